@@ -1,0 +1,38 @@
+"""Bare-metal RV32IMC in QEMU, which counts instructions."""
+
+from pathlib import Path
+from typing import IO
+
+from qrig.boards.rv32_bridge import Bridge
+from qrig.boards.target import Console, Target
+from qrig.build import tools
+from qrig.build.images import Toolchain
+from qrig.common.processes import Child
+
+_QEMU_OPTIONS = (
+    *("-machine", "virt", "-m", "32M", "-bios", "none", "-nodefaults", "-display", "none"),
+    *("-semihosting-config", "enable=on,target=native"),
+    # Without this the instruction counter follows the host's clock.
+    *("-icount", "shift=0,sleep=off"),
+)
+
+
+def _boot(program: Path, heap: int | None, log: IO[bytes]) -> Console:
+    assert heap is not None
+    return Bridge(Child([tools.QEMU.program, *_QEMU_OPTIONS, "-kernel", program], log), heap)
+
+
+TARGET = Target(
+    name="rv32",
+    cost="instructions",
+    emulated=True,
+    meaning=(
+        "Emulated RV32IMC, the ESP32-C3's instruction set. Figures are the client's instructions, "
+        "without waiting or the network stack. They are not times on hardware."
+    ),
+    toolchain=Toolchain(tools.RV32_COMPILER, tools.RV32_LIBC, "ports/rv32/toolchain.cmake"),
+    tools=(tools.QEMU,),
+    default_heap=107_520,
+    boot=_boot,
+    machine=lambda: tools.QEMU.version() or "missing",
+)

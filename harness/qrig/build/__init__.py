@@ -1,0 +1,1 @@
+"""Pinned sources, tools, and the cache of built images."""

@@ -1,0 +1,89 @@
+"""The routes by which a source archive can arrive. None is trusted: sources.py checks the result."""
+
+import os
+import shutil
+import time
+import urllib.request
+from collections.abc import Callable
+from http.client import HTTPException
+from pathlib import Path
+
+from qrig.common.errors import QrigError
+from qrig.common.processes import run_tool
+
+# Given a scratch folder, returns the archive.
+Route = Callable[[Path], Path]
+
+_SECONDS = 300
+_MOST_BYTES = 200_000_000
+
+
+def _require(program: str) -> None:
+    if shutil.which(program) is None:
+        raise QrigError(f"{program} is not installed")
+
+
+def crate(name: str, version: str) -> Route:
+    def fetch(scratch: Path) -> Path:
+        _require("cargo")
+        home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
+        pattern = f"registry/cache/*/{name}-{version}.crate"
+        if not any(home.glob(pattern)):
+            run_tool(["cargo", "info", f"{name}@{version}"], seconds=_SECONDS, cwd=scratch)
+        for archive in home.glob(pattern):
+            return archive
+        raise QrigError(f"cargo left no {name}-{version}.crate under {home}")
+
+    return fetch
+
+
+def debian_source(package: str, suite: str) -> Route:
+    """From the machine's own mirror, with private lists so that the system's are untouched."""
+
+    def fetch(scratch: Path) -> Path:
+        _require("apt-get")
+        mirrors = run_tool(
+            ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"], seconds=60
+        ).split()
+        mirror = next((uri for uri in mirrors if uri.rstrip("/").endswith("debian")), None)
+        if mirror is None:
+            raise QrigError("apt has no Debian mirror")
+        for folder in ("lists/partial", "cache/archives/partial", "empty"):
+            (scratch / folder).mkdir(parents=True)
+        # An older system may lack the suite's signing key. Our pinned hash is the stricter check.
+        (scratch / "sources.list").write_text(f"deb-src [trusted=yes] {mirror} {suite} main\n")
+        apt = [
+            "apt-get",
+            f"-oDir::Etc::SourceList={scratch}/sources.list",
+            f"-oDir::Etc::SourceParts={scratch}/empty",
+            f"-oDir::State::Lists={scratch}/lists",
+            f"-oDir::Cache={scratch}/cache",
+        ]
+        run_tool([*apt, "update"], seconds=_SECONDS)
+        run_tool(
+            [*apt, "source", "--download-only", "--tar-only", package],
+            seconds=_SECONDS,
+            cwd=scratch,
+        )
+        for archive in scratch.glob(f"{package}_*.orig.tar.*[!c]"):
+            return archive
+        raise QrigError(f"apt-get brought no original archive of {package}")
+
+    return fetch
+
+
+def release(url: str) -> Route:
+    def fetch(scratch: Path) -> Path:
+        archive = scratch / "release"
+        deadline = time.monotonic() + _SECONDS
+        try:
+            with urllib.request.urlopen(url, timeout=30) as reply, archive.open("wb") as out:
+                while chunk := reply.read1(1 << 16):
+                    out.write(chunk)
+                    if time.monotonic() > deadline or out.tell() > _MOST_BYTES:
+                        raise QrigError(f"{url} is too slow or too large")
+        except (OSError, HTTPException) as error:
+            raise QrigError(f"{url}: {error}") from error
+        return archive
+
+    return fetch

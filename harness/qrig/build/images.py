@@ -1,0 +1,111 @@
+"""Building the server and the firmware with CMake, cached by content."""
+
+import hashlib
+import json
+import logging
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from qrig.build import cache, sources, tools
+from qrig.common.paths import TARGETS, cache_folder
+from qrig.common.processes import run_tool
+
+_log = logging.getLogger(__name__)
+_SHARED_INPUTS = ("cmake", "config", "core")
+# These would change the code without changing its build id.
+_FOREIGN_SETTINGS = ("CFLAGS", "CPPFLAGS", "LDFLAGS", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH")
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    compiler: tools.Tool
+    libc: tools.Tool
+    file: str | None = None  # CMake's toolchain file, for a cross-compiler
+
+
+NATIVE = Toolchain(tools.HOST_COMPILER, tools.HOST_LIBC)
+
+
+def _sanitizers_requested() -> bool:
+    return os.environ.get("QRIG_SANITIZE") == "1"
+
+
+@dataclass(frozen=True)
+class Image:
+    """A program that may not have been built yet. Its id is known either way."""
+
+    target: str  # "server", or a folder of targets/ports
+    profile: str | None
+    toolchain: Toolchain
+
+    @property
+    def name(self) -> str:
+        return "-".join(filter(None, [self.target, self.profile]))
+
+    @cached_property
+    def sanitized(self) -> bool:
+        return self.toolchain is NATIVE and _sanitizers_requested()
+
+    @cached_property
+    def compiler_version(self) -> str:
+        return self.toolchain.compiler.version() or "missing"
+
+    @cached_property
+    def build_id(self) -> str:
+        own = "server" if self.target == "server" else f"ports/{self.target}"
+        files = [path for part in (*_SHARED_INPUTS, own) for path in (TARGETS / part).rglob("*")]
+        files = [path for path in files if path.suffix in {".c", ".h", ".cmake"}]
+        inputs = [
+            self.name,
+            self.sanitized,
+            self.compiler_version,
+            # The predefined macros carry the architecture and the C library's version.
+            sorted(run_tool(self.toolchain.libc.probe, seconds=30).splitlines()),
+            cache.hash_files(TARGETS, [*files, TARGETS / "CMakeLists.txt"]),
+            [source.identity for source in sources.SOURCES],
+        ]
+        return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
+
+    @property
+    def path(self) -> Path:
+        program = "qrig-server" if self.target == "server" else "qrig-agent"
+        return cache_folder("images") / f"{self.name}-{self.build_id}" / program
+
+    def cmake_options(self) -> list[str]:
+        options = {
+            "CMAKE_C_COMPILER": self.toolchain.compiler.program,
+            "CMAKE_TOOLCHAIN_FILE": self.toolchain.file and TARGETS / self.toolchain.file,
+            "QRIG_TARGET": self.target,
+            "QRIG_PROFILE": self.profile,
+            "QRIG_BUILD_ID": self.build_id,
+            "QRIG_SANITIZE": self.sanitized,
+            "WOLFSSL_DIR": sources.fetch(sources.WOLFSSL),
+            "LIBCOAP_DIR": sources.fetch(sources.LIBCOAP),
+        }
+        return [f"-D{key}={value}" for key, value in options.items() if value]
+
+    def build(self) -> Path:
+        """Builds the program unless the cache has it, and returns its path."""
+        cache.ensure(self.path.parent, self._compile, lambda entry: self.path.is_file())
+        return self.path
+
+    def _compile(self, scratch: Path) -> Path:
+        options = self.cmake_options()
+        _log.info("Building %s%s", self.name, " with sanitizers" if self.sanitized else "")
+        env = {
+            key: value
+            for key, value in os.environ.items()
+            if key not in _FOREIGN_SETTINGS and not key.startswith("CMAKE_")
+        }
+        run_tool(["cmake", "-GNinja", "-S", TARGETS, "-B", scratch, *options], seconds=300, env=env)
+        run_tool(["ninja", "-C", scratch], seconds=1500, env=env)
+        entry = scratch / "entry"
+        entry.mkdir()
+        (scratch / self.path.name).rename(entry / self.path.name)
+        return entry
+
+
+def server_image() -> Image:
+    return Image("server", None, NATIVE)

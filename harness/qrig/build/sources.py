@@ -1,0 +1,161 @@
+"""Third-party sources: fetched once, checked against a pinned hash, then patched."""
+
+import hashlib
+import logging
+import os
+import re
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from qrig.build import cache, downloads
+from qrig.common.errors import QrigError
+from qrig.common.paths import TARGETS, cache_folder
+from qrig.common.processes import run_tool
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    version: str
+    landmark: str  # a file that shows where the tree starts in an archive
+    wanted: str  # a pattern for the files that the build can reach
+    sha256: str  # of those files, so that it holds for every route
+    routes: tuple[downloads.Route, ...]
+
+    @property
+    def patches(self) -> list[Path]:
+        return sorted((TARGETS / "patches" / self.name).glob("*.patch"))
+
+    @property
+    def identity(self) -> str:
+        patches = cache.hash_files(TARGETS, self.patches)
+        return hashlib.sha256(f"{self.sha256} {patches}".encode()).hexdigest()[:16]
+
+    @property
+    def folder(self) -> Path:
+        return cache_folder("sources") / f"{self.name}-{self.version}-{self.identity}"
+
+
+WOLFSSL = Source(
+    name="wolfssl",
+    version="5.9.4",
+    landmark="wolfcrypt/src/wc_mlkem.c",
+    wanted=r"(src|wolfcrypt/src)/\w+\.[ch]|wolfssl/(wolfcrypt/|openssl/)?(?!options\.h)\w+\.h",
+    sha256="bf04ff8b9f10da4e1508b63c0710133c505e17a26675932349331e4497272600",
+    routes=(
+        downloads.crate("wolfssl-sys", "5.3.0"),
+        downloads.release(
+            "https://github.com/wolfSSL/wolfssl/archive/refs/tags/v5.9.4-stable.tar.gz"
+        ),
+    ),
+)
+LIBCOAP = Source(
+    name="libcoap",
+    version="4.3.5",
+    landmark="src/coap_wolfssl.c",
+    wanted=r"src/coap_\w+\.c|include/coap3/(?!coap_defines\.h)\w+\.h",
+    sha256="1f38d68eaa2b3bed3ecee5396b1730c3764ce8255b13262e2964143910114f6c",
+    routes=(
+        downloads.debian_source("libcoap3", "sid"),
+        downloads.release("https://github.com/obgm/libcoap/archive/refs/tags/v4.3.5.tar.gz"),
+    ),
+)
+SOURCES = (WOLFSSL, LIBCOAP)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def _read_wanted(source: Source, origin: Path) -> Iterator[tuple[str, bytes]]:
+    """The wanted files of a tree or an archive. Their names match `wanted`, so none can escape."""
+    if origin.is_dir():
+        for path in _files_in(origin):
+            if re.fullmatch(source.wanted, name := path.relative_to(origin).as_posix()):
+                yield name, path.read_bytes()
+        return
+    with tarfile.open(origin) as archive:
+        landmarks = [name for name in archive.getnames() if f"/{name}".endswith(f"/{source.landmark}")]
+        if not landmarks:
+            raise QrigError(f"{origin.name} does not hold {source.name}")
+        root = min(landmarks, key=len).removesuffix(source.landmark)
+        for member in archive.getmembers():
+            name = member.name.removeprefix(root)
+            if member.isfile() and member.name.startswith(root) and re.fullmatch(source.wanted, name):
+                content = archive.extractfile(member)
+                assert content is not None
+                yield name, content.read()
+
+
+def _unpack(source: Source, origin: Path, tree: Path) -> None:
+    try:
+        for name, content in _read_wanted(source, origin):
+            (tree / PurePosixPath(name)).parent.mkdir(parents=True, exist_ok=True)
+            (tree / name).write_bytes(content)
+    except (tarfile.TarError, EOFError, OSError) as error:
+        raise QrigError(f"{origin.name} cannot be read: {error}") from error
+    found = cache.hash_files(tree, _files_in(tree))
+    if found != source.sha256:
+        raise QrigError(
+            f"{origin.name} is not the pinned {source.name} {source.version}: "
+            f"its files hash to {found}, not {source.sha256}"
+        )
+
+
+def _users_copies(source: Source) -> list[downloads.Route]:
+    def route(path: Path) -> downloads.Route:
+        return lambda scratch: path
+
+    if not (named := os.environ.get("QRIG_SOURCES")):
+        return []
+    folder = Path(named).expanduser()
+    if not folder.is_dir():
+        raise QrigError(f"QRIG_SOURCES names {folder}, which is not a folder")
+    return [route(path) for path in sorted(folder.iterdir()) if source.name in path.name.lower()]
+
+
+def _obtain(source: Source, scratch: Path) -> Path:
+    _log.info("Fetching %s %s", source.name, source.version)
+    tree = scratch / "tree"
+    refusals = []
+    for route in (*_users_copies(source), *source.routes):
+        try:
+            _unpack(source, route(Path(tempfile.mkdtemp(dir=scratch))), tree)
+            break
+        except QrigError as error:
+            _log.info("  %s", str(error).splitlines()[0])
+            refusals.append(f"- {error}")
+            shutil.rmtree(tree, ignore_errors=True)
+    else:
+        raise QrigError(
+            f"cannot get {source.name} {source.version}:\n" + "\n".join(refusals) + "\n"
+            "Put its archive or unpacked tree in a folder, and set QRIG_SOURCES to that folder."
+        )
+    for patch in source.patches:
+        run_tool(
+            ["patch", "-p1", "--fuzz=0", "--no-backup-if-mismatch", "--batch", "-i", patch],
+            seconds=60,
+            cwd=tree,
+        )
+    (tree / "seal").write_text(_seal(tree))
+    return tree
+
+
+def _seal(tree: Path) -> str:
+    return cache.hash_files(tree, [path for path in _files_in(tree) if path != tree / "seal"])
+
+
+def _is_intact(tree: Path) -> bool:
+    # An edited cache would otherwise be built under the pinned source's build id.
+    return (tree / "seal").is_file() and (tree / "seal").read_text() == _seal(tree)
+
+
+def fetch(source: Source) -> Path:
+    """The folder of the patched source."""
+    return cache.ensure(source.folder, lambda scratch: _obtain(source, scratch), _is_intact)

@@ -1,0 +1,70 @@
+"""The programs that the rig needs, and the Debian packages that provide them."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from qrig.common.errors import InputError, QrigError
+from qrig.common.processes import run_tool
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    packages: tuple[str, ...]
+    probe: tuple[str, ...]  # succeeds only if the tool works
+
+    @property
+    def program(self) -> str:
+        return self.probe[0]
+
+    def version(self) -> str | None:
+        """The first line that the probe prints, or None if the tool is missing or broken."""
+        if shutil.which(self.program) is None or shutil.which(SETPRIV.program) is None:
+            return None
+        try:
+            return run_tool(self.probe, seconds=30).partition("\n")[0].strip()
+        except QrigError:
+            return None
+
+
+def _program(name: str, *packages: str) -> Tool:
+    return Tool(name, packages, (name, "--version"))
+
+
+def _c_library(name: str, compiler: Tool, package: str, *flags: str) -> Tool:
+    probe = (compiler.program, *flags, "-include", "stdlib.h", "-dM", "-E", "-xc", os.devnull)
+    return Tool(name, (package,), probe)
+
+
+SETPRIV = _program("setpriv", "util-linux")
+HOST_COMPILER = _program("cc", "gcc")
+HOST_LIBC = _c_library("C library headers", HOST_COMPILER, "libc6-dev")
+RV32_COMPILER = _program("riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf")
+RV32_LIBC = _c_library(
+    "picolibc", RV32_COMPILER, "picolibc-riscv64-unknown-elf", "--specs=picolibc.specs"
+)
+QEMU = _program("qemu-system-riscv32", "qemu-system-misc")
+
+# Every rig builds the server.
+ALWAYS_NEEDED = (
+    SETPRIV,
+    _program("cmake", "cmake"),
+    _program("ninja", "ninja-build"),
+    _program("patch", "patch"),
+    HOST_COMPILER,
+    HOST_LIBC,
+)
+
+
+def packages_of(tools: Iterable[Tool]) -> list[str]:
+    return list(dict.fromkeys(package for tool in tools for package in tool.packages))
+
+
+def require(tools: Iterable[Tool]) -> None:
+    if missing := [tool for tool in dict.fromkeys(tools) if tool.version() is None]:
+        raise InputError(
+            f"missing tools: {', '.join(tool.name for tool in missing)}. Run "
+            f"`qrig doctor --install`, or install the packages {' '.join(packages_of(missing))}."
+        )

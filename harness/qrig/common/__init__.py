@@ -1,0 +1,1 @@
+"""What every layer shares: errors, paths, processes and the rig's vocabulary."""

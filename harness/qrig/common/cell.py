@@ -1,0 +1,40 @@
+"""One trial of one configuration on one board."""
+
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cell:
+    """None means that a dimension does not apply."""
+
+    board: str
+    target: str
+    trial: str
+    kex: str | None = None
+    sig: str | None = None
+    verify: bool | None = None
+    profile: str
+    algorithm: str | None = None
+    op: str | None = None
+    size: int | None = None
+
+    @property
+    def configuration(self) -> str:
+        return "+".join(filter(None, [self.kex, self.sig, "verify" if self.verify else None]))
+
+    @property
+    def name_parts(self) -> list[str]:
+        parts = [self.board, self.trial, self.configuration, self.algorithm, self.op, self.size]
+        return [str(part) for part in (*parts, self.profile) if part]
+
+    @property
+    def name(self) -> str:
+        """Such as `rv32/handshake/ml-kem-512+ml-dsa-44+verify/32/paper`."""
+        return "/".join(self.name_parts)
+
+    def columns(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if value is not None}
+
+
+CELL_COLUMNS = tuple(field.name for field in fields(Cell))

@@ -1,0 +1,129 @@
+"""Child processes that cannot outlive the harness, and waits that always end."""
+
+import contextlib
+import os
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO
+
+from qrig.common.errors import QrigError
+
+Command = Sequence[str | Path]
+_GRACE_SECONDS = 5
+
+
+def _tethered(command: Command, death_signal: str) -> list[str]:
+    # The kernel signals the child when its parent dies, which covers kill -9.
+    return ["setpriv", "--pdeathsig", death_signal, "--", *map(str, command)]
+
+
+def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
+    if process.poll() is None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, number)
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    try:
+        _signal_group(process, signal.SIGTERM)
+        process.wait(_GRACE_SECONDS)
+    except subprocess.TimeoutExpired:
+        pass
+    finally:
+        _signal_group(process, signal.SIGKILL)
+        process.wait()
+
+
+def run_tool(
+    command: Command,
+    *,
+    seconds: float,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+) -> str:
+    """Runs a program to its end and returns all that it printed."""
+    with subprocess.Popen(
+        _tethered(command, "TERM"),
+        cwd=cwd,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    ) as process:
+        try:
+            output = process.communicate(timeout=seconds)[0].decode(errors="replace")
+        except subprocess.TimeoutExpired:
+            raise QrigError(f"{command[0]} did not finish within {seconds:g} s") from None
+        finally:
+            _end(process)
+    if process.returncode != 0:
+        tail = "\n".join(line[:400] for line in output.splitlines()[-25:])
+        raise QrigError(f"{command[0]} {describe_exit(process.returncode)}:\n{tail}")
+    return output
+
+
+def describe_exit(status: int) -> str:
+    if status < 0:
+        return f"was ended by signal {-status} ({signal.strsignal(-status)})"
+    return f"exited with status {status}"
+
+
+class Child:
+    """A long-lived process, spoken to over its standard input and output."""
+
+    def __init__(self, command: Command, errors: IO[bytes] | None) -> None:
+        # Its own session keeps a terminal's Ctrl-C from it, which would look like a crash.
+        self._process = subprocess.Popen(
+            _tethered(command, "KILL"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            bufsize=0,
+            start_new_session=True,
+        )
+        assert self._process.stdin and self._process.stdout
+        self._input, self._output = self._process.stdin, self._process.stdout
+        self._readable = select.poll()
+        self._readable.register(self._output, select.POLLIN)
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def write(self, data: bytes) -> None:
+        # If it has died, the next read says so.
+        with contextlib.suppress(BrokenPipeError):
+            self._input.write(data)
+
+    def read(self, deadline: float) -> bytes:
+        """Some output, or none at the deadline. Raises EOFError once the process has ended."""
+        if not self._readable.poll(max(0.0, deadline - time.monotonic()) * 1000):
+            return b""
+        if data := os.read(self._output.fileno(), 65536):
+            return data
+        self.wait(_GRACE_SECONDS)
+        raise EOFError(self.ending() or "closed its output")
+
+    def wait(self, seconds: float) -> None:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
+
+    def ending(self) -> str | None:
+        """How the process ended, or None while it runs."""
+        status = self._process.poll()
+        return None if status is None else describe_exit(status)
+
+    def stop(self, *, patience: float = 0) -> int:
+        """Closes its input, gives it `patience` seconds to leave by itself, then ends it."""
+        self._input.close()
+        try:
+            self.wait(patience)
+        finally:
+            _end(self._process)
+            self._output.close()
+        return self._process.returncode

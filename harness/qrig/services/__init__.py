@@ -1,0 +1,1 @@
+"""What runs beside the boards: the entropy server and its certificates."""

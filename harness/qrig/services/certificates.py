@@ -1,0 +1,89 @@
+"""Making a CA and a server certificate with one signature algorithm throughout."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, mldsa
+from cryptography.hazmat.primitives.asymmetric.types import CertificateIssuerPrivateKeyTypes as Key
+from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
+
+_NEW_KEY: dict[str, Callable[[], Key]] = {
+    "ecdsa-p256": lambda: ec.generate_private_key(ec.SECP256R1()),
+    "ed25519": ed25519.Ed25519PrivateKey.generate,
+    "ml-dsa-44": mldsa.MLDSA44PrivateKey.generate,
+    "ml-dsa-65": mldsa.MLDSA65PrivateKey.generate,
+    "ml-dsa-87": mldsa.MLDSA87PrivateKey.generate,
+}
+# Starting yesterday allows for a board whose clock is a little behind.
+_STARTS, _ENDS = timedelta(days=-1), timedelta(days=365)
+
+
+@dataclass(frozen=True)
+class Credential:
+    certificate: x509.Certificate
+    key: Key
+
+
+def _key_usage(*, is_ca: bool) -> x509.KeyUsage:
+    return x509.KeyUsage(
+        digital_signature=not is_ca,
+        key_cert_sign=is_ca,
+        crl_sign=is_ca,
+        content_commitment=False,
+        key_encipherment=False,
+        data_encipherment=False,
+        key_agreement=False,
+        encipher_only=False,
+        decipher_only=False,
+    )
+
+
+def _draft(name: str, key: Key, starts: timedelta, ends: timedelta) -> x509.CertificateBuilder:
+    now = datetime.now(UTC)
+    return (
+        x509.CertificateBuilder()
+        .subject_name(_name(name))
+        .public_key(key.public_key())
+        .serial_number(x509.random_serial_number())
+        .not_valid_before(now + starts)
+        .not_valid_after(now + ends)
+    )
+
+
+def _name(common_name: str) -> x509.Name:
+    return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, common_name)])
+
+
+def _sign(draft: x509.CertificateBuilder, key: Key) -> x509.Certificate:
+    return draft.sign(key, hashes.SHA256() if isinstance(key, ec.EllipticCurvePrivateKey) else None)
+
+
+def new_ca(sig: str) -> Credential:
+    key, name = _NEW_KEY[sig](), f"qrig {sig} CA"
+    draft = (
+        _draft(name, key, _STARTS, 10 * _ENDS)
+        .issuer_name(_name(name))
+        .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
+        .add_extension(_key_usage(is_ca=True), critical=True)
+        .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
+    )
+    return Credential(_sign(draft, key), key)
+
+
+def new_server_certificate(
+    sig: str, name: str, ca: Credential, starts: timedelta = _STARTS, ends: timedelta = _ENDS
+) -> Credential:
+    key = _NEW_KEY[sig]()
+    authority = x509.AuthorityKeyIdentifier.from_issuer_public_key(ca.key.public_key())
+    draft = (
+        _draft(name, key, starts, ends)
+        .issuer_name(ca.certificate.subject)
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), critical=False)
+        .add_extension(_key_usage(is_ca=False), critical=True)
+        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
+        .add_extension(authority, critical=False)
+    )
+    return Credential(_sign(draft, ca.key), key)

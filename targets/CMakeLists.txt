@@ -1,0 +1,44 @@
+# Builds one image: the server, or the agent for one port and profile. `qrig build` drives it.
+cmake_minimum_required(VERSION 3.20)
+project(qrig C)
+
+set(QRIG_TARGET "" CACHE STRING "server, or a folder of ports/")
+set(QRIG_PROFILE "" CACHE STRING "paper or fast; not for the server")
+set(QRIG_BUILD_ID "unnamed" CACHE STRING "What the image calls itself")
+set(QRIG_SANITIZE OFF CACHE BOOL "Build with AddressSanitizer and UndefinedBehaviorSanitizer")
+set(WOLFSSL_DIR "" CACHE PATH "wolfSSL's source")
+set(LIBCOAP_DIR "" CACHE PATH "libcoap's source, with patches/ applied")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+
+# Options for everything in the image. Paths are mapped away so that a rebuild is identical.
+add_library(platform INTERFACE)
+target_compile_options(platform INTERFACE
+  -g1 -ffunction-sections -fdata-sections
+  "-ffile-prefix-map=${WOLFSSL_DIR}=wolfssl" "-ffile-prefix-map=${LIBCOAP_DIR}=libcoap"
+  "-ffile-prefix-map=${PROJECT_SOURCE_DIR}=targets" "-ffile-prefix-map=${PROJECT_BINARY_DIR}=.")
+target_link_options(platform INTERFACE -Wl,--gc-sections)
+if(QRIG_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(platform INTERFACE ${sanitizers})
+  target_link_options(platform INTERFACE ${sanitizers})
+endif()
+
+# Options for our own code.
+add_library(strict INTERFACE)
+target_compile_options(strict INTERFACE -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wvla)
+target_compile_definitions(strict INTERFACE QR_BUILD_ID="${QRIG_BUILD_ID}")
+
+function(qrig_executable name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE platform strict)
+endfunction()
+
+include(cmake/libraries.cmake)
+if(QRIG_TARGET STREQUAL "server")
+  include(server/server.cmake)
+else()
+  include(core/core.cmake)
+  include(ports/${QRIG_TARGET}/port.cmake)
+endif()

@@ -1,0 +1,28 @@
+# wolfSSL and libcoap, compiled from a list of files with the settings in config/.
+set(wolfssl_tls dtls dtls13 internal keys ssl tls tls13 wolfio)
+set(wolfssl_crypto
+  asn blake2s chacha chacha20_poly1305 coding curve25519 ecc ed25519 error fe_low_mem
+  fe_operations ge_low_mem ge_operations hash hmac kdf logging memory poly1305 random sha sha256
+  sha3 sha512 sp_c32 sp_c64 sp_int wc_encrypt wc_mldsa wc_mlkem wc_mlkem_poly wc_port wolfmath)
+set(libcoap
+  address asn1 async block cache debug dtls encode event hashkey io layers net netif option oscore
+  pdu prng proxy resource session str subscribe tcp threadsafe uri wolfssl ws)
+
+list(TRANSFORM wolfssl_tls REPLACE ".+" "${WOLFSSL_DIR}/src/\\0.c")
+list(TRANSFORM wolfssl_crypto REPLACE ".+" "${WOLFSSL_DIR}/wolfcrypt/src/\\0.c")
+list(TRANSFORM libcoap REPLACE ".+" "${LIBCOAP_DIR}/src/coap_\\0.c")
+
+# What it takes to include their headers.
+add_library(library_headers INTERFACE)
+target_include_directories(library_headers INTERFACE config core)
+target_include_directories(library_headers SYSTEM INTERFACE "${WOLFSSL_DIR}" "${LIBCOAP_DIR}/include")
+target_compile_definitions(library_headers INTERFACE WOLFSSL_USER_SETTINGS)
+
+add_library(libraries OBJECT ${wolfssl_tls} ${wolfssl_crypto} ${libcoap})
+target_link_libraries(libraries PRIVATE platform library_headers)
+target_compile_options(libraries PRIVATE -Werror=implicit-function-declaration -Wno-cpp)
+if(QRIG_SANITIZE)
+  # Their undefined behaviour is not ours to fix, and checking for it triples the build time.
+  set_source_files_properties(${wolfssl_tls} ${wolfssl_crypto} ${libcoap}
+    PROPERTIES COMPILE_FLAGS -fno-sanitize=undefined)
+endif()

@@ -1,0 +1,22 @@
+/* The libcoap features that the firmware and the server use. */
+#ifndef QRIG_COAP_DEFINES_H
+#define QRIG_COAP_DEFINES_H
+
+#define COAP_WITH_LIBWOLFSSL 1
+#define COAP_DISABLE_TCP 1
+#define COAP_IPV4_SUPPORT 1
+#define COAP_DEFAULT_MTU 1400
+
+#ifdef QR_SERVER
+#define COAP_SERVER_SUPPORT 1
+#define COAP_IPV6_SUPPORT 1
+#define COAP_EPOLL_SUPPORT 1
+#define COAP_MAX_LOGGING_LEVEL 4
+/* Twice the client's, so that the client starts every recovery and can count it. */
+#define COAP_DTLS_RETRANSMIT_MS 2000
+#else
+#define COAP_CLIENT_SUPPORT 1
+#define COAP_MAX_LOGGING_LEVEL 0
+#endif
+
+#endif

@@ -1,0 +1,15 @@
+/* Built for speed, classical and post-quantum alike: every algorithm gets its full-size code. */
+#define WOLFSSL_NO_TLS12
+#define WOLFSSL_MLKEM_CACHE_A
+#define WOLFSSL_MLKEM_DYNAMIC_KEYS
+#define WOLFSSL_MLDSA_DYNAMIC_KEYS
+
+/* No tables, so there is no cache timing to harden against. */
+#define HAVE_CHACHA
+#define HAVE_POLY1305
+/* Never offered, but wolfSSL's DTLS 1.3 does not compile without it. */
+#define HAVE_AESGCM
+
+/* The pool is the only generator. */
+#define WC_NO_HASHDRBG
+#define CUSTOM_RAND_GENERATE_BLOCK qr_wolfssl_random

@@ -1,0 +1,70 @@
+/* wolfSSL's settings: what the firmware and the server share. */
+#ifndef QRIG_USER_SETTINGS_H
+#define QRIG_USER_SETTINGS_H
+
+#define SINGLE_THREADED
+#define WOLFSSL_USER_IO
+#define WOLFSSL_NO_SOCK
+#define NO_WRITEV
+#define NO_FILESYSTEM
+#define WOLFSSL_IGNORE_FILE_WARN
+
+/* DTLS 1.3. An ML-KEM-1024 key share does not fit in one datagram. */
+#define WOLFSSL_TLS13
+#define WOLFSSL_DTLS
+#define WOLFSSL_DTLS13
+#define WOLFSSL_DTLS_MTU
+#define WOLFSSL_DTLS_CH_FRAG
+#define WOLFSSL_SEND_HRR_COOKIE
+#define HAVE_TLS_EXTENSIONS
+#define HAVE_SUPPORTED_CURVES
+#define HAVE_SNI
+#define HAVE_HKDF
+#define NO_OLD_TLS
+#define NO_SESSION_CACHE
+
+/* libcoap's back end is written against the OpenSSL layer. */
+#define OPENSSL_EXTRA
+#define HAVE_EX_DATA
+
+/* P-256 is the only Weierstrass curve: algorithms.c relies on that. */
+#define HAVE_ECC
+#define ECC_USER_CURVES
+#define ECC_TIMING_RESISTANT
+#define WOLFSSL_HAVE_SP_ECC
+#define WOLFSSL_SP_MATH
+#define HAVE_CURVE25519
+#define HAVE_ED25519
+#define WOLFSSL_HAVE_MLKEM
+#define WOLFSSL_PQC_HYBRIDS
+#define WOLFSSL_HAVE_MLDSA
+#define WOLFSSL_SHA512
+#define WOLFSSL_SHA3
+#define WOLFSSL_SHAKE128
+#define WOLFSSL_SHAKE256
+
+#define NO_RSA
+#define NO_DH
+#define NO_DSA
+#define NO_DES3
+#define NO_RC4
+#define NO_MD4
+#define NO_MD5
+#define NO_PWDBASED
+#define NO_AES_CBC
+#define NO_AES_192
+
+#ifdef __SIZEOF_INT128__
+#define HAVE___UINT128_T 1
+#define SP_WORD_SIZE 64
+#else
+#define SP_WORD_SIZE 32
+#endif
+
+#ifdef QR_SERVER
+#include "server_settings.h"
+#else
+#include "firmware_settings.h"
+#endif
+
+#endif

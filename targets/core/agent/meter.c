@@ -1,0 +1,88 @@
+#include "meter.h"
+
+#include <stdio.h>
+
+#include "heap.h"
+#include "qrig/port.h"
+
+/* These two functions reach below the stack pointer on purpose. */
+#define STACK_WALKER __attribute__((noinline, no_sanitize_address))
+
+#define PAINT 0xa5c35a3cu
+/* Room for the painter's own frame, and for what an ABI keeps below the stack pointer. */
+enum { PAINTER_MARGIN = 192 };
+
+STACK_WALKER static void paint_stack(void)
+{
+    uintptr_t low, high;
+
+    qr_port_stack_bounds(&low, &high);
+    high = (uintptr_t)__builtin_frame_address(0) - PAINTER_MARGIN;
+    for (uintptr_t at = low; at < high; at += sizeof(uint32_t)) {
+        *(volatile uint32_t *)at = PAINT;
+    }
+}
+
+STACK_WALKER static size_t stack_used(void)
+{
+    uintptr_t low, high;
+
+    qr_port_stack_bounds(&low, &high);
+    while (low < high && *(volatile uint32_t *)low == PAINT) {
+        low += sizeof(uint32_t);
+    }
+    return high - low;
+}
+
+void qr_meter_start(qr_reading *start)
+{
+    qr_heap.peak = qr_heap.live;
+    qr_port_take_heap_needed();
+    paint_stack();
+    qr_meter_read(start);
+}
+
+void qr_meter_read(qr_reading *reading)
+{
+    reading->traffic = qr_traffic;
+    reading->ns = qr_port_now_ns();
+    reading->instructions = qr_port_instructions();
+}
+
+void qr_meter_report_memory(qr_reply *reply)
+{
+    size_t stack = stack_used();
+    size_t heap_needed = qr_port_take_heap_needed();
+
+    qr_reply_number(reply, "stack_peak", (int64_t)stack);
+    qr_reply_number(reply, "heap_peak", (int64_t)qr_heap.peak);
+    if (heap_needed != 0) {
+        qr_reply_number(reply, "heap_needed", (int64_t)heap_needed);
+    }
+}
+
+static void report(qr_reply *reply, const char *prefix, const char *name, uint64_t value)
+{
+    char key[40];
+
+    snprintf(key, sizeof key, "%s%s", prefix, name);
+    qr_reply_number(reply, key, (int64_t)value);
+}
+
+void qr_meter_report_cost(qr_reply *reply, const char *prefix, const qr_reading *from,
+                          const qr_reading *to)
+{
+    report(reply, prefix, "time_ns", to->ns - from->ns);
+    if (to->instructions != 0) {
+        report(reply, prefix, "instructions", to->instructions - from->instructions);
+    }
+}
+
+void qr_meter_report_traffic(qr_reply *reply, const char *prefix, const qr_reading *from,
+                             const qr_reading *to)
+{
+    report(reply, prefix, "tx_bytes", to->traffic.tx_bytes - from->traffic.tx_bytes);
+    report(reply, prefix, "rx_bytes", to->traffic.rx_bytes - from->traffic.rx_bytes);
+    report(reply, prefix, "tx_datagrams", to->traffic.tx_datagrams - from->traffic.tx_datagrams);
+    report(reply, prefix, "rx_datagrams", to->traffic.rx_datagrams - from->traffic.rx_datagrams);
+}

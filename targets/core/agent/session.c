@@ -1,0 +1,92 @@
+#include "session.h"
+
+#include "commands.h"
+
+/* An ML-DSA-87 certificate takes about 7,500 bytes. */
+enum { CA_MAX = 8192 };
+
+qr_client qr_session;
+
+static bool is_open;
+static uint8_t ca[CA_MAX];
+static char kex[24], sig[24], server_name[254];
+static qr_client_config config = {.kex = kex, .sig = sig, .server_name = server_name, .ca = ca};
+
+qr_status qr_session_open(void)
+{
+    qr_status status = is_open ? QR_OK : qr_client_connect(&qr_session, &config);
+    is_open = status == QR_OK;
+    return status;
+}
+
+void qr_session_drop(void)
+{
+    qr_client_close(&qr_session);
+    is_open = false;
+}
+
+void qr_session_report(qr_reply *reply)
+{
+    qr_reply_text(reply, "negotiated_kex", qr_session.kex);
+    qr_reply_text(reply, "negotiated_sig", qr_session.sig);
+    qr_reply_text(reply, "cipher", qr_session.cipher);
+    qr_reply_text(reply, "source", qr_session.source);
+    qr_reply_number(reply, "detail", qr_session.detail);
+}
+
+bool qr_session_fetch_size(const qr_command *command, size_t *size)
+{
+    uint64_t value;
+    bool valid = qr_command_number(command, "size", QR_FETCH_MAX, &value) && value >= QR_FETCH_MIN;
+    *size = (size_t)value;
+    return valid;
+}
+
+/* The certificate comes in pieces, in order. Offset zero starts a new one. */
+qr_status qr_session_load_ca(const qr_command *command, qr_reply *reply)
+{
+    uint64_t offset;
+    size_t length;
+    (void)reply;
+
+    if (!qr_command_number(command, "offset", config.ca_length, &offset) ||
+        !qr_command_bytes(command, "hex", ca + offset, sizeof ca - (size_t)offset, &length)) {
+        return QR_BAD_ARGUMENT;
+    }
+    config.ca_length = (size_t)offset + length;
+    return QR_OK;
+}
+
+qr_status qr_session_configure(const qr_command *command, qr_reply *reply)
+{
+    uint64_t port, verify, timeout_ms;
+    size_t address_length;
+    (void)reply;
+
+    qr_session_drop();
+    /* Until every argument has passed, the client refuses to connect. */
+    config.timeout_ms = 0;
+    if (!qr_command_bytes(command, "address", config.server.address, sizeof config.server.address,
+                          &address_length) ||
+        address_length != sizeof config.server.address ||
+        !qr_command_number(command, "port", UINT16_MAX, &port) ||
+        !qr_command_copy(command, "kex", kex, sizeof kex) ||
+        !qr_command_copy(command, "sig", sig, sizeof sig) ||
+        !qr_command_copy(command, "name", server_name, sizeof server_name) ||
+        !qr_command_number(command, "verify", 1, &verify) ||
+        !qr_command_number(command, "timeout_ms", INT32_MAX, &timeout_ms)) {
+        return QR_BAD_ARGUMENT;
+    }
+    config.server.port = (uint16_t)port;
+    config.verify = verify != 0;
+    config.timeout_ms = (uint32_t)timeout_ms;
+    return QR_OK;
+}
+
+qr_status qr_session_close(const qr_command *command, qr_reply *reply)
+{
+    (void)command;
+    (void)reply;
+    qr_session_drop();
+    return QR_OK;
+}

@@ -1,0 +1,310 @@
+#include "qrig/client.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "algorithms.h"
+#include "heap.h"
+#include "qrig/entropy.h"
+#include "reply_check.h"
+#include "tls.h"
+#include "wipe.h"
+#include "wire.h"
+
+enum { NS_PER_MS = 1000000 };
+
+/* The first cause wins: the events that follow a failure are its echoes. */
+static void settle(qr_client *client, qr_status outcome)
+{
+    if (client->internal.waiting && client->internal.outcome == QR_OK) {
+        client->internal.outcome = outcome;
+    }
+    client->internal.waiting = false;
+}
+
+static qr_client *client_of(const coap_session_t *session)
+{
+    return coap_context_get_app_data(coap_session_get_context(session));
+}
+
+static int on_event(coap_session_t *session, coap_event_t event)
+{
+    qr_client *client = client_of(session);
+
+    if (event == COAP_EVENT_MSG_RETRANSMITTED) {
+        client->retransmissions++;
+    } else if (event == COAP_EVENT_DTLS_CONNECTED) {
+        settle(client, QR_OK);
+    } else if (event == COAP_EVENT_DTLS_ERROR && client->internal.waiting) {
+        settle(client, qr_tls_failure(client, session));
+    } else if (event == COAP_EVENT_DTLS_CLOSED) {
+        settle(client, QR_REFUSED);
+    }
+    return 0;
+}
+
+static void on_nack(coap_session_t *session, const coap_pdu_t *sent, coap_nack_reason_t reason,
+                    coap_mid_t id)
+{
+    qr_client *client = client_of(session);
+    (void)sent;
+    (void)id;
+
+    if (!client->internal.waiting) {
+        return;
+    }
+    switch (reason) {
+    case COAP_NACK_ICMP_ISSUE:
+        settle(client, QR_UNREACHABLE);
+        break;
+    case COAP_NACK_TOO_MANY_RETRIES:
+        settle(client, QR_TIMEOUT);
+        break;
+    case COAP_NACK_TLS_FAILED:
+    case COAP_NACK_TLS_LAYER_FAILED:
+        settle(client, qr_tls_failure(client, session));
+        break;
+    case COAP_NACK_RST:
+        settle(client, QR_ERROR_REPLY);
+        break;
+    default:
+        settle(client, QR_NETWORK_ERROR);
+    }
+}
+
+/* The label ends up on the console, so nothing that could break a line gets through. */
+static void copy_source_label(qr_client *client, const coap_pdu_t *reply)
+{
+    coap_opt_iterator_t iterator;
+    const coap_opt_t *option = coap_check_option(reply, QR_SOURCE_OPTION, &iterator);
+    size_t length = option == NULL ? 0 : coap_opt_length(option);
+
+    if (length >= sizeof client->source) {
+        length = sizeof client->source - 1;
+    }
+    for (size_t i = 0; i < length; i++) {
+        char letter = (char)coap_opt_value(option)[i];
+        client->source[i] = letter > '*' && letter <= 'z' ? letter : '?';
+    }
+    client->source[length] = '\0';
+}
+
+static qr_status take_reply(qr_client *client, const coap_pdu_t *reply)
+{
+    coap_pdu_code_t code = coap_pdu_get_code(reply);
+    const uint8_t *payload = NULL;
+    size_t length = 0;
+
+    if (code != COAP_RESPONSE_CODE_CONTENT) {
+        client->detail = 100 * (code >> 5) + (code & 31);
+        return QR_ERROR_REPLY;
+    }
+    copy_source_label(client, reply);
+    if (!coap_get_data(reply, &length, &payload) || length != client->internal.reply_length) {
+        client->detail = (int)length;
+        return QR_WRONG_LENGTH;
+    }
+    if (!qr_reply_is_plausible(payload, length)) {
+        return QR_BAD_ENTROPY;
+    }
+    memcpy(client->internal.reply, payload, length);
+    return QR_OK;
+}
+
+static coap_response_t on_response(coap_session_t *session, const coap_pdu_t *sent,
+                                   const coap_pdu_t *reply, coap_mid_t id)
+{
+    qr_client *client = client_of(session);
+    coap_bin_const_t token = coap_pdu_get_token(reply);
+    (void)sent;
+    (void)id;
+
+    /* Anything else is a late answer to an earlier request. */
+    if (client->internal.waiting && client->internal.reply != NULL &&
+        token.length == sizeof client->internal.token &&
+        memcmp(token.s, client->internal.token, token.length) == 0) {
+        settle(client, take_reply(client, reply));
+    }
+    return COAP_RESPONSE_OK;
+}
+
+/* Returns the deadline. */
+static uint64_t begin(qr_client *client)
+{
+    client->detail = 0;
+    client->internal.waiting = true;
+    client->internal.outcome = QR_OK;
+    client->internal.heap_failures = qr_heap.failures;
+    return qr_port_now_ns() + (uint64_t)client->internal.config->timeout_ms * NS_PER_MS;
+}
+
+static bool allocation_failed(const qr_client *client)
+{
+    return qr_heap.failures != client->internal.heap_failures;
+}
+
+static qr_status finish(qr_client *client, uint64_t deadline)
+{
+    while (client->internal.waiting && !allocation_failed(client)) {
+        uint64_t now = qr_port_now_ns();
+        if (now >= deadline) {
+            settle(client, QR_TIMEOUT);
+        } else if (coap_io_process(client->internal.context,
+                                   (uint32_t)((deadline - now) / NS_PER_MS) + 1) < 0) {
+            settle(client, QR_NETWORK_ERROR);
+        }
+    }
+    client->internal.waiting = false;
+    /* The libraries show a failed allocation as a bad certificate, or not at all. */
+    return allocation_failed(client) ? QR_OUT_OF_MEMORY : client->internal.outcome;
+}
+
+static int random_for_coap(void *out, size_t length)
+{
+    /* Message ids, tokens and jitter: plain CoAP must work before the pool is seeded. */
+    qr_entropy_get_best_effort(out, length);
+    return 1;
+}
+
+static bool is_plain(const qr_client_config *config)
+{
+    return strcmp(config->kex, "none") == 0;
+}
+
+static bool is_complete(const qr_client_config *config)
+{
+    if (config->kex == NULL || config->timeout_ms == 0 || config->timeout_ms > INT32_MAX) {
+        return false;
+    }
+    if (is_plain(config)) {
+        return !config->verify;
+    }
+    return qr_kex_group(config->kex) != 0 && config->sig != NULL && config->server_name != NULL &&
+           config->server_name[0] != '\0' && (!config->verify || config->ca != NULL);
+}
+
+static void start_session(qr_client *client)
+{
+    const qr_client_config *config = client->internal.config;
+    coap_context_t *context = coap_new_context(NULL);
+    coap_address_t server;
+
+    if (context == NULL) {
+        settle(client, QR_OUT_OF_MEMORY);
+        return;
+    }
+    client->internal.context = context;
+    coap_context_set_app_data(context, client);
+    coap_register_event_handler(context, on_event);
+    coap_register_nack_handler(context, on_nack);
+    coap_register_response_handler(context, on_response);
+
+    coap_address_init(&server);
+    server.size = sizeof server.addr.sin;
+    server.addr.sin.sin_family = AF_INET;
+    server.addr.sin.sin_port = htons(config->server.port);
+    memcpy(&server.addr.sin.sin_addr, config->server.address, sizeof config->server.address);
+
+    client->internal.session = is_plain(config)
+                                   ? coap_new_client_session(context, NULL, &server, COAP_PROTO_UDP)
+                                   : qr_tls_start(client, &server);
+    if (client->internal.session == NULL) {
+        settle(client, QR_NETWORK_ERROR);
+    } else if (is_plain(config)) {
+        settle(client, QR_OK);
+    }
+}
+
+qr_status qr_client_connect(qr_client *client, const qr_client_config *config)
+{
+    *client = (qr_client){.internal.config = config};
+    if (!is_complete(config)) {
+        return QR_BAD_ARGUMENT;
+    }
+    if (!is_plain(config) && !qr_entropy_is_ready()) {
+        return QR_NO_ENTROPY;
+    }
+    coap_set_prng(random_for_coap);
+    coap_startup();
+
+    uint64_t deadline = begin(client);
+    start_session(client);
+    qr_status status = finish(client, deadline);
+    if (status == QR_OK && is_plain(config)) {
+        client->kex = config->kex;
+    } else if (status == QR_OK) {
+        status = qr_tls_read_back(client);
+    }
+    if (status != QR_OK) {
+        qr_client_close(client);
+    }
+    return status;
+}
+
+static bool send_request(qr_client *client, size_t length)
+{
+    coap_session_t *session = client->internal.session;
+    uint8_t *token = client->internal.token;
+    char query[sizeof QR_SIZE_QUERY + 10];
+    int query_length = snprintf(query, sizeof query, QR_SIZE_QUERY "%u", (unsigned)length);
+    coap_pdu_t *request = coap_new_pdu(COAP_MESSAGE_CON, COAP_REQUEST_CODE_GET, session);
+
+    if (request == NULL) {
+        return false;
+    }
+    /* Without DTLS, an unguessable token is all that ties a reply to us (RFC 7252, 5.3.1). */
+    if (is_plain(client->internal.config)) {
+        random_for_coap(token, sizeof client->internal.token);
+    } else {
+        client->internal.requests++;
+        memcpy(token, &client->internal.requests, sizeof client->internal.token);
+    }
+    if (!coap_add_token(request, sizeof client->internal.token, token) ||
+        !coap_add_option(request, COAP_OPTION_URI_PATH, sizeof QR_ENTROPY_PATH - 1,
+                         (const uint8_t *)QR_ENTROPY_PATH) ||
+        !coap_add_option(request, COAP_OPTION_URI_QUERY, (size_t)query_length,
+                         (const uint8_t *)query)) {
+        coap_delete_pdu(request);
+        return false;
+    }
+    return coap_send(session, request) != COAP_INVALID_MID;
+}
+
+qr_status qr_client_fetch(qr_client *client, uint8_t *out, size_t length)
+{
+    if (client->internal.session == NULL || length < QR_FETCH_MIN || length > QR_FETCH_MAX) {
+        return QR_BAD_ARGUMENT;
+    }
+    uint64_t deadline = begin(client);
+    client->source[0] = '\0';
+    client->internal.reply = out;
+    client->internal.reply_length = length;
+    if (!send_request(client, length)) {
+        settle(client, QR_NETWORK_ERROR);
+    }
+    qr_status status = finish(client, deadline);
+    client->internal.reply = NULL;
+    return status;
+}
+
+qr_status qr_client_refill(qr_client *client, size_t length)
+{
+    uint8_t fetched[QR_FETCH_MAX];
+    qr_status status = qr_client_fetch(client, fetched, length);
+
+    client->credited_bits = status == QR_OK && client->verified ? 8 * (unsigned)length : 0;
+    if (status == QR_OK) {
+        qr_entropy_add(fetched, length, client->credited_bits);
+    }
+    qr_wipe(fetched, sizeof fetched);
+    return status;
+}
+
+void qr_client_close(qr_client *client)
+{
+    coap_session_release(client->internal.session);
+    coap_free_context(client->internal.context);
+    client->internal.session = NULL;
+    client->internal.context = NULL;
+    client->verified = false;
+}

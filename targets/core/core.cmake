@@ -1,0 +1,32 @@
+# The core, libcoap and wolfSSL as one static library that knows no operating system.
+string(TOUPPER "${QRIG_PROFILE}" profile)
+target_compile_definitions(library_headers INTERFACE QR_PROFILE_${profile} _POSIX_C_SOURCE=200809L)
+target_include_directories(library_headers INTERFACE core/glue/include)
+target_compile_options(platform INTERFACE $<IF:$<STREQUAL:${QRIG_PROFILE},paper>,-Os,-O2>)
+# Keeps wolfSSL from reaching for the system on the host, which it cannot do on other boards.
+target_compile_options(libraries PRIVATE -U__unix__)
+target_sources(libraries PRIVATE core/glue/aes.c)
+
+add_library(core STATIC
+  $<TARGET_OBJECTS:libraries>
+  core/algorithms.c
+  core/calendar.c
+  core/client.c
+  core/entropy.c
+  core/heap.c
+  core/pool.c
+  core/reply_check.c
+  core/status.c
+  core/tls.c
+  core/glue/coap_platform.c
+  core/glue/sockets.c
+  core/glue/wolfssl_platform.c
+  core/agent/agent.c
+  core/agent/line.c
+  core/agent/meter.c
+  core/agent/session.c
+  core/agent/trial_handshake.c
+  core/agent/trial_open_session.c
+  core/agent/trial_pool.c)
+target_include_directories(core PUBLIC core/include)
+target_link_libraries(core PUBLIC platform PRIVATE library_headers strict)

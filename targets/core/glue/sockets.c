@@ -1,0 +1,109 @@
+/* The few socket calls that a libcoap client makes, over port.h. */
+#include <errno.h>
+#include <netinet/in.h>
+#include <string.h>
+
+#include "qrig/port.h"
+#include "traffic.h"
+
+qr_traffic_totals qr_traffic;
+
+static bool in_use;
+static struct sockaddr_in connected_to;
+
+static int fail(int port_error)
+{
+    errno = port_error == QR_PORT_UNREACHABLE ? ECONNREFUSED : EIO;
+    return -1;
+}
+
+int socket(int family, int type, int protocol)
+{
+    (void)protocol;
+    if (in_use || family != AF_INET || type != SOCK_DGRAM) {
+        return fail(QR_PORT_FAILED);
+    }
+    in_use = true;
+    return 0;
+}
+
+int connect(int descriptor, const struct sockaddr *peer, socklen_t size)
+{
+    qr_endpoint endpoint;
+    (void)descriptor;
+    (void)size;
+
+    memcpy(&connected_to, peer, sizeof connected_to);
+    memcpy(endpoint.address, &connected_to.sin_addr, sizeof endpoint.address);
+    endpoint.port = ntohs(connected_to.sin_port);
+    return qr_port_udp_open(&endpoint) ? 0 : fail(QR_PORT_FAILED);
+}
+
+ssize_t send(int descriptor, const void *datagram, size_t length, int flags)
+{
+    int sent = qr_port_udp_send(datagram, length);
+    (void)descriptor;
+    (void)flags;
+
+    if (sent < 0) {
+        return fail(sent);
+    }
+    qr_traffic.tx_bytes += (unsigned)sent;
+    qr_traffic.tx_datagrams++;
+    return sent;
+}
+
+ssize_t recv(int descriptor, void *buffer, size_t capacity, int flags)
+{
+    int received = qr_port_udp_receive(buffer, capacity);
+    (void)descriptor;
+    (void)flags;
+
+    if (received < 0) {
+        return fail(received);
+    }
+    qr_traffic.rx_bytes += (unsigned)received;
+    qr_traffic.rx_datagrams++;
+    return received;
+}
+
+int select(int count, fd_set *readable, fd_set *writable, fd_set *failed, struct timeval *timeout)
+{
+    (void)count;
+    *writable = 0;
+    *failed = 0;
+    /* The client never waits without a deadline, so a missing one is a fault. */
+    if (timeout == NULL) {
+        return fail(QR_PORT_FAILED);
+    }
+    uint32_t timeout_ms = (uint32_t)timeout->tv_sec * 1000 + (uint32_t)timeout->tv_usec / 1000;
+    *readable = *readable && qr_port_udp_wait(timeout_ms);
+    return *readable;
+}
+
+int close(int descriptor)
+{
+    (void)descriptor;
+    qr_port_udp_close();
+    in_use = false;
+    return 0;
+}
+
+static int give_address(const struct sockaddr_in *known, struct sockaddr *address, socklen_t *size)
+{
+    memcpy(address, known, sizeof *known);
+    *size = sizeof *known;
+    return 0;
+}
+
+int getsockname(int descriptor, struct sockaddr *address, socklen_t *size)
+{
+    (void)descriptor;
+    return give_address(&(struct sockaddr_in){.sin_family = AF_INET}, address, size);
+}
+
+int getpeername(int descriptor, struct sockaddr *address, socklen_t *size)
+{
+    (void)descriptor;
+    return give_address(&connected_to, address, size);
+}

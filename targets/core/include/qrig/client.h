@@ -1,0 +1,58 @@
+/* Fetches entropy over CoAP, plain or inside DTLS 1.3. One open client at a time, on one thread. */
+#ifndef QRIG_CLIENT_H
+#define QRIG_CLIENT_H
+
+#include "qrig/port.h"
+#include "qrig/status.h"
+
+/* Below 16 bytes an honest reply could look stuck or repeated. */
+#define QR_FETCH_MIN 16u
+#define QR_FETCH_MAX 256u
+
+typedef struct {
+    qr_endpoint server;
+    const char *kex; /* such as "ml-kem-512", or "none" for plain CoAP */
+    const char *sig; /* the signature that the server must use */
+    const char *server_name;
+    bool verify; /* check the certificate's chain, dates and name */
+    const uint8_t *ca; /* DER */
+    size_t ca_length;
+    uint32_t timeout_ms; /* for connecting, and again for each fetch */
+} qr_client_config;
+
+typedef struct {
+    /* Read back from the session once it is up; NULL until then. */
+    const char *kex;
+    const char *sig;
+    const char *cipher;
+    bool verified;
+    /* The server's own label for the last reply's source; empty if it gave none. */
+    char source[24];
+    unsigned credited_bits; /* offered to the pool by the last refill */
+    unsigned retransmissions;
+    /* Goes with a failure: a wolfSSL error, a TLS alert, a CoAP code such as 503, or a length. */
+    int detail;
+
+    struct {
+        const qr_client_config *config;
+        struct coap_context_t *context;
+        struct coap_session_t *session;
+        bool waiting;
+        qr_status outcome;
+        unsigned heap_failures;
+        uint32_t requests;
+        uint8_t token[4];
+        uint8_t *reply;
+        size_t reply_length;
+    } internal;
+} qr_client;
+
+/* The config must outlive the connection. On failure nothing is left open. */
+QR_MUST_CHECK qr_status qr_client_connect(qr_client *client, const qr_client_config *config);
+/* Gets exactly `length` bytes, and refuses them if they are all alike or repeat the last reply. */
+QR_MUST_CHECK qr_status qr_client_fetch(qr_client *client, uint8_t *out, size_t length);
+/* Fetches into the entropy pool. The bytes earn credit only over a verified session. */
+QR_MUST_CHECK qr_status qr_client_refill(qr_client *client, size_t length);
+void qr_client_close(qr_client *client);
+
+#endif

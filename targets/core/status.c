@@ -1,0 +1,28 @@
+#include "qrig/status.h"
+
+const char *qr_status_name(qr_status status)
+{
+    static const char *const names[] = {
+        [QR_OK] = "ok",
+        [QR_BAD_ARGUMENT] = "bad-argument",
+        [QR_NO_ENTROPY] = "no-entropy",
+        [QR_OUT_OF_MEMORY] = "out-of-memory",
+        [QR_NETWORK_ERROR] = "network-error",
+        [QR_UNREACHABLE] = "unreachable",
+        [QR_TIMEOUT] = "timeout",
+        [QR_BAD_CA] = "bad-ca",
+        [QR_UNTRUSTED_CERTIFICATE] = "untrusted-certificate",
+        [QR_EXPIRED_CERTIFICATE] = "expired-certificate",
+        [QR_PREMATURE_CERTIFICATE] = "premature-certificate",
+        [QR_WRONG_NAME] = "wrong-name",
+        [QR_REFUSED] = "refused",
+        [QR_TLS_ERROR] = "tls-error",
+        [QR_WRONG_VERSION] = "wrong-version",
+        [QR_WRONG_GROUP] = "wrong-group",
+        [QR_WRONG_SIGNATURE] = "wrong-signature",
+        [QR_ERROR_REPLY] = "error-reply",
+        [QR_WRONG_LENGTH] = "wrong-length",
+        [QR_BAD_ENTROPY] = "bad-entropy",
+    };
+    return (unsigned)status < sizeof names / sizeof *names ? names[status] : "unknown";
+}

@@ -1,0 +1,132 @@
+#include "tls.h"
+
+#include <string.h>
+#include <wolfssl/options.h>
+#include <wolfssl/error-ssl.h>
+#include <wolfssl/ssl.h>
+
+#include "algorithms.h"
+
+static WOLFSSL *ssl_of(const coap_session_t *session)
+{
+    WOLFSSL **handle = coap_session_get_tls(session, NULL);
+    return handle == NULL ? NULL : *handle;
+}
+
+static qr_status date_failure_or(int error, qr_status otherwise)
+{
+    switch (error) {
+    case ASN_AFTER_DATE_E:
+    case WOLFSSL_X509_V_ERR_CERT_HAS_EXPIRED:
+        return QR_EXPIRED_CERTIFICATE;
+    case ASN_BEFORE_DATE_E:
+    case WOLFSSL_X509_V_ERR_CERT_NOT_YET_VALID:
+        return QR_PREMATURE_CERTIFICATE;
+    default:
+        return otherwise;
+    }
+}
+
+static qr_status configure(qr_client *client, WOLFSSL *ssl)
+{
+    const qr_client_config *config = client->internal.config;
+    int group = qr_kex_group(config->kex);
+
+    /* The server always asks for a cookie first, so a share in the first hello is wasted. */
+    if (wolfSSL_set_groups(ssl, &group, 1) != WOLFSSL_SUCCESS ||
+        wolfSSL_NoKeyShares(ssl) != WOLFSSL_SUCCESS) {
+        return QR_TLS_ERROR;
+    }
+#ifdef QR_PROFILE_FAST
+    /* libcoap's callback only grants exceptions that we never ask for, and copies the certificate. */
+    wolfSSL_set_verify(ssl, config->verify ? WOLFSSL_VERIFY_PEER : WOLFSSL_VERIFY_NONE, NULL);
+#endif
+    if (!config->verify) {
+        return QR_OK;
+    }
+    /* Loaded here because libcoap does not report a CA that fails to load. */
+    int loaded = wolfSSL_CTX_load_verify_buffer(wolfSSL_get_SSL_CTX(ssl), config->ca,
+                                                (long)config->ca_length, WOLFSSL_FILETYPE_ASN1);
+    if (loaded != WOLFSSL_SUCCESS) {
+        client->detail = loaded;
+        return date_failure_or(loaded, QR_BAD_CA);
+    }
+    return wolfSSL_check_domain_name(ssl, config->server_name) == WOLFSSL_SUCCESS ? QR_OK
+                                                                                  : QR_TLS_ERROR;
+}
+
+static int on_setup(void *ssl, coap_dtls_pki_t *setup)
+{
+    qr_client *client = setup->cn_call_back_arg;
+    client->internal.outcome = configure(client, ssl);
+    return client->internal.outcome == QR_OK;
+}
+
+coap_session_t *qr_tls_start(qr_client *client, const coap_address_t *server)
+{
+    const qr_client_config *config = client->internal.config;
+    coap_dtls_pki_t setup = {
+        .version = COAP_DTLS_PKI_SETUP_VERSION,
+        .verify_peer_cert = config->verify,
+        .client_sni = (char *)config->server_name,
+        .additional_tls_setup_call_back = on_setup,
+        .cn_call_back_arg = client,
+        .pki_key.key_type = COAP_PKI_KEY_ASN1,
+    };
+    return coap_new_client_session_pki(client->internal.context, NULL, server, COAP_PROTO_DTLS,
+                                       &setup);
+}
+
+qr_status qr_tls_read_back(qr_client *client)
+{
+    const qr_client_config *config = client->internal.config;
+    WOLFSSL *ssl = ssl_of(client->internal.session);
+    int signature = 0;
+
+    if (ssl == NULL) {
+        return QR_TLS_ERROR;
+    }
+    wolfSSL_get_peer_signature_type_nid(ssl, &signature);
+    client->kex = qr_kex_from_curve_name(wolfSSL_get_curve_name(ssl));
+    client->sig = qr_sig_from_nid(signature);
+    client->cipher = qr_cipher_from_suite(wolfSSL_get_current_cipher_suite(ssl));
+
+    if (wolfSSL_version(ssl) != DTLS1_3_VERSION) {
+        return QR_WRONG_VERSION;
+    }
+    if (strcmp(client->kex, config->kex) != 0) {
+        return QR_WRONG_GROUP;
+    }
+    if (strcmp(client->sig, config->sig) != 0) {
+        return QR_WRONG_SIGNATURE;
+    }
+    client->verified = config->verify;
+    return QR_OK;
+}
+
+qr_status qr_tls_failure(qr_client *client, const coap_session_t *session)
+{
+    WOLFSSL *ssl = ssl_of(session);
+    WOLFSSL_ALERT_HISTORY alerts;
+
+    if (ssl == NULL) {
+        return QR_TLS_ERROR;
+    }
+    if (wolfSSL_get_alert_history(ssl, &alerts) == WOLFSSL_SUCCESS && alerts.last_rx.code >= 0) {
+        client->detail = alerts.last_rx.code;
+        return QR_REFUSED;
+    }
+    client->detail = wolfSSL_get_error(ssl, WOLFSSL_FATAL_ERROR);
+    switch (client->detail) {
+    case ASN_NO_SIGNER_E:
+    case ASN_SELF_SIGNED_E:
+    case ASN_SIG_CONFIRM_E:
+        return QR_UNTRUSTED_CERTIFICATE;
+    case DOMAIN_NAME_MISMATCH:
+        return QR_WRONG_NAME;
+    case VERSION_ERROR:
+        return QR_WRONG_VERSION;
+    default:
+        return date_failure_or(client->detail, QR_TLS_ERROR);
+    }
+}

@@ -1,0 +1,18 @@
+/* The client's dealings with wolfSSL. */
+#ifndef QRIG_TLS_H
+#define QRIG_TLS_H
+
+#include "coap_config.h"
+
+#include <coap3/coap.h>
+
+#include "qrig/client.h"
+
+/* Starts a handshake. A failure to set it up is left in client->internal.outcome. */
+coap_session_t *qr_tls_start(qr_client *client, const coap_address_t *server);
+/* Records what was negotiated, and refuses a session that is not the one asked for. */
+qr_status qr_tls_read_back(qr_client *client);
+/* Names the cause of a session's failure. Only valid inside libcoap's event for it. */
+qr_status qr_tls_failure(qr_client *client, const coap_session_t *session);
+
+#endif

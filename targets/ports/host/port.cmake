@@ -1,0 +1,8 @@
+add_library(port OBJECT ports/host/port.c)
+target_compile_definitions(port PRIVATE _GNU_SOURCE)
+target_link_libraries(port PUBLIC core PRIVATE strict)
+# Binding a symbol on first use would land in the first sample's time and stack.
+target_link_options(port INTERFACE -pthread -Wl,-z,now)
+
+qrig_executable(qrig-agent ports/host/main.c)
+target_link_libraries(qrig-agent PRIVATE port)

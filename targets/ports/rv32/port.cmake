@@ -1,0 +1,15 @@
+# picolibc's release build has the word-at-a-time memcpy. It comes for rv32im but not rv32imc.
+set(picolibc --specs=picolibc.specs --picolibc-buildtype=release -mabi=ilp32 -mcmodel=medany)
+target_compile_options(platform INTERFACE ${picolibc} -march=rv32imc_zicsr)
+if(QRIG_PROFILE STREQUAL "paper")
+  target_compile_definitions(platform INTERFACE QR_UNHARDENED_AES)
+endif()
+
+qrig_executable(qrig-agent ports/rv32/arena.c ports/rv32/bridge.c ports/rv32/port.c)
+target_link_libraries(qrig-agent PRIVATE core)
+target_link_options(qrig-agent PRIVATE
+  ${picolibc} -march=rv32im --crt0=semihost --oslib=semihost -DPICOLIBC_INTEGER_PRINTF_SCANF
+  # QEMU's virt machine starts at the bottom of its memory.
+  -Wl,--defsym=__flash=0x80000000,--defsym=__flash_size=0x200000
+  -Wl,--defsym=__ram=0x80200000,--defsym=__ram_size=0x1100000,--defsym=__stack_size=0x8000
+  -Tpicolibc.ld)
