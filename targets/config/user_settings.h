@@ -26,6 +26,8 @@
 /* libcoap's back end is written against the OpenSSL layer. */
 #define OPENSSL_EXTRA
 #define HAVE_EX_DATA
+/* That layer queues every error on the heap, and libcoap never empties the queue. */
+#define NO_ERROR_QUEUE
 
 /* P-256 is the only Weierstrass curve: algorithms.c relies on that. */
 #define HAVE_ECC

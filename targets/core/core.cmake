@@ -2,7 +2,6 @@
 string(TOUPPER "${QRIG_PROFILE}" profile)
 target_compile_definitions(library_headers INTERFACE QR_PROFILE_${profile} _POSIX_C_SOURCE=200809L)
 target_include_directories(library_headers INTERFACE core/glue/include)
-target_compile_options(platform INTERFACE $<IF:$<STREQUAL:${QRIG_PROFILE},paper>,-Os,-O2>)
 # Keeps wolfSSL from reaching for the system on the host, which it cannot do on other boards.
 target_compile_options(libraries PRIVATE -U__unix__)
 target_sources(libraries PRIVATE core/glue/aes.c)

@@ -38,7 +38,8 @@ static qr_status configure(qr_client *client, WOLFSSL *ssl)
         return QR_TLS_ERROR;
     }
 #ifdef QR_PROFILE_FAST
-    /* libcoap's callback only grants exceptions that we never ask for, and copies the certificate. */
+    /* libcoap's callback only grants exceptions that we never ask for, and copies the certificate.
+     */
     wolfSSL_set_verify(ssl, config->verify ? WOLFSSL_VERIFY_PEER : WOLFSSL_VERIFY_NONE, NULL);
 #endif
     if (!config->verify) {

@@ -88,8 +88,8 @@ bool qr_identities_load(const char *folder, const char *name)
         return false;
     }
     if (!is_usable(pair)) {
-        fprintf(stderr, "%s/%s.key is not the key of %s.pem, or is of an unsupported kind\n", folder,
-                name, name);
+        fprintf(stderr, "%s/%s.key is not the key of %s.pem, or is of an unsupported kind\n",
+                folder, name, name);
         return false;
     }
     return true;

@@ -119,9 +119,10 @@ int main(int argc, char **argv)
     for (int i = optind; ok && i < argc; i++) {
         ok = qr_identities_load(chosen.pki, argv[i]);
     }
-    ok = ok &&
-         qr_listener_open(&listeners[PLAIN], &chosen.config, chosen.ports[PLAIN], COAP_PROTO_UDP) &&
-         qr_listener_open(&listeners[SECURE], &chosen.config, chosen.ports[SECURE], COAP_PROTO_DTLS);
+    ok =
+        ok &&
+        qr_listener_open(&listeners[PLAIN], &chosen.config, chosen.ports[PLAIN], COAP_PROTO_UDP) &&
+        qr_listener_open(&listeners[SECURE], &chosen.config, chosen.ports[SECURE], COAP_PROTO_DTLS);
     if (ok) {
         printf("ready build=%s coap=%u coaps=%u source=%s quantum=%d\n", QR_BUILD_ID,
                listeners[PLAIN].port, listeners[SECURE].port, chosen.config.source->label,

@@ -84,7 +84,8 @@ static void get_source(coap_resource_t *resource, coap_session_t *session,
     bool built =
         add_number_option(reply, COAP_OPTION_CONTENT_FORMAT, COAP_MEDIATYPE_APPLICATION_JSON) &&
         coap_add_data(reply, strlen(json), (const uint8_t *)json);
-    coap_pdu_set_code(reply, built ? COAP_RESPONSE_CODE_CONTENT : COAP_RESPONSE_CODE_INTERNAL_ERROR);
+    coap_pdu_set_code(reply,
+                      built ? COAP_RESPONSE_CODE_CONTENT : COAP_RESPONSE_CODE_INTERNAL_ERROR);
 }
 
 static bool add(coap_context_t *context, const char *path, coap_method_handler_t get,

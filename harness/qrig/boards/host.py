@@ -21,7 +21,8 @@ class HostConsole(Child):
 
 def _machine() -> str:
     model = re.search(r"^(?:model name|Model)\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.M)
-    return f"{model[1] if model else 'unknown processor'}, {platform.machine()}, {os.cpu_count()} cores"
+    processor = model[1] if model else "unknown processor"
+    return f"{processor}, {platform.machine()}, {os.cpu_count()} cores"
 
 
 TARGET = Target(

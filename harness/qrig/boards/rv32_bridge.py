@@ -1,4 +1,4 @@
-"""The emulated board's console, socket and generator. targets/ports/rv32/bridge.c is the other end."""
+"""The emulated board's console, socket and generator. The other end is ports/rv32/bridge.c."""
 
 import enum
 import errno
@@ -61,7 +61,7 @@ class Bridge:
 
     def close(self) -> None:
         self._close_socket()
-        self._emulator.stop()
+        self._emulator.stop(patience=1)
 
     def _peek_question(self) -> tuple[_Request, int, bytes] | None:
         if len(self._from_board) < _QUESTION.size:

@@ -1,4 +1,4 @@
-"""The routes by which a source archive can arrive. None is trusted: sources.py checks the result."""
+"""How a source archive can arrive. None is trusted: sources.py checks the result."""
 
 import os
 import shutil

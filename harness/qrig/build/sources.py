@@ -46,8 +46,8 @@ WOLFSSL = Source(
     name="wolfssl",
     version="5.9.4",
     landmark="wolfcrypt/src/wc_mlkem.c",
-    wanted=r"(src|wolfcrypt/src)/\w+\.[ch]|wolfssl/(wolfcrypt/|openssl/)?(?!options\.h)\w+\.h",
-    sha256="bf04ff8b9f10da4e1508b63c0710133c505e17a26675932349331e4497272600",
+    wanted=r"(src|wolfcrypt/src)/\w+\.[ch]|wolfssl/(wolfcrypt/|openssl/)?(?!options\.h)[\w-]+\.h",
+    sha256="50e568a1a635bdc89465d31d14a70b46cf0d1da56739876741b190fc5ed3b15a",
     routes=(
         downloads.crate("wolfssl-sys", "5.3.0"),
         downloads.release(
@@ -81,13 +81,19 @@ def _read_wanted(source: Source, origin: Path) -> Iterator[tuple[str, bytes]]:
                 yield name, path.read_bytes()
         return
     with tarfile.open(origin) as archive:
-        landmarks = [name for name in archive.getnames() if f"/{name}".endswith(f"/{source.landmark}")]
+        landmarks = [
+            name for name in archive.getnames() if f"/{name}".endswith(f"/{source.landmark}")
+        ]
         if not landmarks:
             raise QrigError(f"{origin.name} does not hold {source.name}")
         root = min(landmarks, key=len).removesuffix(source.landmark)
         for member in archive.getmembers():
             name = member.name.removeprefix(root)
-            if member.isfile() and member.name.startswith(root) and re.fullmatch(source.wanted, name):
+            if (
+                member.isfile()
+                and member.name.startswith(root)
+                and re.fullmatch(source.wanted, name)
+            ):
                 content = archive.extractfile(member)
                 assert content is not None
                 yield name, content.read()

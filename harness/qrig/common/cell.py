@@ -1,7 +1,8 @@
 """One trial of one configuration on one board."""
 
-from dataclasses import asdict, dataclass, fields
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,22 +20,22 @@ class Cell:
     op: str | None = None
     size: int | None = None
 
+    @classmethod
+    def of(cls, sample: Mapping[str, Any]) -> Self:
+        return cls(**{key: sample[key] for key in CELL_COLUMNS if key in sample})
+
     @property
     def configuration(self) -> str:
         return "+".join(filter(None, [self.kex, self.sig, "verify" if self.verify else None]))
 
     @property
-    def name_parts(self) -> list[str]:
-        parts = [self.board, self.trial, self.configuration, self.algorithm, self.op, self.size]
-        return [str(part) for part in (*parts, self.profile) if part]
-
-    @property
     def name(self) -> str:
         """Such as `rv32/handshake/ml-kem-512+ml-dsa-44+verify/32/paper`."""
-        return "/".join(self.name_parts)
+        parts = [self.board, self.trial, self.configuration, self.algorithm, self.op, self.size]
+        return "/".join(str(part) for part in (*parts, self.profile) if part)
 
     def columns(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if value is not None}
+        return {key: value for key, value in vars(self).items() if value is not None}
 
 
 CELL_COLUMNS = tuple(field.name for field in fields(Cell))

@@ -86,7 +86,8 @@ class Child:
             bufsize=0,
             start_new_session=True,
         )
-        assert self._process.stdin and self._process.stdout
+        assert self._process.stdin
+        assert self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
         self._readable = select.poll()
         self._readable.register(self._output, select.POLLIN)

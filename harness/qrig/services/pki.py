@@ -56,7 +56,9 @@ def create(folder: Path, signatures: Mapping[str, str]) -> Pki:
         save_credential(folder / name, certificates.new_server_certificate(sig, name, ca))
         bundle += ca.certificate.public_bytes(Encoding.PEM)
     (folder / "ca.pem").write_bytes(bundle)
-    (folder / _INDEX).write_text(json.dumps({"format": FORMAT, "names": list(signatures)}, indent=2))
+    (folder / _INDEX).write_text(
+        json.dumps({"format": FORMAT, "names": list(signatures)}, indent=2)
+    )
     return Pki(folder, tuple(signatures))
 
 

@@ -28,6 +28,9 @@ STACK_WALKER static size_t stack_used(void)
     uintptr_t low, high;
 
     qr_port_stack_bounds(&low, &high);
+    if (*(volatile uint32_t *)low != PAINT) {
+        return 0;
+    }
     while (low < high && *(volatile uint32_t *)low == PAINT) {
         low += sizeof(uint32_t);
     }
@@ -49,12 +52,20 @@ void qr_meter_read(qr_reading *reading)
     reading->instructions = qr_port_instructions();
 }
 
-void qr_meter_report_memory(qr_reply *reply)
+void qr_meter_report_stack(qr_reply *reply)
 {
-    size_t stack = stack_used();
+    size_t used = stack_used();
+
+    /* With no paint left the true peak is unknown, and a floor would pass for it. */
+    if (used != 0) {
+        qr_reply_number(reply, "stack_peak", (int64_t)used);
+    }
+}
+
+void qr_meter_report_heap(qr_reply *reply)
+{
     size_t heap_needed = qr_port_take_heap_needed();
 
-    qr_reply_number(reply, "stack_peak", (int64_t)stack);
     qr_reply_number(reply, "heap_peak", (int64_t)qr_heap.peak);
     if (heap_needed != 0) {
         qr_reply_number(reply, "heap_needed", (int64_t)heap_needed);

@@ -14,8 +14,9 @@ typedef struct {
 /* Resets the heap and stack peaks, then takes the first reading. */
 void qr_meter_start(qr_reading *start);
 void qr_meter_read(qr_reading *reading);
-/* Call this straight after the last reading, before anything else uses the stack or the heap. */
-void qr_meter_report_memory(qr_reply *reply);
+/* Call these straight after the last reading, before anything else uses the stack or the heap. */
+void qr_meter_report_stack(qr_reply *reply);
+void qr_meter_report_heap(qr_reply *reply);
 /* The prefix tells a trial's spans apart. */
 void qr_meter_report_cost(qr_reply *reply, const char *prefix, const qr_reading *from,
                           const qr_reading *to);

@@ -27,7 +27,8 @@ qr_status qr_trial_handshake(const qr_command *command, qr_reply *reply)
     }
     qr_meter_read(&answered);
 
-    qr_meter_report_memory(reply);
+    qr_meter_report_stack(reply);
+    qr_meter_report_heap(reply);
     qr_meter_report_cost(reply, "", &start, &connected);
     qr_meter_report_traffic(reply, "", &start, &connected);
     if (did_connect) {

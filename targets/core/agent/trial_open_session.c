@@ -25,7 +25,8 @@ static qr_status measure(timed_step *step, const qr_command *command, qr_reply *
         status = step(out, size);
         qr_meter_read(&end);
 
-        qr_meter_report_memory(reply);
+        qr_meter_report_stack(reply);
+        qr_meter_report_heap(reply);
         qr_meter_report_cost(reply, "", &start, &end);
         qr_meter_report_traffic(reply, "", &start, &end);
         qr_reply_number(reply, "retransmissions", qr_session.retransmissions);

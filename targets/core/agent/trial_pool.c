@@ -41,7 +41,7 @@ qr_status qr_trial_pool(const qr_command *command, qr_reply *reply)
     }
     qr_meter_read(&end);
 
-    qr_meter_report_memory(reply);
+    qr_meter_report_stack(reply);
     qr_meter_report_cost(reply, "", &start, &end);
     if (status == QR_OK && extract && !qr_reply_is_plausible(output, size)) {
         status = QR_BAD_ENTROPY;

@@ -1,4 +1,5 @@
-/* The agent as a Linux process: qrig-agent [HEAP_BYTES]. Its console is standard input and output. */
+/* The agent as a Linux process: qrig-agent [HEAP_BYTES]. Its console is standard input and output.
+ */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,5 +43,6 @@ int main(int argc, char **argv)
         fputs("usage: qrig-agent [HEAP_BYTES]\n", stderr);
         return 2;
     }
-    return pthread_create(&thread, NULL, agent_thread, NULL) != 0 || pthread_join(thread, NULL) != 0;
+    return pthread_create(&thread, NULL, agent_thread, NULL) != 0 ||
+           pthread_join(thread, NULL) != 0;
 }

@@ -1,3 +1,5 @@
+target_compile_options(platform INTERFACE $<IF:$<STREQUAL:${QRIG_PROFILE},paper>,-Os,-O2>)
+
 add_library(port OBJECT ports/host/port.c)
 target_compile_definitions(port PRIVATE _GNU_SOURCE)
 target_link_libraries(port PUBLIC core PRIVATE strict)

@@ -1,4 +1,4 @@
-/* A first-fit heap, lowest address first.
+/* A best-fit heap that touches the free space at its top only when no other gap will do.
  *
  * With that rule a smaller heap places every block at the same address until one no longer fits.
  * So the highest address reached is exactly the smallest heap that would have done, which the C
@@ -36,18 +36,28 @@ void qr_arena_init(void *memory, size_t size)
     *gaps = (gap){.size = size};
 }
 
+static gap **best_gap(size_t size)
+{
+    gap **best = NULL;
+
+    for (gap **link = &gaps; *link != NULL; link = &(*link)->next) {
+        gap *each = *link;
+        if (each->size >= size &&
+            (best == NULL || (each->size < (*best)->size && end_of(each) != end))) {
+            best = link;
+        }
+    }
+    return best;
+}
+
 void *qr_port_alloc(size_t size)
 {
-    gap **link = &gaps;
-
     size = rounded_up(size);
-    while (*link != NULL && (*link)->size < size) {
-        link = &(*link)->next;
-    }
-    gap *found = *link;
-    if (found == NULL) {
+    gap **link = best_gap(size);
+    if (link == NULL) {
         return NULL;
     }
+    gap *found = *link;
     char *beyond = (char *)found + size;
     if (found->size == size) {
         *link = found->next;

@@ -18,7 +18,8 @@ typedef enum {
 } qr_bridge_request;
 
 void qr_bridge_open(void);
-/* Where bytes come back, `argument` is the room at `answer`. Stops the board if the harness is gone. */
+/* Where bytes come back, `argument` is the room at `answer`. Stops the board if the harness is
+ * gone. */
 int32_t qr_bridge_call(qr_bridge_request request, uint32_t argument, const void *data,
                        size_t length, void *answer);
 

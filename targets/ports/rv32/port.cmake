@@ -1,6 +1,7 @@
 # picolibc's release build has the word-at-a-time memcpy. It comes for rv32im but not rv32imc.
 set(picolibc --specs=picolibc.specs --picolibc-buildtype=release -mabi=ilp32 -mcmodel=medany)
-target_compile_options(platform INTERFACE ${picolibc} -march=rv32imc_zicsr)
+# -Os in both profiles: -O2 runs more instructions here, for classical and post-quantum alike.
+target_compile_options(platform INTERFACE ${picolibc} -march=rv32imc_zicsr -Os)
 if(QRIG_PROFILE STREQUAL "paper")
   target_compile_definitions(platform INTERFACE QR_UNHARDENED_AES)
 endif()

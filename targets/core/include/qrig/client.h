@@ -14,7 +14,7 @@ typedef struct {
     const char *kex; /* such as "ml-kem-512", or "none" for plain CoAP */
     const char *sig; /* the signature that the server must use */
     const char *server_name;
-    bool verify; /* check the certificate's chain, dates and name */
+    bool verify;       /* check the certificate's chain, dates and name */
     const uint8_t *ca; /* DER */
     size_t ca_length;
     uint32_t timeout_ms; /* for connecting, and again for each fetch */

@@ -1,0 +1,34 @@
+# `make run` and `make test` set up everything that they need. `make run ARGS=quick` passes options.
+PYTHON ?= python3
+BIN := .venv/bin
+ENVIRONMENT := .venv/installed
+C_FILES := $(shell find targets tests -name '*.[ch]')
+
+.PHONY: run test lint format setup
+
+run: setup
+	$(BIN)/qrig run $(ARGS)
+
+test: setup lint
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+
+lint: $(ENVIRONMENT)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	@$(BIN)/clang-format --dry-run --Werror $(C_FILES) && echo "clang-format: no changes"
+
+format: $(ENVIRONMENT)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	@$(BIN)/clang-format -i $(C_FILES)
+
+setup: $(ENVIRONMENT)
+	$(BIN)/qrig doctor --install
+
+.venv/installed: pyproject.toml
+	@sh scripts/ensure-python.sh $(PYTHON)
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,3 @@
+from qrig.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Statistics, figures and the report. Everything here comes from a run folder."""

@@ -1,0 +1,1 @@
+"""Campaign and rig files, and the plan that they give."""

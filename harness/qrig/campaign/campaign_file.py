@@ -1,0 +1,81 @@
+"""A campaign says what to measure."""
+
+from pathlib import Path
+from typing import Annotated
+
+import pydantic
+from pydantic import AfterValidator, Field
+
+from qrig.campaign import files
+from qrig.campaign.files import Count, Several, Table
+from qrig.common import algorithms
+from qrig.common.errors import InputError
+from qrig.common.names import choose, squash
+from qrig.common.paths import CONFIGS
+from qrig.trials import TRIALS
+
+MOST_ITERATIONS = 1_000_000
+Size = Annotated[Count, Field(ge=16, le=256)]
+
+
+class Matrix(Table):
+    kex: Several[Annotated[str, AfterValidator(algorithms.kex_name)]] = ("ml-kem-512",)
+    sig: Several[Annotated[str, AfterValidator(algorithms.sig_name)]] = ("ml-dsa-44",)
+    verify: Several[bool] = (True,)
+    profile: Several[Annotated[str, files.one_of(algorithms.PROFILES, "profile")]] = ("fast",)
+
+
+class Campaign(Table):
+    format: files.Format = files.FORMAT
+    name: Annotated[str, Field(max_length=200), AfterValidator(files.printable)] = ""
+    description: Annotated[str, Field(max_length=2000)] = ""
+    iterations: Annotated[Count, Field(ge=1, le=MOST_ITERATIONS)] = 100
+    boots: Annotated[Count, Field(ge=1, le=100)] = 5
+    trials: Several[Annotated[str, files.one_of(TRIALS, "trial")]] = ("handshake",)
+    request_size: Size = 32
+    pool_sizes: Several[Size] = (16, 32, 64, 128, 256)
+    timeout_s: Annotated[files.Seconds, Field(ge=0.01, le=600)] = 10
+    matrix: Matrix = Matrix()
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _misplaced_keys(cls, table: object) -> object:
+        """In TOML a key added at the end of the file lands in the last table."""
+        if not isinstance(table, dict):
+            return table
+        for key, value in table.items():
+            if squash(key) in Matrix.model_fields:
+                raise ValueError(f"{key!r} belongs under [matrix].")
+            if squash(key) == "matrix" and isinstance(value, dict):
+                for inner in value:
+                    if squash(inner) in map(squash, cls.model_fields):
+                        raise ValueError(f"{inner!r} belongs above the line [matrix].")
+        return table
+
+
+def shipped_campaigns() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((CONFIGS / "campaigns").glob("*.toml"))}
+
+
+def _locate(campaign: str | Path) -> Path:
+    path = Path(campaign)
+    if path.exists() and not path.is_dir():
+        return path
+    if isinstance(campaign, Path) or path.suffix or len(path.parts) > 1:
+        raise InputError(f"{path}: there is no such campaign file.")
+    shipped = shipped_campaigns()
+    try:
+        return shipped[choose(campaign, shipped, "campaign")]
+    except ValueError as error:
+        raise InputError(f"{error} Or give the path of a campaign file.") from None
+
+
+def load_campaign(campaign: str | Path, iterations: int | None = None) -> Campaign:
+    """From a path, or the name of a shipped campaign."""
+    path = _locate(campaign)
+    loaded = files.validate(Campaign, files.read_toml(path), path)
+    settings = loaded.model_dump()
+    settings["name"] = loaded.name or "".join(filter(str.isprintable, path.stem)).strip() or "run"
+    if iterations is not None:
+        settings["iterations"] = iterations
+    return files.validate(Campaign, settings, "the options")

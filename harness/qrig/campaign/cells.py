@@ -1,0 +1,72 @@
+"""Expanding a campaign and a rig into cells."""
+
+import fnmatch
+import itertools
+from collections.abc import Iterator
+
+from qrig.campaign.campaign_file import Campaign, Matrix
+from qrig.campaign.rig_file import Rig
+from qrig.common.algorithms import PLAIN
+from qrig.common.cell import Cell
+from qrig.common.errors import InputError
+from qrig.trials import TRIALS
+
+MOST_CELLS = 20_000
+MOST_SAMPLES = 10_000_000
+
+_Configuration = tuple[str | None, str | None, bool | None]
+
+
+def _configurations(matrix: Matrix) -> Iterator[_Configuration]:
+    for kex in matrix.kex:
+        if kex == PLAIN:
+            yield kex, None, None
+        else:
+            yield from itertools.product([kex], matrix.sig, matrix.verify)
+
+
+def _all_cells(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
+    for (name, board), trial in itertools.product(rig.boards.items(), campaign.trials):
+        kind = TRIALS[trial]
+        configurations = _configurations(campaign.matrix) if kind.uses_server else [(None,) * 3]
+        for profile, (kex, sig, verify), (op, size) in itertools.product(
+            campaign.matrix.profile, configurations, kind.variants(campaign)
+        ):
+            yield Cell(
+                board=name,
+                target=board.target,
+                trial=trial,
+                kex=kex,
+                sig=sig,
+                verify=verify,
+                profile=profile,
+                op=op,
+                size=size,
+            )
+
+
+def _matches(cell: Cell, glob: str) -> bool:
+    """The glob may cover the whole name, or any stretch of it between slashes and plus signs."""
+    name = cell.name.casefold()
+    cuts = [index for index, letter in enumerate(name) if letter in "/+"]
+    starts, ends = [0, *(cut + 1 for cut in cuts)], [*cuts, len(name)]
+    stretches = (name[start:end] for start in starts for end in ends if start < end)
+    return any(fnmatch.fnmatchcase(stretch, glob.casefold()) for stretch in stretches)
+
+
+def expand(campaign: Campaign, rig: Rig, only: str | None = None) -> list[Cell]:
+    cells = list(itertools.islice(_all_cells(campaign, rig), MOST_CELLS + 1))
+    if len(cells) > MOST_CELLS:
+        raise InputError(
+            f"campaign {campaign.name!r} has more than {MOST_CELLS:,} cells on this rig. "
+            "Split it, or choose boards with --board."
+        )
+    chosen = [cell for cell in cells if only is None or _matches(cell, only)]
+    if not chosen:
+        raise InputError(f"--only: {only!r} matches no cell. Cells have names like {cells[0].name}")
+    if len(chosen) * campaign.iterations > MOST_SAMPLES:
+        raise InputError(
+            f"campaign {campaign.name!r} has {len(chosen):,} cells of {campaign.iterations:,} "
+            f"iterations, over the limit of {MOST_SAMPLES:,} samples. Lower `iterations`."
+        )
+    return chosen

@@ -1,0 +1,53 @@
+"""The `qrig` command: one module for each subcommand, each a thin caller of the API."""
+
+import logging
+import signal
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from qrig.cli import build, doctor, export, report, run, serve
+from qrig.cli.terminal import LogHandler, say_error
+from qrig.common.errors import InputError, QrigError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (run.run, export.export, report.report, serve.serve, build.build, doctor.doctor):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"qrig {version('qeaas-rig')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Measure what post-quantum security and quantum entropy cost on small devices."""
+
+
+def main() -> None:
+    logger = logging.getLogger("qrig")
+    logger.addHandler(LogHandler())
+    logger.setLevel(logging.INFO)
+    # A CI runner or a closed terminal gets the same orderly stop as Ctrl-C. Under nohup,
+    # hang-ups stay ignored.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+    try:
+        app(prog_name="qrig")
+    except (QrigError, OSError) as error:
+        say_error(str(error), error)
+        sys.exit(2 if isinstance(error, InputError) else 1)

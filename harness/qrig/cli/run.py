@@ -1,0 +1,72 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from qrig.api.runs import resume_run, run_campaign
+from qrig.cli import terminal
+from qrig.cli.progress import progress_display
+from qrig.common.errors import InputError
+
+_INTERRUPTED = 130
+_MOST_PROBLEMS_SHOWN = 10
+
+
+def run(
+    campaign: Annotated[
+        str | None,
+        typer.Argument(help="A campaign file, or a shipped one: paper (default), quick, levels."),
+    ] = None,
+    rig: terminal.RigOption = None,
+    board: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Use only this board. Repeatable.")
+    ] = None,
+    only: Annotated[
+        str | None, typer.Option(metavar="GLOB", help="Run only cells whose names match.")
+    ] = None,
+    iterations: Annotated[
+        int | None, typer.Option(metavar="N", help="Iterations of each cell.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Seed for the blocks' order.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The run folder. Default: under results/.")
+    ] = None,
+    resume: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Finish an interrupted run.")
+    ] = None,
+) -> None:
+    """Build, measure and report a campaign."""
+    others = (campaign, rig, board or None, only, iterations, seed, out)
+    if resume is not None and any(option is not None for option in others):
+        raise InputError("--resume takes every setting from the run folder. Give it alone.")
+    try:
+        with progress_display() as show:
+            if resume is not None:
+                finished = resume_run(resume, on_progress=show)
+            else:
+                finished = run_campaign(
+                    "paper" if campaign is None else campaign,
+                    rig=rig,
+                    boards=board or (),
+                    only=only,
+                    iterations=iterations,
+                    seed=seed,
+                    out=out,
+                    on_progress=show,
+                )
+    except KeyboardInterrupt as interruption:
+        terminal.say_error("interrupted.", interruption)
+        raise typer.Exit(_INTERRUPTED) from None
+
+    # Late, because the numerical libraries slow every command's start.
+    from qrig.cli.summary import print_summary
+
+    print_summary(finished.folder)
+    terminal.out.print(f"Report: {finished.report}", soft_wrap=True)
+    for problem in finished.problems[:_MOST_PROBLEMS_SHOWN]:
+        terminal.say_error(problem)
+    if (more := len(finished.problems) - _MOST_PROBLEMS_SHOWN) > 0:
+        terminal.say_error(f"and {more} more, listed in the report.")
+    raise typer.Exit(0 if finished.ok else 1)

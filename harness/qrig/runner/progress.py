@@ -1,0 +1,74 @@
+"""How far a run has got, and how long the rest should take."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from qrig.common.cell import Cell
+from qrig.trials import TRIALS
+
+_SECONDS_BETWEEN_UPDATES = 0.2
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Counts of samples. `seconds_left` is None until every board has been timed."""
+
+    done: int
+    total: int
+    failed: int
+    cell: str
+    seconds_left: float | None
+
+
+class Tracker:
+    """Cells differ in cost a thousandfold, so each one's time left comes from its own pace."""
+
+    def __init__(
+        self,
+        remaining: Mapping[Cell, int],
+        total: int,
+        failed: int,
+        listener: Callable[[Progress], None] | None,
+    ) -> None:
+        self._remaining = Counter(remaining)
+        self._total = total
+        self._done = total - sum(remaining.values())
+        self._failed = failed
+        self._listener = listener
+        self._seconds: dict[Cell, float] = defaultdict(float)
+        self._timed: Counter[Cell] = Counter()
+        self._last_sample = time.monotonic()
+        self._last_update = float("-inf")
+
+    def record(self, cell: Cell, *, ok: bool) -> None:
+        now = time.monotonic()
+        self._seconds[cell] += now - self._last_sample
+        self._last_sample = now
+        self._timed[cell] += 1
+        self._remaining[cell] -= 1
+        self._done += 1
+        self._failed += not ok
+        due = now - self._last_update >= _SECONDS_BETWEEN_UPDATES or self._done == self._total
+        if self._listener and due:
+            self._last_update = now
+            self._listener(
+                Progress(self._done, self._total, self._failed, cell.name, self._seconds_left())
+            )
+
+    def _seconds_left(self) -> float | None:
+        seconds: dict[str, float] = defaultdict(float)
+        effort: dict[str, float] = defaultdict(float)
+        for cell, count in self._timed.items():
+            seconds[cell.board] += self._seconds[cell]
+            effort[cell.board] += count * TRIALS[cell.trial].effort
+        left = 0.0
+        for cell, count in (+self._remaining).items():
+            if self._timed[cell]:
+                left += count * self._seconds[cell] / self._timed[cell]
+            elif cell.board in effort:
+                left += count * TRIALS[cell.trial].effort * seconds[cell.board] / effort[cell.board]
+            else:
+                return None
+        return left

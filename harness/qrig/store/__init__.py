@@ -1,0 +1,1 @@
+"""The run folder. docs/results.md describes its files."""

@@ -1,0 +1,33 @@
+"""CSV that scripts and spreadsheets both read safely."""
+
+import csv
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TextIO
+
+from qrig.store.run_folder import RunFolder
+from qrig.store.samples import COLUMNS, read_samples
+
+
+def _field(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.15g}"
+    # A spreadsheet would run this as a formula.
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"
+    return value
+
+
+def write_csv(out: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_field(row.get(column)) for column in columns] for row in rows)
+
+
+def export(run: RunFolder, out: TextIO) -> None:
+    # Read whole first, so that a damaged file gives an error and not half a table.
+    samples = list(read_samples(run.samples))
+    further = sorted({key for sample in samples for key in sample}.difference(COLUMNS))
+    write_csv(out, [*COLUMNS, *further], samples)

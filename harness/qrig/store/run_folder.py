@@ -1,0 +1,127 @@
+"""Creating, opening and locking a run folder."""
+
+import contextlib
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pydantic
+
+from qrig.common.errors import InputError, QrigError
+from qrig.store import samples
+from qrig.store.manifest import FORMAT, Manifest
+
+_MANIFEST = "manifest.json"
+_PARTIAL = ".partial"
+
+
+def replace_file(path: Path, text: str) -> None:
+    """Readers see the old file or the new one, whatever interrupts the writing."""
+    partial = path.with_name(f"{path.name}.{os.getpid()}{_PARTIAL}")
+    try:
+        with partial.open("w", encoding="utf-8", newline="") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise QrigError(f"cannot write {path}: {error.strerror}") from error
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+    manifest: Manifest
+
+    @property
+    def samples(self) -> Path:
+        return self.path / "samples.jsonl"
+
+    @property
+    def warmups(self) -> Path:
+        return self.path / "warmups.jsonl"
+
+    @property
+    def logs(self) -> Path:
+        return self.path / "logs"
+
+    @property
+    def summary(self) -> Path:
+        return self.path / "summary.csv"
+
+    @property
+    def report(self) -> Path:
+        return self.path / "report.html"
+
+    def save_manifest(self) -> None:
+        replace_file(self.path / _MANIFEST, self.manifest.model_dump_json(indent=2) + "\n")
+
+    def prepare_to_append(self) -> None:
+        self.logs.mkdir(exist_ok=True)
+        for file in (self.samples, self.warmups):
+            samples.mend_tail(file, self.logs / "torn-lines.log")
+
+
+def open_run(path: str | Path) -> RunFolder:
+    file = Path(path) / _MANIFEST
+    try:
+        stored = json.loads(file.read_bytes())
+        if stored["format"] > FORMAT:
+            raise InputError(
+                f"{path} is in format {stored['format']}, from a newer qrig. Upgrade to open it."
+            )
+        return RunFolder(Path(path), Manifest.model_validate(stored))
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(f"{path} is not a run folder: it has no {_MANIFEST}.") from None
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from error
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        raise InputError(f"{file} is damaged: {key}: {first['msg']}") from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{file} is damaged: {error!r}") from None
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    # The kernel drops this lock when the process dies, so none is ever stale.
+    descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"another qrig is running in {path}.") from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def create_run(path: Path, manifest: Manifest) -> Iterator[RunFolder]:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"--out: cannot make the folder {path}: {error.strerror}") from error
+    with _locked(path):
+        if (path / _MANIFEST).exists():
+            raise InputError(
+                f"{path} already holds a run, and runs are never overwritten. "
+                "Give --out a new folder, or continue that run with --resume."
+            )
+        if any(entry.suffix != _PARTIAL for entry in path.iterdir()):
+            raise InputError(f"{path} is not empty. Give --out a new or empty folder.")
+        run = RunFolder(path, manifest)
+        run.save_manifest()
+        yield run
+
+
+@contextlib.contextmanager
+def reopen_run(path: Path) -> Iterator[RunFolder]:
+    open_run(path)  # explains a folder that is missing, which the lock cannot
+    with _locked(path):
+        yield open_run(path)

@@ -1,0 +1,93 @@
+"""Files of samples: one JSON object a line, only ever appended to."""
+
+import json
+import logging
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from qrig.common.cell import CELL_COLUMNS
+from qrig.common.errors import InputError, QrigError
+
+_log = logging.getLogger(__name__)
+
+Sample = dict[str, Any]
+
+# What was measured, in the order of the export.
+METRICS = (
+    *("time_us", "instructions", "heap_peak", "stack_peak", "tx_bytes", "rx_bytes"),
+    *("tx_datagrams", "rx_datagrams", "retransmissions", "heap_needed", "credited_bits"),
+    *("first_response_time_us", "first_response_instructions"),
+    *("first_response_tx_bytes", "first_response_rx_bytes"),
+    *("first_response_tx_datagrams", "first_response_rx_datagrams"),
+)
+COLUMNS = (
+    *CELL_COLUMNS,
+    *("boot", "block", "iteration", "status", "error", "negotiated_kex"),
+    *METRICS,
+    *("negotiated_sig", "cipher", "aes_hardening", "source", "failed_after_us", "timestamp"),
+)
+_REQUIRED = frozenset(
+    ("board", "target", "trial", "profile", "boot", "block", "iteration", "status")
+)
+
+
+def _parse(line: bytes) -> Sample | None:
+    try:
+        sample = json.loads(line)
+    except ValueError:
+        return None
+    return sample if isinstance(sample, dict) and sample.keys() >= _REQUIRED else None
+
+
+def _scan(path: Path) -> Iterator[tuple[Sample | None, int]]:
+    """Each sample and the offset where it starts. None stands for a torn last line."""
+    if not path.exists():
+        return
+    with path.open("rb") as file:
+        offset = 0
+        for number, line in enumerate(file, 1):
+            if line.strip():
+                sample = _parse(line)
+                if sample is None and file.read().strip():
+                    raise InputError(
+                        f"{path}: line {number} is not a sample. Restore the file, or delete that "
+                        "line and measure it again with `qrig run --resume`."
+                    )
+                yield sample, offset
+            offset += len(line)
+
+
+def read_samples(path: Path) -> Iterator[Sample]:
+    for sample, _ in _scan(path):
+        if sample is None:
+            _log.warning("%s ends in an incomplete line, which is left out.", path)
+        else:
+            yield sample
+
+
+def mend_tail(path: Path, keep_torn_in: Path) -> None:
+    """Makes the file safe to append to after a crash."""
+    torn_at = [offset for sample, offset in _scan(path) if sample is None]
+    with path.open("a+b") as file:
+        if torn_at:
+            file.seek(torn_at[0])
+            with keep_torn_in.open("ab") as kept:
+                kept.write(file.read() + b"\n")
+            file.truncate(torn_at[0])
+        if size := file.seek(0, os.SEEK_END):
+            file.seek(size - 1)
+            if file.read(1) != b"\n":
+                file.write(b"\n")
+
+
+def append_sample(path: Path, sample: Mapping[str, Any]) -> None:
+    """Returns once the sample is on disk."""
+    try:
+        with path.open("ab") as file:
+            file.write(json.dumps(sample, separators=(",", ":")).encode() + b"\n")
+            file.flush()
+            os.fdatasync(file.fileno())
+    except OSError as error:
+        raise QrigError(f"cannot write to {path}: {error.strerror}") from error
