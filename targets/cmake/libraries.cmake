@@ -1,7 +1,7 @@
 # wolfSSL and libcoap, compiled from a list of files with the settings in config/.
 set(wolfssl_tls dtls dtls13 internal keys ssl tls tls13 wolfio)
 set(wolfssl_crypto
-  asn blake2s chacha chacha20_poly1305 coding curve25519 ecc ed25519 error fe_low_mem
+  asn chacha chacha20_poly1305 coding curve25519 ecc ed25519 error fe_low_mem
   fe_operations ge_low_mem ge_operations hash hmac kdf logging memory poly1305 random sha sha256
   sha3 sha512 sp_c32 sp_c64 sp_int wc_encrypt wc_mldsa wc_mlkem wc_mlkem_poly wc_port wolfmath)
 set(libcoap

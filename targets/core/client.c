@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "algorithms.h"
+#include "glue/traffic.h"
 #include "heap.h"
 #include "qrig/entropy.h"
 #include "reply_check.h"
@@ -32,7 +33,7 @@ static int on_event(coap_session_t *session, coap_event_t event)
     qr_client *client = client_of(session);
 
     if (event == COAP_EVENT_MSG_RETRANSMITTED) {
-        client->retransmissions++;
+        qr_traffic_note_timeout();
     } else if (event == COAP_EVENT_DTLS_CONNECTED) {
         settle(client, QR_OK);
     } else if (event == COAP_EVENT_DTLS_ERROR && client->internal.waiting) {
@@ -224,6 +225,8 @@ qr_status qr_client_connect(qr_client *client, const qr_client_config *config)
     if (!is_plain(config) && !qr_entropy_is_ready()) {
         return QR_NO_ENTROPY;
     }
+    /* A log line would be console traffic inside a timed span. Failures have a status instead. */
+    coap_set_log_level(COAP_LOG_EMERG);
     coap_set_prng(random_for_coap);
     coap_startup();
 
@@ -302,6 +305,7 @@ qr_status qr_client_refill(qr_client *client, size_t length)
 
 void qr_client_close(qr_client *client)
 {
+    qr_tls_cancel(client->internal.session);
     coap_session_release(client->internal.session);
     coap_free_context(client->internal.context);
     client->internal.session = NULL;

@@ -4,7 +4,7 @@ target_compile_definitions(library_headers INTERFACE QR_PROFILE_${profile} _POSI
 target_include_directories(library_headers INTERFACE core/glue/include)
 # Keeps wolfSSL from reaching for the system on the host, which it cannot do on other boards.
 target_compile_options(libraries PRIVATE -U__unix__)
-target_sources(libraries PRIVATE core/glue/aes.c)
+target_sources(libraries PRIVATE core/glue/aes.c core/glue/blake2s.c)
 
 add_library(core STATIC
   $<TARGET_OBJECTS:libraries>
@@ -12,6 +12,7 @@ add_library(core STATIC
   core/calendar.c
   core/client.c
   core/entropy.c
+  core/hash.c
   core/heap.c
   core/pool.c
   core/reply_check.c

@@ -6,7 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define QR_POOL_BYTES 32u
+#include "hash.h"
+
+#define QR_POOL_BYTES QR_HASH_BYTES
 #define QR_POOL_BITS (8u * QR_POOL_BYTES)
 
 /* All zeros is an empty pool. */

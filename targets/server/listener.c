@@ -11,6 +11,9 @@
 /* libcoap keeps a record of each plain client and walks them all for every datagram. They hold
  * nothing that we need, and hundreds of them would show up as a drift in request times. */
 enum { PLAIN_CLIENTS_REMEMBERED = 8 };
+/* A client that dies half way holds its place for 30 seconds. With libcoap's default of 100, one
+ * failing cell would lock the next ones out. */
+enum { MOST_HANDSHAKES = 1000 };
 
 static coap_dtls_key_t *choose_identity(const char *server_name, void *unused)
 {
@@ -34,6 +37,7 @@ static bool enable_dtls(coap_context_t *context, const qr_listener_config *confi
         .cn_call_back_arg = (void *)config,
         .pki_key = *qr_identities_find(""),
     };
+    coap_context_set_max_handshake_sessions(context, MOST_HANDSHAKES);
     return coap_context_set_pki(context, &setup);
 }
 

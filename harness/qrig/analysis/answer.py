@@ -31,12 +31,18 @@ class Saving(NamedTuple):
     interval: Interval | None
 
     def __str__(self) -> str:
-        within = f" ({wording.percent_range(self.interval)})" if self.interval else ""
-        return wording.percent(self.fraction) + within
+        return wording.percent_within(self.fraction, self.interval)
+
+    @property
+    def sign(self) -> int:
+        """Zero unless the interval shows a saving or a loss."""
+        if self.interval is None or self.interval[0] <= 0 <= self.interval[1]:
+            return 0
+        return 1 if self.fraction > 0 else -1
 
 
-def saving(entry: Entry, other: Entry) -> Saving:
-    ratios = ratio_interval(entry.cost, other.cost)
+def saving(entry: Entry, other: Entry, confidence: float = CONFIDENCE) -> Saving:
+    ratios = ratio_interval(entry.cost, other.cost, confidence)
     return Saving(1 - entry.cost.mean / other.cost.mean, ratios and (1 - ratios[1], 1 - ratios[0]))
 
 
@@ -54,20 +60,20 @@ def baseline(entries: Sequence[Entry]) -> Entry | None:
     return next((e for e in entries if (e.cell.kex, e.cell.sig) == _BASELINE), None)
 
 
-def _certainty(entries: Sequence[Entry]) -> str:
+def _certainty(entries: Sequence[Entry]) -> tuple[bool, str]:
+    """Whether the first entry is surely the cheapest, and a sentence that says so."""
     best, *rivals = entries
+    if any(entry.cost.interval is None for entry in entries):
+        return False, "How sure is unknown: that takes two or more boots of every configuration."
     # Bonferroni over every pair, since any entry could have come out first.
     confidence = 1 - (1 - CONFIDENCE) / (len(entries) * len(rivals) / 2)
-    intervals = [ratio_interval(best.cost, rival.cost, confidence) for rival in rivals]
-    if None in intervals:
-        return "How sure is unknown: that takes at least two boots of every configuration."
-    close = [
-        r.algorithms for r, found in zip(rivals, intervals, strict=True) if found and found[1] >= 1
-    ]
-    if close:
-        return f"The lead is not certain: this run cannot tell it from {' or from '.join(close)}."
+    if close := [r.algorithms for r in rivals if saving(best, r, confidence).sign != 1]:
+        return False, (
+            f"Allowing for the number of comparisons, this run cannot tell it from: "
+            f"{'; '.join(close)}. More boots or a quieter machine would help."
+        )
     others = "the other" if len(rivals) == 1 else f"all {len(rivals)} others"
-    return f"It is cheaper than {others} with {CONFIDENCE:.0%} confidence."
+    return True, f"It is cheaper than {others} with {CONFIDENCE:.0%} confidence."
 
 
 def _margins(entries: Sequence[Entry]) -> str:
@@ -96,9 +102,12 @@ def _finding(handshakes: Sequence[CellResult], profile: str) -> Finding | None:
     best = entries[0]
     unit = Unit.suiting(secured[0].cost_metric, [best.cost.mean])
     kind = "verified" if verified else "unverified"
-    rank = "the cheapest" if len(entries) > 1 else "the only"
-    headline = f"{best.algorithms} is {rank} {kind} handshake, at {unit.amount(best.cost.mean)}."
-    details = [_margins(entries), _certainty(entries)] if len(entries) > 1 else []
+    rank, details = "is the only", []
+    if len(entries) > 1:
+        is_sure, certainty = _certainty(entries)
+        rank = "is the cheapest" if is_sure else "may be the cheapest"
+        details = [_margins(entries), certainty]
+    headline = f"{best.algorithms} {rank} {kind} handshake, at {unit.amount(best.cost.mean)}."
     if best.failed:
         details.append(
             f"It also failed {wording.counted(best.failed, 'time')}, which is not in that mean."
@@ -123,13 +132,14 @@ def _lead_left(handshakes: Sequence[CellResult]) -> str | None:
     if winner is None:
         return None
     before, after = saving(paper[0], paper_base), saving(winner, fast_base)
-    outcome = (
-        f"so {after.fraction / before.fraction:.0%} of that lead is left"
-        if 0 < after.fraction <= before.fraction
-        else "so the lead grows"
-        if after.fraction > 0
-        else "so none of that lead is left"
-    )
+    if not before.sign or not after.sign:
+        outcome = "so this run cannot say how much of a lead is left"
+    elif after.sign < 0:
+        outcome = "so none of that lead is left"
+    elif after.fraction > before.fraction:
+        outcome = "so all of that lead is left"
+    else:
+        outcome = f"so about {after.fraction / before.fraction:.0%} of that lead is left"
     return (
         f"Against {paper_base.algorithms}, {winner.algorithms} saves {before} under paper and "
         f"{after} under fast, {outcome}."

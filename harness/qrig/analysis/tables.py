@@ -69,8 +69,8 @@ def cost_table(results: Results, board: str, trial: str) -> Table:
         return Row(fields + [MISSING] * (len(columns) - len(fields)), result.failed > 0)
 
     columns = ["Configuration" if cells[0].cell.kex else "Operation", "Valid", "Failed", "Mean"]
-    columns += ["95% interval", "SD", "Median", "95th pct."]
-    columns += ["To first response", "95% interval"] * has_second_span
+    columns += ["95% CI", "SD", "Median", "95th pct."]
+    columns += ["To first response", "95% CI"] * has_second_span
     caption = f"{_origin(results, board)}: {trial}, in {unit.name}"
     return Table(caption, columns, _by_profile(cheapest_first(cells), row))
 

@@ -41,9 +41,11 @@ def post_quantum_parts(cell: Cell) -> int | None:
 
 def origin(name: str, board: BoardRecord) -> str:
     """Goes on every table and figure."""
-    kind = f"emulated {board.target}" if board.emulated else f"measured on {board.target}"
-    sanitized = any(image.sanitized for image in board.images.values())
-    return f"Board {name} ({kind}{', with sanitizers' if sanitized else ''})"
+    notes = [] if name == board.target else [board.target]
+    notes.append("emulated" if board.emulated else "measured")
+    if any(image.sanitized for image in board.images.values()):
+        notes.append("with sanitizers")
+    return f"Board {name} ({', '.join(notes)})"
 
 
 def counted(count: int, noun: str) -> str:
@@ -55,12 +57,17 @@ def significant(value: float, digits: int = 3) -> str:
     return f"{value:,.{min(6, max(0, decimals))}f}"
 
 
-def percent(fraction: float) -> str:
-    return f"{100 * fraction:,.1f}%".replace("-", "−")
+def percent(fraction: float, decimals: int = 1) -> str:
+    return f"{100 * fraction:,.{decimals}f}%".replace("-", "−")
 
 
-def percent_range(interval: Interval) -> str:
-    return f"{percent(interval[0])} to {percent(interval[1])}"
+def percent_within(fraction: float, interval: Interval | None) -> str:
+    if interval is None:
+        return percent(fraction)
+    # A narrow interval needs more digits, or its ends would look equal.
+    decimals = 1 if interval[1] - interval[0] > 0.002 else 2
+    middle, low, high = (percent(each, decimals) for each in (fraction, *interval))
+    return f"{middle} ({low} to {high})"
 
 
 @dataclass(frozen=True)
@@ -85,7 +92,4 @@ class Unit:
             return "one boot"
         if found.sd == 0:
             return "all equal"
-        low, high = found.interval
-        # Enough digits to tell the ends apart.
-        digits = next((d for d in (4, 5) if self.number(low, d) != self.number(high, d)), 6)
-        return f"{self.number(low, digits)} to {self.number(high, digits)}"
+        return f"± {self.number(found.interval[1] - found.mean, 2)}"

@@ -103,7 +103,9 @@ class Image:
         run_tool(["ninja", "-C", scratch], seconds=1500, env=env)
         entry = scratch / "entry"
         entry.mkdir()
-        (scratch / self.path.name).rename(entry / self.path.name)
+        # The library is for programs that bring their own main, such as the tests'.
+        for product in [scratch / self.path.name, *scratch.glob("libcore.a")]:
+            product.rename(entry / product.name)
         return entry
 
 

@@ -97,3 +97,9 @@ void qr_meter_report_traffic(qr_reply *reply, const char *prefix, const qr_readi
     report(reply, prefix, "tx_datagrams", to->traffic.tx_datagrams - from->traffic.tx_datagrams);
     report(reply, prefix, "rx_datagrams", to->traffic.rx_datagrams - from->traffic.rx_datagrams);
 }
+
+void qr_meter_report_retransmissions(qr_reply *reply, const qr_reading *from, const qr_reading *to)
+{
+    report(reply, "", "retransmissions",
+           to->traffic.retransmissions - from->traffic.retransmissions);
+}

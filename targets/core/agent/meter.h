@@ -22,5 +22,6 @@ void qr_meter_report_cost(qr_reply *reply, const char *prefix, const qr_reading 
                           const qr_reading *to);
 void qr_meter_report_traffic(qr_reply *reply, const char *prefix, const qr_reading *from,
                              const qr_reading *to);
+void qr_meter_report_retransmissions(qr_reply *reply, const qr_reading *from, const qr_reading *to);
 
 #endif

@@ -35,7 +35,7 @@ qr_status qr_trial_handshake(const qr_command *command, qr_reply *reply)
         qr_meter_report_cost(reply, "first_response_", &start, &answered);
         qr_meter_report_traffic(reply, "first_response_", &start, &answered);
     }
-    qr_reply_number(reply, "retransmissions", qr_session.retransmissions);
+    qr_meter_report_retransmissions(reply, &start, &answered);
     qr_session_report(reply);
     qr_session_drop();
     qr_wipe(fetched, sizeof fetched);

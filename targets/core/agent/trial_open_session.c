@@ -18,7 +18,6 @@ static qr_status measure(timed_step *step, const qr_command *command, qr_reply *
     }
     qr_status status = qr_session_open();
     if (status == QR_OK) {
-        qr_session.retransmissions = 0;
         qr_entropy_top_up();
 
         qr_meter_start(&start);
@@ -29,7 +28,7 @@ static qr_status measure(timed_step *step, const qr_command *command, qr_reply *
         qr_meter_report_heap(reply);
         qr_meter_report_cost(reply, "", &start, &end);
         qr_meter_report_traffic(reply, "", &start, &end);
-        qr_reply_number(reply, "retransmissions", qr_session.retransmissions);
+        qr_meter_report_retransmissions(reply, &start, &end);
     }
     qr_session_report(reply);
     /* A request still being retransmitted would hold up the next one. */

@@ -8,13 +8,20 @@
 
 qr_traffic_totals qr_traffic;
 
-static bool in_use;
+enum { DTLS_ACK_RECORD = 26 };
+
+static bool in_use, timed_out;
 static struct sockaddr_in connected_to;
 
 static int fail(int port_error)
 {
     errno = port_error == QR_PORT_UNREACHABLE ? ECONNREFUSED : EIO;
     return -1;
+}
+
+void qr_traffic_note_timeout(void)
+{
+    timed_out = true;
 }
 
 int socket(int family, int type, int protocol)
@@ -50,6 +57,11 @@ ssize_t send(int descriptor, const void *datagram, size_t length, int flags)
     }
     qr_traffic.tx_bytes += (unsigned)sent;
     qr_traffic.tx_datagrams++;
+    /* A client acknowledges in the clear only to say, at once, that it missed the server's hello.
+     * No CoAP message starts with that byte. */
+    if (timed_out || (sent > 0 && *(const uint8_t *)datagram == DTLS_ACK_RECORD)) {
+        qr_traffic.retransmissions++;
+    }
     return sent;
 }
 
@@ -70,6 +82,7 @@ ssize_t recv(int descriptor, void *buffer, size_t capacity, int flags)
 int select(int count, fd_set *readable, fd_set *writable, fd_set *failed, struct timeval *timeout)
 {
     (void)count;
+    timed_out = false;
     *writable = 0;
     *failed = 0;
     /* The client never waits without a deadline, so a missing one is a fault. */
@@ -85,7 +98,7 @@ int close(int descriptor)
 {
     (void)descriptor;
     qr_port_udp_close();
-    in_use = false;
+    in_use = timed_out = false;
     return 0;
 }
 

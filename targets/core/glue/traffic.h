@@ -7,8 +7,12 @@ typedef struct {
     unsigned rx_bytes;
     unsigned tx_datagrams;
     unsigned rx_datagrams;
+    unsigned retransmissions; /* datagrams sent to repeat something, or to ask for a repeat */
 } qr_traffic_totals;
 
 extern qr_traffic_totals qr_traffic;
+
+/* A timer has expired: what is sent before the next wait is a retransmission. It may be nothing. */
+void qr_traffic_note_timeout(void);
 
 #endif

@@ -29,7 +29,6 @@ typedef struct {
     /* The server's own label for the last reply's source; empty if it gave none. */
     char source[24];
     unsigned credited_bits; /* offered to the pool by the last refill */
-    unsigned retransmissions;
     /* Goes with a failure: a wolfSSL error, a TLS alert, a CoAP code such as 503, or a length. */
     int detail;
 

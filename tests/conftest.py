@@ -1,0 +1,51 @@
+import contextlib
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from qrig.build.images import server_image
+from qrig.services import pki as pki_folder
+from qrig.services.server import running_server
+from support.board import PROFILES, TARGETS, booted
+
+# Every native program that a test starts, directly or through qrig, runs under ASan and UBSan.
+os.environ["QRIG_SANITIZE"] = "1"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def server_program():
+    return server_image().build()
+
+
+@pytest.fixture(scope="session")
+def pki(tmp_path_factory):
+    return pki_folder.open_or_create(tmp_path_factory.mktemp("pki"))
+
+
+@pytest.fixture
+def server(server_program, pki):
+    """Fails the test if the server does not stop cleanly, as it does not after a leak."""
+    with running_server(server_program, pki) as running:
+        yield running
+
+
+@pytest.fixture
+def boot(tmp_path):
+    with contextlib.ExitStack() as stack:
+        yield lambda *args, **options: stack.enter_context(booted(tmp_path, *args, **options))
+
+
+@pytest.fixture(params=[(t, p) for t in TARGETS for p in PROFILES], ids="-".join)
+def board(request, boot):
+    """Each board in each profile."""
+    return boot(*request.param)

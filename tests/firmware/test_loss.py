@@ -1,0 +1,32 @@
+import pytest
+
+from support.udp import relay
+
+# Client: hello, hello with cookie, finished, request. Server: retry, hello, extensions, certificate
+# in three, signature in two, finished, acknowledgement, response.
+EVERY_DATAGRAM = [("up", index) for index in range(4)] + [("down", index) for index in range(11)]
+
+
+def handshake_losing(board, server, pki, lost, *pair):
+    with relay(server.coaps_port, [lost]) as (port, _):
+        board.trust(pki, port, *pair)
+        return board.run("handshake")
+
+
+@pytest.mark.parametrize("lost", EVERY_DATAGRAM, ids=lambda lost: f"{lost[0]}{lost[1]}")
+def test_any_one_lost_datagram_is_recovered_from(boot, server, pki, lost):
+    reply = handshake_losing(boot(), server, pki, lost)
+    assert reply["status"] == "ok"
+    assert reply["retransmissions"] == reply["first_response_tx_datagrams"] - 4 > 0
+
+
+@pytest.mark.parametrize("lost", [("up", 1), ("up", 2), ("down", 1), ("down", 2)], ids=str)
+def test_losing_a_fragment_of_a_large_hello(boot, server, pki, lost):
+    reply = handshake_losing(boot(), server, pki, lost, "ml-kem-1024", "ml-dsa-87")
+    assert reply["status"] == "ok"
+
+
+def test_every_board_recovers(board, server, pki):
+    reply = handshake_losing(board, server, pki, ("down", 4))
+    assert reply["status"] == "ok"
+    assert reply["retransmissions"] >= 1

@@ -1,0 +1,67 @@
+"""A booted board, driven one trial at a time."""
+
+import contextlib
+import tempfile
+from dataclasses import dataclass
+
+from qrig.boards import TARGETS
+from qrig.boards.agent import Agent
+from qrig.common.algorithms import PROFILES
+from qrig.services.pki import DOMAIN
+
+__all__ = ["PROFILES", "TARGETS", "booted"]
+
+
+@dataclass
+class Board:
+    agent: Agent
+    console: object
+    target: str
+    profile: str
+
+    def configure(self, port, kex="ml-kem-512", sig="ml-dsa-44", *, ca=None, name=None, wait=20):
+        """Verifies if it is given a CA."""
+        if ca is not None:
+            self.agent.load_ca(ca)
+        self.agent.tell(
+            "configure",
+            address="7f000001",
+            port=port,
+            kex=kex,
+            sig=sig,
+            name=name or f"{sig}.{DOMAIN}",
+            verify=int(ca is not None),
+            timeout_ms=round(wait * 1000),
+        )
+
+    def trust(self, pki, port, kex="ml-kem-512", sig="ml-dsa-44", **options):
+        self.configure(port, kex, sig, ca=pki.ca(f"{sig}.{DOMAIN}"), **options)
+
+    def run(self, verb, **arguments):
+        reply = self.agent.ask(verb, {"size": 32, **arguments}, 60)
+        return {k: int(v) if v.lstrip("-").isdigit() else v for k, v in reply.items()}
+
+    @property
+    def heap_live(self):
+        return self.run("hello")["heap_live"]
+
+
+@contextlib.contextmanager
+def booted(folder, target="host", profile="fast", *, heap=None, program=None):
+    kind = TARGETS[target]
+    image = kind.image(profile)
+    with tempfile.TemporaryFile("a+b", buffering=0, dir=folder) as log:
+        console = kind.boot(program or image.build(), heap or kind.default_heap, log)
+        try:
+            agent = Agent(console, log)
+            agent.start(image.build_id)
+            yield Board(agent, console, target, profile)
+        finally:
+            if target == "host":
+                # The leak check runs at exit, and takes a while on a busy machine.
+                console.stop(patience=30)
+            else:
+                console.close()
+            log.seek(0)
+            said = [line for line in log if not line.startswith((b"< @", b"> @"))]
+            assert not said, b"".join(said).decode(errors="replace")

@@ -1,0 +1,57 @@
+"""Test programs from tests/c, linked against the same library as the host board."""
+
+import subprocess
+from pathlib import Path
+
+from qrig.boards import TARGETS as BOARDS
+from qrig.build import sources
+from qrig.common.paths import TARGETS
+
+C_FOLDER = Path(__file__).parent.parent / "c"
+_STRICT = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-g", "-Os"]
+_SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+
+
+def _cc(*arguments):
+    includes = [f"-I{TARGETS / folder}" for folder in ("core/include", "core", "ports/rv32")]
+    subprocess.run(["cc", *_STRICT, *_SANITIZE, *includes, *arguments], check=True, timeout=120)
+
+
+def standalone(folder, name, *others):
+    _cc(C_FOLDER / f"{name}.c", *(TARGETS / other for other in others), "-o", folder / name)
+    return folder / name
+
+
+def with_core(folder, name, *, wrap=(), profile="fast", main=False):
+    """`wrap` names the functions that the program stands in for. Without `main` it is an agent."""
+    _cc(
+        *("-c", C_FOLDER / f"{name}.c", "-o", folder / f"{name}.o"),
+        *(
+            "-DWOLFSSL_USER_SETTINGS",
+            f"-DQR_PROFILE_{profile.upper()}",
+            "-D_POSIX_C_SOURCE=200809L",
+        ),
+        *(f"-I{TARGETS / 'config'}", f"-I{TARGETS / 'core/glue/include'}"),
+        *("-isystem", sources.fetch(sources.WOLFSSL)),
+        *("-isystem", sources.fetch(sources.LIBCOAP) / "include"),
+    )
+    _cc(
+        *(folder / f"{name}.o", "-D_GNU_SOURCE", TARGETS / "ports/host/port.c"),
+        *([] if main else [TARGETS / "ports/host/main.c"]),
+        BOARDS["host"].image(profile).build().with_name("libcore.a"),
+        *("-Wl,--gc-sections,-z,now", "-pthread", "-o", folder / name),
+        *(f"-Wl,--wrap={function}" for function in wrap),
+    )
+    return folder / name
+
+
+def memory_holds(pid, needle):
+    """Whether a child's writable memory holds these bytes. Skips the sanitizer's vast shadow."""
+    with open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
+        for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
+            start, end = (int(address, 16) for address in line.split()[0].split("-"))
+            if line.split()[1].startswith("rw") and end - start <= 32 << 20:
+                memory.seek(start)
+                if needle in memory.read(end - start):
+                    return True
+    return False

@@ -1,0 +1,64 @@
+"""Run folders with made-up samples, for testing what reads them."""
+
+import json
+from datetime import UTC, datetime
+
+from qrig.campaign.campaign_file import Campaign
+from qrig.common.cell import Cell
+from qrig.store.manifest import BoardRecord, ImageRecord, Manifest
+from qrig.store.run_folder import create_run
+
+
+def handshake(kex, sig, profile="fast", verify=True, board="rv32"):
+    return Cell(
+        board=board,
+        target="rv32",
+        trial="handshake",
+        kex=kex,
+        sig=sig,
+        verify=verify,
+        profile=profile,
+    )
+
+
+def made_up_run(folder, costs, *, name="made-up", boots=5, **columns):
+    """`costs` gives each cell's instruction counts in order. Text stands for a failure's status."""
+    iterations = max(map(len, costs.values()))
+    image = ImageRecord(build_id="0" * 16, compiler="none", sanitized=False)
+    board = BoardRecord(
+        target="rv32",
+        cost="instructions",
+        emulated=True,
+        meaning="Made up.",
+        machine="none",
+        heap=107_520,
+        images=dict.fromkeys((cell.profile for cell in costs), image),
+    )
+    manifest = Manifest(
+        qrig_version="0",
+        started=datetime.now(UTC),
+        campaign=Campaign(name=name, iterations=iterations, boots=boots).model_dump(),
+        rig={},
+        seed=0,
+        only=None,
+        boards={cell.board: board for cell in costs},
+        server=None,
+        libraries={},
+        cells=list(costs),
+    )
+    with create_run(folder, manifest) as run, run.samples.open("w") as file:
+        for cell, values in costs.items():
+            for iteration, value in enumerate(values):
+                block = iteration * boots // iterations
+                sample = {
+                    **cell.columns(),
+                    "boot": block + 1,
+                    "block": block,
+                    "iteration": iteration,
+                }
+                if isinstance(value, str):
+                    sample |= {"status": value, "error": f"because {value}", "instructions": 1}
+                else:
+                    sample |= {"status": "ok", "instructions": value, **columns}
+                print(json.dumps(sample), file=file)
+    return run
