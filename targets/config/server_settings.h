@@ -2,7 +2,6 @@
 #include <arpa/inet.h>
 #include <sys/time.h>
 
-#define NO_WOLFSSL_CLIENT
 #define WOLFSSL_NO_TLS12
 #define WOLFSSL_GETRANDOM
 #define HAVE_AESGCM

@@ -167,6 +167,13 @@ static int random_for_coap(void *out, size_t length)
     return 1;
 }
 
+/* A log line would be console traffic inside a timed span. Failures have a status instead. */
+static void discard_log(coap_log_t level, const char *message)
+{
+    (void)level;
+    (void)message;
+}
+
 static bool is_plain(const qr_client_config *config)
 {
     return strcmp(config->kex, "none") == 0;
@@ -225,8 +232,8 @@ qr_status qr_client_connect(qr_client *client, const qr_client_config *config)
     if (!is_plain(config) && !qr_entropy_is_ready()) {
         return QR_NO_ENTROPY;
     }
-    /* A log line would be console traffic inside a timed span. Failures have a status instead. */
     coap_set_log_level(COAP_LOG_EMERG);
+    coap_set_log_handler(discard_log);
     coap_set_prng(random_for_coap);
     coap_startup();
 
@@ -305,7 +312,6 @@ qr_status qr_client_refill(qr_client *client, size_t length)
 
 void qr_client_close(qr_client *client)
 {
-    qr_tls_cancel(client->internal.session);
     coap_session_release(client->internal.session);
     coap_free_context(client->internal.context);
     client->internal.session = NULL;

@@ -131,12 +131,3 @@ qr_status qr_tls_failure(qr_client *client, const coap_session_t *session)
         return date_failure_or(client->detail, QR_TLS_ERROR);
     }
 }
-
-void qr_tls_cancel(const coap_session_t *session)
-{
-    WOLFSSL *ssl = ssl_of(session);
-
-    if (ssl != NULL && !wolfSSL_is_init_finished(ssl)) {
-        wolfSSL_SendUserCanceled(ssl);
-    }
-}

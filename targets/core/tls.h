@@ -14,7 +14,5 @@ coap_session_t *qr_tls_start(qr_client *client, const coap_address_t *server);
 qr_status qr_tls_read_back(qr_client *client);
 /* Names the cause of a session's failure. Only valid inside libcoap's event for it. */
 qr_status qr_tls_failure(qr_client *client, const coap_session_t *session);
-/* Tells the server if a handshake is being abandoned. libcoap closes only finished ones. */
-void qr_tls_cancel(const coap_session_t *session);
 
 #endif

@@ -34,6 +34,7 @@ class Tampered:
 
 def tampered(board, change):
     board.agent._console = Tampered(board.console, change)
+    board.agent._log = io.BytesIO()
     return board.agent
 
 
@@ -55,14 +56,14 @@ def test_damage_never_gives_a_wrong_number(boot, change):
 
 
 def test_silence_and_reboots_are_faults(boot):
-    with pytest.raises(BoardFaultError, match="did not answer 'pool' in 0.3 s"):
+    with pytest.raises(BoardFaultError, match=r"did not answer 'pool' in 0.3 s"):
         tampered(boot("rv32"), lambda line: b"").ask("pool", POOL, 0.3)
     with pytest.raises(BoardFaultError, match="rebooted"):
         tampered(boot(), lambda line: lines.encode(0, "hello", {})).ask("pool", POOL, 60)
 
 
 def test_another_image_is_never_measured(boot):
-    with pytest.raises(BoardFaultError, match="runs build .*, not 0000"):
+    with pytest.raises(BoardFaultError, match=r"runs build .*, not 0000"):
         Agent(boot().console, io.BytesIO()).start("0000")
 
 

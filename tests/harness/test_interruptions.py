@@ -10,6 +10,8 @@ from collections import Counter
 
 import pytest
 
+import qrig as api
+from qrig.build import images
 from qrig.common.paths import TARGETS
 from support.cli import QRIG, children_of, exported, is_running, qrig, wait_until
 
@@ -130,16 +132,13 @@ def test_a_torn_last_line(finished, tmp_path, cut, tail):
 
 
 def test_a_changed_build_is_refused(finished, tmp_path, monkeypatch):
-    import qrig as api
-    from qrig.build import images
-
     folder = shutil.copytree(finished, tmp_path / "run")
     edited = shutil.copytree(TARGETS, tmp_path / "targets")
     monkeypatch.setattr(images, "TARGETS", edited)
     assert api.resume_run(folder).ok
     with (edited / "ports/host/port.c").open("a") as file:
         file.write("/* changed */\n")
-    with pytest.raises(api.InputError, match="the fast build of host was .* and is now"):
+    with pytest.raises(api.InputError, match=r"the fast build of host was .* and is now"):
         api.resume_run(folder)
 
 

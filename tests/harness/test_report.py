@@ -1,6 +1,6 @@
 import base64
-import io
 import json
+import os
 import re
 import xml.etree.ElementTree as ET
 
@@ -116,9 +116,8 @@ def test_users_text_stays_text(tmp_path):
     assert "&lt;script&gt;alert(1)" in page
     for figure in re.findall(r"base64,([^\"]+)", page):
         assert ET.fromstring(base64.b64decode(figure)).tag.endswith("svg")
-    export = io.StringIO()
-    api.export_csv(run.path, export)
-    for table in (export.getvalue(), run.summary.read_text()):
+    export = qrig("export", run.path, env={**os.environ, "PYTHONIOENCODING": "ascii"})
+    for table in (export.stdout, run.summary.read_text()):
         assert {row["board"] for row in rows(table)} == {f"'{board}"}
 
 

@@ -87,3 +87,14 @@ def test_an_unusable_key_is_named_at_the_start(server_program, pki, tmp_path, ke
         running_server(server_program, Pki(tmp_path, (name,))),
     ):
         pass
+
+
+def test_an_abandoned_handshake_does_not_block_its_port(server, boot, pki):
+    board = boot()
+    # The server sees the relay's one port for both attempts, and never the first one's end.
+    with relay(server.coaps_port, lose=[("up", 2)]) as (port, _):
+        board.trust(pki, port, wait=0.9)
+        assert board.run("handshake")["status"] == "timeout"
+        board.trust(pki, port)
+        reply = board.run("handshake")
+    assert (reply["status"], reply["retransmissions"]) == ("ok", 0)

@@ -17,10 +17,12 @@ from qrig.common.names import choose
 FORMAT = 1
 MOST_BYTES = 1 << 20
 _MOST_ERRORS_SHOWN = 10
+# The parser takes minutes over a key with thousands of parts.
+_MOST_DOTS_IN_A_LINE = 20
 # Strings and comments are matched only so that the words inside them are left alone.
-_BOOLEAN_OR_TEXT = re.compile(
+_TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z)|"(?:\\.|[^"\\\n])*"?|'[^'\n]*'?|#[^\n]*'''
-    r"|(?<=[\s=,\[])(?P<boolean>true|false)\b(?![ \t]*[=.])",
+    r"|(?<=[\s=,\[])(?P<boolean>true|false)\b(?![ \t]*[=.])|(?P<space>\xa0)",
     re.IGNORECASE | re.DOTALL,
 )
 
@@ -42,7 +44,15 @@ class Table(BaseModel):
         for typed, value in table.items():
             key = choose(typed, cls.model_fields, "key")
             if key in proper:
-                raise ValueError(f"{key!r} is given twice. Keep one.")
+                # [Boards.left] and [boards.right] are two halves of one table.
+                first = proper[key]
+                if (
+                    not (isinstance(first, dict) and isinstance(value, dict))
+                    or first.keys() & value
+                ):
+                    raise ValueError(f"{key!r} is given twice. Keep one.")
+                proper[key] = first | value
+                continue
             proper[key] = value
         return proper
 
@@ -70,6 +80,7 @@ def _not_a_boolean(value: object) -> object:
 
 
 def printable(text: str) -> str:
+    text = text.replace("\xa0", " ")
     if not text.strip() or not text.isprintable():
         raise ValueError("give a name that is not blank and has no control characters.")
     return text.strip()
@@ -86,8 +97,11 @@ Seconds = Annotated[float, BeforeValidator(_not_a_boolean)]
 Format = Annotated[Count, AfterValidator(_readable_format)]
 
 
-def _lower_case_booleans(text: str) -> str:
-    return _BOOLEAN_OR_TEXT.sub(lambda found: (found["boolean"] or "").lower() or found[0], text)
+def _tidy(token: re.Match[str]) -> str:
+    """TOML allows neither `True` nor the no-break spaces that come with text from a web page."""
+    if token["space"]:
+        return " "
+    return token[0].lower() if token["boolean"] else token[0]
 
 
 def _quote_line(text: str, error: Exception) -> str:
@@ -111,8 +125,11 @@ def read_toml(path: Path) -> dict[str, Any]:
         text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeError as error:
         raise InputError(f"{path}: the file is not UTF-8 text. Save it as UTF-8.") from error
+    keys_and_numbers = _TOKEN.sub("", text).split("\n")
+    if any(line.count(".") > _MOST_DOTS_IN_A_LINE for line in keys_and_numbers):
+        raise InputError(f"{path}: a line has over {_MOST_DOTS_IN_A_LINE} dots outside quotes.")
     try:
-        table = tomllib.loads(_lower_case_booleans(text))
+        table = tomllib.loads(_TOKEN.sub(_tidy, text))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}{_quote_line(text, error)}") from error
     if not table:

@@ -1,5 +1,6 @@
 """The `qrig` command: one module for each subcommand, each a thin caller of the API."""
 
+import io
 import logging
 import signal
 import sys
@@ -38,6 +39,10 @@ def _options(
 
 
 def main() -> None:
+    # Whatever the locale: an export must not vary with it, nor a run end in an encoding error.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logger = logging.getLogger("qrig")
     logger.addHandler(LogHandler())
     logger.setLevel(logging.INFO)

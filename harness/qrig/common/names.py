@@ -2,12 +2,13 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 
 
 def squash(name: str) -> str:
     """`ML_KEM_512`, `MLKEM512` and `ml-kem-512` all give `mlkem512`."""
-    return re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def suggestion(typed: str, spellings: Mapping[str, str]) -> str:
