@@ -98,10 +98,11 @@ def test_fetched_bytes_are_always_mixed_in_but_credited_only_if_verified(
     else:
         board.configure(server.coap_port, "none", "")
     reply = board.run("refill")
-    injected, claimed = (tmp_path / "injected").read_text().split()
+    injected, claimed, copies = (tmp_path / "injected").read_text().split()
     assert (reply["status"], reply["credited_bits"]) == ("ok", bits)
     assert (len(injected), int(claimed)) == (64, bits)
     if mode != "plain":
+        assert copies == "0"
         assert c_programs.memory_holds(board.console.pid, b"ml-dsa-44.qrig.test")
         assert not c_programs.memory_holds(board.console.pid, bytes.fromhex(injected)[8:24])
 
