@@ -54,9 +54,9 @@ def test_the_answer_names_the_cheapest_its_margin_and_the_lead_left(tmp_path):
 
 def test_a_lead_within_the_noise_is_not_claimed(tmp_path):
     costs = {
-        handshake(*pair, profile): around(mean, 50)
+        handshake(*pair, profile): around(mean, spread)
         for profile in ("paper", "fast")
-        for pair, mean in ((QUANTUM, 990), (CLASSICAL, 1000))
+        for pair, mean, spread in ((QUANTUM, 990, 50), (CLASSICAL, 1000, -50))
     }
     text, lead_left = said(made_up_run(tmp_path, costs))
     assert "may be the cheapest" in text

@@ -40,3 +40,18 @@ def test_one_boot_gives_no_interval():
     assert (alone.sd, alone.interval, alone.median) == (None, None, 5)
     one_boot = estimate(np.array([5.0, 6.0, 7.0]), np.array([1, 1, 1]))
     assert (one_boot.sd, one_boot.interval, ratio_interval(one_boot, one_boot)) == (1, None, None)
+
+
+def test_a_slow_boot_cancels_out_of_a_ratio():
+    chance, boots = np.random.default_rng(3), np.repeat(np.arange(5), 20)
+    covered = told_apart = 0
+    for _ in range(1000):
+        slowness = chance.lognormal(0, 0.3, 5)[boots]
+        top, bottom = (
+            estimate(m * slowness * chance.normal(1, 0.05, 100), boots) for m in (90, 100)
+        )
+        low, high = ratio_interval(top, bottom)
+        covered += low <= 0.9 <= high
+        told_apart += high < 1
+    assert 920 <= covered <= 980
+    assert told_apart > 990

@@ -96,7 +96,8 @@ class Results:
                 yield {**start, "metric": result.cost_metric, "n": 0}
             for metric, found in result.estimates.items():
                 low, high = found.interval or (None, None)
-                yield {**start, **vars(found), "metric": metric, "ci_low": low, "ci_high": high}
+                interval = {"ci_low": low, "ci_high": high, "boots": found.boots}
+                yield {**start, "metric": metric, **vars(found), **interval}
 
 
 def load_results(run: RunFolder) -> Results:

@@ -23,15 +23,19 @@ class Estimate:
     median: float
     p95: float
     maximum: float
-    boots: int
-    # The mean's. None with one boot, where the variation between boots is unknown.
-    standard_error: float | None
+    # How far each boot pulls the mean. Their squares add up to its variance.
+    pulls: dict[int, float]
+
+    @property
+    def boots(self) -> int:
+        return len(self.pulls)
 
     @property
     def interval(self) -> Interval | None:
-        if self.standard_error is None:
+        """None with one boot, where the variation between boots is unknown."""
+        if self.boots < 2:
             return None
-        reach = _t_quantile(self.boots - 1, CONFIDENCE) * self.standard_error
+        reach = _t_quantile(self.boots - 1, CONFIDENCE) * math.hypot(*self.pulls.values())
         # Nothing that we measure can be negative.
         return max(0.0, self.mean - reach), self.mean + reach
 
@@ -39,13 +43,11 @@ class Estimate:
 def estimate(values: NDArray[np.float64], boots: NDArray[np.int64]) -> Estimate:
     """Needs at least one value."""
     n, mean = len(values), float(values.mean())
-    _, boot_index, sizes = np.unique(boots, return_inverse=True, return_counts=True)
-    standard_error = None
-    if len(sizes) > 1:
-        # The bias-reduced cluster-robust variance (CR2). With equal boots it is exactly the
-        # variance of the boots' means over their number.
-        residuals = np.bincount(boot_index, weights=values - mean)
-        standard_error = math.sqrt(np.sum(residuals**2 / (1 - sizes / n))) / n
+    names, boot_index, sizes = np.unique(boots, return_inverse=True, return_counts=True)
+    # The bias-reduced cluster-robust variance (CR2). With equal boots it is exactly the variance
+    # of the boots' means over their number.
+    residuals = np.bincount(boot_index, weights=values - mean)
+    pulls = residuals / np.sqrt(1 - sizes / n) / n if len(sizes) > 1 else np.zeros(1)
     median, p95 = np.percentile(values, [50, 95])
     return Estimate(
         n=n,
@@ -54,22 +56,24 @@ def estimate(values: NDArray[np.float64], boots: NDArray[np.int64]) -> Estimate:
         median=float(median),
         p95=float(p95),
         maximum=float(values.max()),
-        boots=len(sizes),
-        standard_error=standard_error,
+        pulls=dict(zip(names.tolist(), pulls.tolist(), strict=True)),
     )
 
 
 def ratio_interval(
     top: Estimate, bottom: Estimate, confidence: float = CONFIDENCE
 ) -> Interval | None:
-    """For the ratio of two positive means: Welch's interval on the log scale."""
-    if top.standard_error is None or bottom.standard_error is None:
+    """For the ratio of two positive means from one board, on the log scale.
+
+    A slow boot slows both cells, and cancels out of their ratio.
+    """
+    degrees = min(top.boots, bottom.boots) - 1
+    if degrees < 1:
         return None
-    ratio = top.mean / bottom.mean
-    upper, lower = (top.standard_error / top.mean) ** 2, (bottom.standard_error / bottom.mean) ** 2
-    if upper + lower == 0:
-        return ratio, ratio
-    degrees = (upper + lower) ** 2 / (upper**2 / (top.boots - 1) + lower**2 / (bottom.boots - 1))
+    pulls = (
+        top.pulls.get(boot, 0) / top.mean - bottom.pulls.get(boot, 0) / bottom.mean
+        for boot in top.pulls.keys() | bottom.pulls.keys()
+    )
     # With two boots and a strict confidence the exponent can overflow.
-    spread = math.exp(min(700, _t_quantile(degrees, confidence) * math.sqrt(upper + lower)))
-    return ratio / spread, ratio * spread
+    spread = math.exp(min(100, _t_quantile(degrees, confidence) * math.hypot(*pulls)))
+    return top.mean / bottom.mean / spread, top.mean / bottom.mean * spread

@@ -143,6 +143,10 @@ def memory_table(results: Results, board: str) -> Table | None:
     return Table(caption, columns, _by_profile(cells, row)) if cells else None
 
 
+def _typical(mean: float) -> str:
+    return f"{mean:,.0f}" if mean >= 100 else f"{mean:.3g}"
+
+
 def wire_table(results: Results, board: str, trial: str) -> Table | None:
     cells = [result for result in results.of(board, trial) if result.cell.kex]
     metrics = {"Bytes sent": "tx_bytes", "Bytes received": "rx_bytes"}
@@ -150,7 +154,7 @@ def wire_table(results: Results, board: str, trial: str) -> Table | None:
 
     def row(result: CellResult) -> Row:
         found = [result.estimates.get(metric) for metric in metrics.values()]
-        fields = [f"{each.mean:,.1f}".removesuffix(".0") if each else MISSING for each in found]
+        fields = [_typical(each.mean) if each else MISSING for each in found]
         resent = sum(result.values.get("retransmissions", []))
         total = f"{resent:,.0f}" if result.valid else MISSING
         return Row([wording.variant(result.cell), *fields, total], resent > 0)

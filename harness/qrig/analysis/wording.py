@@ -10,6 +10,7 @@ from qrig.common.cell import Cell
 from qrig.store.manifest import BoardRecord
 
 MISSING = "–"
+_DIGITS = 4
 _UNITS = {
     "time_us": ((1e6, "s"), (1e3, "ms"), (1, "µs")),
     "instructions": (
@@ -52,9 +53,8 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def significant(value: float, digits: int = 3) -> str:
-    decimals = digits - 1 - math.floor(math.log10(abs(value))) if value else 0
-    return f"{value:,.{min(6, max(0, decimals))}f}"
+def _decimals(value: float, digits: int) -> int:
+    return min(6, max(0, digits - 1 - math.floor(math.log10(abs(value))))) if value else 0
 
 
 def percent(fraction: float, decimals: int = 1) -> str:
@@ -66,7 +66,10 @@ def percent_within(fraction: float, interval: Interval | None) -> str:
         return percent(fraction)
     # A narrow interval needs more digits, or its ends would look equal.
     decimals = 1 if interval[1] - interval[0] > 0.002 else 2
-    middle, low, high = (percent(each, decimals) for each in (fraction, *interval))
+    # Rounded outwards, so that the interval shown contains the one computed.
+    steps = 100 * 10**decimals
+    ends = math.floor(interval[0] * steps) / steps, math.ceil(interval[1] * steps) / steps
+    middle, low, high = (percent(each, decimals) for each in (fraction, *ends))
     return f"{middle} ({low} to {high})"
 
 
@@ -81,8 +84,10 @@ class Unit:
         units = _UNITS[metric]
         return cls(*next((unit for unit in units if largest >= 2 * unit[0]), units[-1]))
 
-    def number(self, value: float | None, digits: int = 4) -> str:
-        return MISSING if value is None else significant(value / self.scale, digits)
+    def number(self, value: float | None, digits: int = _DIGITS) -> str:
+        if value is None:
+            return MISSING
+        return f"{value / self.scale:,.{_decimals(value / self.scale, digits)}f}"
 
     def amount(self, value: float) -> str:
         return f"{self.number(value, 3)} {self.name}"
@@ -92,4 +97,7 @@ class Unit:
             return "one boot"
         if found.sd == 0:
             return "all equal"
-        return f"± {self.number(found.interval[1] - found.mean, 2)}"
+        # Rounded up to the mean's last digit, so that it claims no precision that is not shown.
+        decimals = _decimals(found.mean / self.scale, _DIGITS)
+        reach = math.ceil((found.interval[1] - found.mean) / self.scale * 10**decimals)
+        return f"± {reach / 10**decimals:,.{decimals}f}"
