@@ -22,7 +22,8 @@ target_link_options(platform INTERFACE -Wl,--gc-sections)
 if(QRIG_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(platform INTERFACE ${sanitizers})
-  target_link_options(platform INTERFACE ${sanitizers})
+  # GCC 12's AddressSanitizer crashes at random on kernels that scatter a PIE widely.
+  target_link_options(platform INTERFACE ${sanitizers} -no-pie)
 endif()
 
 # Options for our own code.

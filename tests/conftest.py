@@ -1,5 +1,6 @@
 import contextlib
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,6 +12,8 @@ from support.board import PROFILES, TARGETS, booted
 
 # Every native program that a test starts, directly or through qrig, runs under ASan and UBSan.
 os.environ["QRIG_SANITIZE"] = "1"
+# A background job ignores Ctrl-C, and so would the commands that we send it to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",

@@ -9,7 +9,7 @@ from qrig.common.paths import TARGETS
 
 C_FOLDER = Path(__file__).parent.parent / "c"
 _STRICT = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-g", "-Os"]
-_SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+_SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-no-pie"]
 
 
 def _cc(*arguments):
