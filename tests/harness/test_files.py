@@ -108,10 +108,11 @@ def test_mistakes_name_the_file_the_key_and_the_remedy(saved, content, message):
         "x = " + "[" * 500_000,
         "iterations = " + "9" * 500_000,
         "x = " + '"\\' * 400_000,
+        "x = " + '"""\\' * 200_000,
         "a" + ".a" * 400_000 + " = 1",
         "[matrix]\nkex = [" + "'nonsense'," * 90_000 + "]",
     ],
-    ids=["large", "deep", "long-number", "quotes", "dotted", "many-errors"],
+    ids=["large", "deep", "long-number", "quotes", "long-quotes", "dotted", "many-errors"],
 )
 def test_absurd_files_are_refused_without_hanging(saved, content):
     with pytest.raises(InputError):

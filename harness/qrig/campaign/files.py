@@ -21,7 +21,8 @@ _MOST_ERRORS_SHOWN = 10
 _MOST_DOTS_IN_A_LINE = 20
 # Strings and comments are matched only so that the words inside them are left alone.
 _TOKEN = re.compile(
-    r'''"""(?:\\.|[^\\])*?(?:"""|\Z)|\'\'\'.*?(?:\'\'\'|\Z)|"(?:\\.|[^"\\\n])*"?|'[^'\n]*'?|#[^\n]*'''
+    r'"""(?:\\.|[^\\])*?(?:"""|\\?\Z)|"(?:\\.|[^"\\\n])*"?'
+    r"|'''.*?(?:'''|\Z)|'[^'\n]*'?|#[^\n]*"
     r"|(?<=[\s=,\[])(?P<boolean>true|false)\b(?![ \t]*[=.])|(?P<space>\xa0)",
     re.IGNORECASE | re.DOTALL,
 )
