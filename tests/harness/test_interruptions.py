@@ -158,27 +158,27 @@ def test_a_running_run_is_locked(folder):
     assert (done.returncode, "another qrig is running" in done.stderr) == (2, True)
 
 
-def kill_child(process, program):
-    children = freeze_with(process, program)
-    os.kill(next(pid for pid, name in children.items() if name == program), signal.SIGKILL)
-    process.send_signal(signal.SIGCONT)
-    return process.communicate(timeout=600)[1]
+def run_losing(folder, program):
+    """Kills one of a run's children after the first sample. Returns the exit status and errors."""
+    with running(folder, "--board", "rv32") as process:
+        wait_until(lambda: count(folder) > 0)
+        children = freeze_with(process, program)
+        os.kill(next(pid for pid, name in children.items() if name == program), signal.SIGKILL)
+        process.send_signal(signal.SIGCONT)
+        errors = process.communicate(timeout=600)[1]
+    return process.returncode, errors
 
 
 def test_a_board_that_dies_is_booted_again(folder):
-    with running(folder, "--board", "rv32") as process:
-        wait_until(lambda: count(folder) > 0)
-        errors = kill_child(process, "qemu-system-ris")
-    assert (process.returncode, "ended by signal 9" in errors) == (0, True)
+    status, errors = run_losing(folder, "qemu-system-ris")
+    assert (status, "ended by signal 9" in errors) == (0, True)
     samples = assert_complete(folder, PLANNED // 2)
     assert max(int(sample["boot"]) for sample in samples) == 6
     assert Counter(sample["status"] for sample in samples)["ok"] >= len(samples) - 1
 
 
 def test_a_server_that_dies_stops_the_run(folder):
-    with running(folder, "--board", "rv32") as process:
-        wait_until(lambda: count(folder) > 0)
-        errors = kill_child(process, "qrig-server")
-    assert (process.returncode, "the entropy server was ended" in errors) == (1, True)
+    status, errors = run_losing(folder, "qrig-server")
+    assert (status, "the entropy server was ended" in errors) == (1, True)
     samples = assert_complete(folder, PLANNED // 2)
     assert Counter(sample["status"] for sample in samples)["ok"] >= len(samples) - 1

@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from qrig.analysis import wording
 from qrig.analysis.results import CellResult
-from qrig.analysis.tables import cheapest_first, cost_unit
+from qrig.analysis.tables import by_profile, cheapest_first, cost_unit
 from qrig.analysis.wording import Unit
 
 # Okabe and Ito's colour-blind-safe palette, by the number of post-quantum parts.
@@ -68,7 +68,6 @@ def _panel(axes: Axes, cells: Sequence[CellResult], unit: Unit) -> None:
     axes.set_xlabel(unit.name + (" (logarithmic)" if log else ""))
     axes.set_yticks(range(len(cells)), [wording.variant(result.cell) for result in cells])
     axes.set_ylim(len(cells) - 0.4, -0.6)
-    axes.set_title(f"{cells[0].cell.profile} profile", loc="left", fontweight="bold", fontsize=9)
     axes.text(1.01, 1.01, "mean", transform=axes.transAxes, va="bottom", color="#555555")
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x", color="#e4e4e4")
@@ -77,13 +76,12 @@ def _panel(axes: Axes, cells: Sequence[CellResult], unit: Unit) -> None:
 
 
 def _draw(cells: Sequence[CellResult], title: str) -> Figure:
-    panels: dict[str, list[CellResult]] = {}
-    for result in cheapest_first(cells):
-        panels.setdefault(result.cell.profile, []).append(result)
+    panels = by_profile(cheapest_first(cells))
     heights = [_ROW_INCHES * len(panel) + 0.1 for panel in panels.values()]
     figure = Figure(figsize=(9, sum(heights) + 0.7 * len(panels) + 0.6), layout="constrained")
     grid = figure.subplots(len(panels), squeeze=False, height_ratios=heights)
-    for axes, panel in zip(grid[:, 0], panels.values(), strict=True):
+    for axes, (heading, panel) in zip(grid[:, 0], panels.items(), strict=True):
+        axes.set_title(heading, loc="left", fontweight="bold", fontsize=9)
         _panel(axes, panel, cost_unit(cells))
     figure.suptitle(title, x=0.005, ha="left", fontsize=10.5)
     kinds = {wording.post_quantum_parts(result.cell) for result in cells if result.cell.kex}

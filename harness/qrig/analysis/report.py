@@ -33,9 +33,9 @@ class _Panel:
 
 def _panels(results: Results, trial: str) -> list[_Panel]:
     panels = []
-    for name, board in results.manifest.boards.items():
+    for name in results.manifest.boards:
         if cells := results.of(name, trial):
-            title = f"{wording.origin(name, board)}: {trial}, every valid sample"
+            title = f"{results.origin(name)}: {trial}, every valid sample"
             svg = base64.b64encode(figures.distribution_svg(cells, title)).decode()
             table = tables.cost_table(results, name, trial)
             panels.append(_Panel(title, f"data:image/svg+xml;base64,{svg}", table))
@@ -51,7 +51,6 @@ def _render(results: Results) -> str:
     return _TEMPLATES.get_template("report.html").render(
         manifest=manifest,
         results=results,
-        origins={name: wording.origin(name, board) for name, board in manifest.boards.items()},
         caveats=caveats(results),
         answers=answers(results),
         overview=tables.overview_table(results),

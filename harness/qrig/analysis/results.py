@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from qrig.analysis import wording
 from qrig.analysis.statistics import Estimate, estimate
 from qrig.common.cell import CELL_COLUMNS, Cell
 from qrig.common.errors import InputError
@@ -76,6 +77,9 @@ class Results:
 
     def of(self, board: str, trial: str | None = None) -> list[CellResult]:
         return [r for r in self.cells if r.cell.board == board and trial in (None, r.cell.trial)]
+
+    def origin(self, board: str) -> str:
+        return wording.origin(board, self.manifest.boards[board])
 
     @property
     def trials(self) -> list[str]:

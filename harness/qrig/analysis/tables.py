@@ -25,17 +25,16 @@ class Table:
     text_columns: int = 1  # the rest are numbers
 
 
-def _origin(results: Results, board: str) -> str:
-    return wording.origin(board, results.manifest.boards[board])
-
-
-def _by_profile(
-    cells: Sequence[CellResult], row: Callable[[CellResult], Row]
-) -> dict[str, list[Row]]:
-    groups: dict[str, list[Row]] = {}
+def by_profile(cells: Sequence[CellResult]) -> dict[str, list[CellResult]]:
+    """Under headings such as "fast profile"."""
+    groups: dict[str, list[CellResult]] = {}
     for result in cells:
-        groups.setdefault(f"{result.cell.profile} profile", []).append(row(result))
+        groups.setdefault(f"{result.cell.profile} profile", []).append(result)
     return groups
+
+
+def _rows(cells: Sequence[CellResult], row: Callable[[CellResult], Row]) -> dict[str, list[Row]]:
+    return {heading: [*map(row, group)] for heading, group in by_profile(cells).items()}
 
 
 def cost_unit(cells: Sequence[CellResult]) -> Unit:
@@ -71,8 +70,8 @@ def cost_table(results: Results, board: str, trial: str) -> Table:
     columns = ["Configuration" if cells[0].cell.kex else "Operation", "Valid", "Failed", "Mean"]
     columns += ["95% CI", "SD", "Median", "95th pct."]
     columns += ["To first response", "95% CI"] * has_second_span
-    caption = f"{_origin(results, board)}: {trial}, in {unit.name}"
-    return Table(caption, columns, _by_profile(cheapest_first(cells), row))
+    caption = f"{results.origin(board)}: {trial}, in {unit.name}"
+    return Table(caption, columns, _rows(cheapest_first(cells), row))
 
 
 def lead_table(results: Results, board: str) -> Table | None:
@@ -96,7 +95,7 @@ def lead_table(results: Results, board: str) -> Table | None:
         Row([name, *(each.get(p, MISSING) for p in profiles)]) for name, each in savings.items()
     ]
     return Table(
-        f"{_origin(results, board)}: saving over {base_name} in the same profile, all verified",
+        f"{results.origin(board)}: saving over {base_name} in the same profile, all verified",
         ["Configuration", *(f"Under {profile}" for profile in profiles)],
         {"": rows},
     )
@@ -139,8 +138,8 @@ def memory_table(results: Results, board: str) -> Table | None:
 
     columns = ["Configuration", "Stack", "Heap in use"]
     columns += ["Heap needed", f"Fits in {HEAP_BESIDE_WIFI:,}"] * judges_fit
-    caption = f"{_origin(results, board)}: the highest peak of any valid handshake, in bytes"
-    return Table(caption, columns, _by_profile(cells, row)) if cells else None
+    caption = f"{results.origin(board)}: the highest peak of any valid handshake, in bytes"
+    return Table(caption, columns, _rows(cells, row)) if cells else None
 
 
 def _typical(mean: float) -> str:
@@ -159,9 +158,9 @@ def wire_table(results: Results, board: str, trial: str) -> Table | None:
         total = f"{resent:,.0f}" if result.valid else MISSING
         return Row([wording.variant(result.cell), *fields, total], resent > 0)
 
-    caption = f"{_origin(results, board)}: mean traffic of a valid {trial}"
+    caption = f"{results.origin(board)}: mean traffic of a valid {trial}"
     columns = ["Configuration", *metrics, "Retransmissions in all"]
-    return Table(caption, columns, _by_profile(cells, row)) if cells else None
+    return Table(caption, columns, _rows(cells, row)) if cells else None
 
 
 def failure_table(results: Results, board: str) -> Table | None:
@@ -172,7 +171,7 @@ def failure_table(results: Results, board: str) -> Table | None:
             fields = [wording.variant(result.cell), status, error, f"{count:,}"]
             groups.setdefault(heading, []).append(Row(fields))
     columns = ["Cell", "Status", "Cause", "Samples"]
-    return Table(f"{_origin(results, board)}: failures", columns, groups, 3) if groups else None
+    return Table(f"{results.origin(board)}: failures", columns, groups, 3) if groups else None
 
 
 def image_table(results: Results) -> Table:
@@ -184,7 +183,7 @@ def image_table(results: Results) -> Table:
             hardening = sorted({h for result in cells for h in result.labels["aes_hardening"]})
             fields = [profile, image.build_id, image.compiler, ", ".join(ciphers) or MISSING]
             fields.append(", ".join("on" if on else "off" for on in hardening) or "AES not used")
-            groups.setdefault(_origin(results, name), []).append(Row(fields))
+            groups.setdefault(results.origin(name), []).append(Row(fields))
     if server := results.manifest.server:
         groups["Server"] = [
             Row([MISSING, server.image.build_id, server.image.compiler, MISSING, MISSING])
@@ -206,5 +205,5 @@ def overview_table(results: Results) -> Table:
                 )
                 valid, failed = sum(r.valid for r in cells), sum(r.failed for r in cells)
                 fields = [trial, f"{len(cells):,}", f"{valid:,}", f"{failed:,}", span]
-                groups.setdefault(_origin(results, board), []).append(Row(fields, failed > 0))
+                groups.setdefault(results.origin(board), []).append(Row(fields, failed > 0))
     return Table("All trials", ["Trial", "Cells", "Valid", "Failed", "Means"], groups)

@@ -53,7 +53,7 @@ def diagnose(rig: str | Path | None = None, *, install: bool = False) -> list[Ch
     loaded = load_rig(rig)
     resolve_address(loaded.server)
     needed = tools_for(loaded)
-    if install and (missing := [tool for tool in needed if tool.version() is None]):
+    if install and (missing := tools.missing_from(needed)):
         packages.install(tools.packages_of(missing))
     checks = [_check_tool(tool) for tool in needed]
     if shutil.which("patch") and shutil.which(tools.SETPRIV.program):

@@ -10,14 +10,14 @@ from qrig.build.images import server_image
 from qrig.common.errors import InputError
 from qrig.common.names import choose
 from qrig.services.pki import open_or_create
-from qrig.services.server import SOURCES, Server, running_server
+from qrig.services.server import LOOPBACK, SOURCES, Server, running_server
 
 
 @contextlib.contextmanager
 def serve(
     *,
     source: str = "system",
-    bind: str = "127.0.0.1",
+    bind: str = LOOPBACK,
     coap_port: int = 5683,
     coaps_port: int = 5684,
     pki: str | Path = "pki",
@@ -28,7 +28,7 @@ def serve(
     except ValueError as error:
         raise InputError(f"--source: {error}") from None
     try:
-        address = ipaddress.ip_address("127.0.0.1" if bind.lower() == "localhost" else bind)
+        address = ipaddress.ip_address(LOOPBACK if bind.lower() == "localhost" else bind)
     except ValueError:
         raise InputError(f"--bind: {bind!r} is not an IP address, such as 0.0.0.0.") from None
     for option, port in (("--coap-port", coap_port), ("--coaps-port", coaps_port)):

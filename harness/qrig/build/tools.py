@@ -62,8 +62,12 @@ def packages_of(tools: Iterable[Tool]) -> list[str]:
     return list(dict.fromkeys(package for tool in tools for package in tool.packages))
 
 
+def missing_from(tools: Iterable[Tool]) -> list[Tool]:
+    return [tool for tool in dict.fromkeys(tools) if tool.version() is None]
+
+
 def require(tools: Iterable[Tool]) -> None:
-    if missing := [tool for tool in dict.fromkeys(tools) if tool.version() is None]:
+    if missing := missing_from(tools):
         raise InputError(
             f"missing tools: {', '.join(tool.name for tool in missing)}. Run "
             f"`qrig doctor --install`, or install the packages {' '.join(packages_of(missing))}."

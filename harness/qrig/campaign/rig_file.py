@@ -14,9 +14,8 @@ from qrig.campaign import files
 from qrig.campaign.files import Count, Table
 from qrig.common.errors import InputError
 from qrig.common.names import squash, suggestion
-from qrig.services.server import SOURCES
+from qrig.services.server import LOOPBACK, SOURCES
 
-LOOPBACK = "127.0.0.1"
 MOST_BOARDS = 256
 
 

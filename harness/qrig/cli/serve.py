@@ -6,13 +6,12 @@ from typing import Annotated
 import typer
 
 from qrig.api import serving
+from qrig.services.server import LOOPBACK
 
 
 def serve(
     source: Annotated[str, typer.Option(metavar="SPEC", help="Where bytes come from.")] = "system",
-    bind: Annotated[
-        str, typer.Option(metavar="ADDR", help="The address to listen on.")
-    ] = "127.0.0.1",
+    bind: Annotated[str, typer.Option(metavar="ADDR", help="The address to listen on.")] = LOOPBACK,
     coap_port: Annotated[int, typer.Option(metavar="N", help="0 picks a free port.")] = 5683,
     coaps_port: Annotated[int, typer.Option(metavar="N", help="0 picks a free port.")] = 5684,
     pki: Annotated[

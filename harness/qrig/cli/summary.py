@@ -6,7 +6,7 @@ from pathlib import Path
 from rich import box
 from rich.table import Table
 
-from qrig.analysis import tables, wording
+from qrig.analysis import tables
 from qrig.analysis.answer import answers
 from qrig.analysis.caveats import caveats
 from qrig.analysis.results import load_results
@@ -46,8 +46,7 @@ def print_summary(folder: Path) -> None:
             _print_table(tables.cost_table(results, board, main_trial))
     _print_table(tables.overview_table(results))
     for answer in answers(results):
-        origin = wording.origin(answer.board, results.manifest.boards[answer.board])
-        out.print(f"\n{origin}", style="bold")
+        out.print(f"\n{results.origin(answer.board)}", style="bold")
         for finding in answer.findings:
             out.print(" ".join([f"{finding.profile}:", finding.headline, *finding.details]))
         if answer.lead_left:

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qrig.boards.agent import Agent
-from qrig.campaign.rig_file import LOOPBACK, ServerSettings
+from qrig.campaign.rig_file import ServerSettings
 from qrig.common.cell import Cell
 from qrig.common.errors import InputError
 from qrig.runner.provenance import Setup
 from qrig.services import pki
-from qrig.services.server import Server, running_server
+from qrig.services.server import LOOPBACK, Server, running_server
 
 
 def resolve_address(settings: ServerSettings) -> str:

@@ -11,6 +11,7 @@ from qrig.common.errors import QrigError
 from qrig.common.processes import Child
 from qrig.services.pki import Pki
 
+LOOPBACK = "127.0.0.1"
 SOURCES = ("system",)
 _START_SECONDS = 30
 
@@ -49,7 +50,7 @@ def running_server(
     program: Path,
     pki: Pki,
     *,
-    bind: str = "127.0.0.1",
+    bind: str = LOOPBACK,
     coap_port: int = 0,
     coaps_port: int = 0,
     groups: Sequence[str] = (),
