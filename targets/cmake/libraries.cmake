@@ -7,6 +7,15 @@ set(wolfssl_crypto
 set(libcoap
   address asn1 async block cache debug dtls encode event hashkey io layers net netif option oscore
   pdu prng proxy resource session str subscribe tcp threadsafe uri wolfssl ws)
+if(QRIG_KEX STREQUAL "none")
+  # The pool's BLAKE2s is all that is left of wolfSSL.
+  set(wolfssl_tls "")
+  set(wolfssl_crypto memory)
+  list(TRANSFORM libcoap REPLACE "^wolfssl$" notls)
+elseif(QRIG_KEX AND NOT QRIG_KEX STREQUAL "p256" AND NOT QRIG_SIG STREQUAL "ecdsa-p256")
+  list(REMOVE_ITEM wolfssl_tls internal ssl)
+  set(wrapped core/glue/internal_without_ecc.c core/glue/ssl_without_ecc.c)
+endif()
 
 list(TRANSFORM wolfssl_tls REPLACE ".+" "${WOLFSSL_DIR}/src/\\0.c")
 list(TRANSFORM wolfssl_crypto REPLACE ".+" "${WOLFSSL_DIR}/wolfcrypt/src/\\0.c")
@@ -18,11 +27,11 @@ target_include_directories(library_headers INTERFACE config core)
 target_include_directories(library_headers SYSTEM INTERFACE "${WOLFSSL_DIR}" "${LIBCOAP_DIR}/include")
 target_compile_definitions(library_headers INTERFACE WOLFSSL_USER_SETTINGS)
 
-add_library(libraries OBJECT ${wolfssl_tls} ${wolfssl_crypto} ${libcoap})
+add_library(libraries OBJECT ${wrapped} ${wolfssl_tls} ${wolfssl_crypto} ${libcoap})
 target_link_libraries(libraries PRIVATE platform library_headers)
 target_compile_options(libraries PRIVATE -Werror=implicit-function-declaration -Wno-cpp)
 if(QRIG_SANITIZE)
   # Their undefined behaviour is not ours to fix, and checking for it triples the build time.
-  set_source_files_properties(${wolfssl_tls} ${wolfssl_crypto} ${libcoap}
+  set_source_files_properties(${wrapped} ${wolfssl_tls} ${wolfssl_crypto} ${libcoap}
     PROPERTIES COMPILE_FLAGS -fno-sanitize=undefined)
 endif()

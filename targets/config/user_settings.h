@@ -29,21 +29,7 @@
 /* That layer queues every error on the heap, and libcoap never empties the queue. */
 #define NO_ERROR_QUEUE
 
-/* P-256 is the only Weierstrass curve: algorithms.c relies on that. */
-#define HAVE_ECC
-#define ECC_USER_CURVES
-#define ECC_TIMING_RESISTANT
-#define WOLFSSL_HAVE_SP_ECC
-#define WOLFSSL_SP_MATH
-#define HAVE_CURVE25519
-#define HAVE_ED25519
-#define WOLFSSL_HAVE_MLKEM
-#define WOLFSSL_PQC_HYBRIDS
-#define WOLFSSL_HAVE_MLDSA
-#define WOLFSSL_SHA512
-#define WOLFSSL_SHA3
-#define WOLFSSL_SHAKE128
-#define WOLFSSL_SHAKE256
+#include "algorithm_settings.h"
 
 #define NO_RSA
 #define NO_DH

@@ -28,7 +28,9 @@ static const struct {
 static const numbered signatures[] = {
     /* The identifier names no curve. It means P-256 because the build has no other. */
     {"ecdsa-p256", WC_NID_X9_62_id_ecPublicKey},
+#ifdef HAVE_ED25519
     {"ed25519", WC_NID_ED25519},
+#endif
     {"ml-dsa-44", CTC_ML_DSA_44},
     {"ml-dsa-65", CTC_ML_DSA_65},
     {"ml-dsa-87", CTC_ML_DSA_87},

@@ -6,9 +6,34 @@ target_include_directories(library_headers INTERFACE core/glue/include)
 target_compile_options(libraries PRIVATE -U__unix__)
 target_sources(libraries PRIVATE core/glue/aes.c core/glue/blake2s.c)
 
+set(label " profile=${QRIG_PROFILE}")
+if(QRIG_KEX)
+  target_compile_definitions(library_headers INTERFACE QR_ONE_CONFIGURATION)
+endif()
+foreach(part kex sig)
+  string(TOUPPER "QRIG_${part}" option)
+  if(${option})
+    string(APPEND label " ${part}=${${option}}")
+    string(MAKE_C_IDENTIFIER "QR_${part}_${${option}}" macro)
+    string(TOUPPER "${macro}" macro)
+    target_compile_definitions(library_headers INTERFACE ${macro})
+  endif()
+endforeach()
+if(QRIG_SIMULATED)
+  string(APPEND label " simulated=1")
+endif()
+set_source_files_properties(core/agent/label.c
+  PROPERTIES COMPILE_DEFINITIONS "QR_LABEL_FIELDS=\"${label}\"")
+
+if(QRIG_KEX STREQUAL "none")
+  set(tls core/no_tls.c)
+else()
+  set(tls core/algorithms.c core/tls.c)
+endif()
+
 add_library(core STATIC
   $<TARGET_OBJECTS:libraries>
-  core/algorithms.c
+  ${tls}
   core/calendar.c
   core/client.c
   core/entropy.c
@@ -17,11 +42,12 @@ add_library(core STATIC
   core/pool.c
   core/reply_check.c
   core/status.c
-  core/tls.c
   core/glue/coap_platform.c
   core/glue/sockets.c
   core/glue/wolfssl_platform.c
   core/agent/agent.c
+  core/agent/board.c
+  core/agent/label.c
   core/agent/line.c
   core/agent/meter.c
   core/agent/session.c

@@ -23,6 +23,7 @@ const char *qr_status_name(qr_status status)
         [QR_ERROR_REPLY] = "error-reply",
         [QR_WRONG_LENGTH] = "wrong-length",
         [QR_BAD_ENTROPY] = "bad-entropy",
+        [QR_NO_WIFI] = "no-wifi",
     };
     return (unsigned)status < sizeof names / sizeof *names ? names[status] : "unknown";
 }

@@ -37,6 +37,9 @@ static qr_status configure(qr_client *client, WOLFSSL *ssl)
         wolfSSL_NoKeyShares(ssl) != WOLFSSL_SUCCESS) {
         return QR_TLS_ERROR;
     }
+    if (config->mtu != 0 && wolfSSL_dtls_set_mtu(ssl, config->mtu) != WOLFSSL_SUCCESS) {
+        return QR_BAD_ARGUMENT;
+    }
 #ifdef QR_PROFILE_FAST
     /* libcoap's callback only grants exceptions that we never ask for, and copies the certificate.
      */

@@ -81,6 +81,9 @@ bool qr_listener_open(qr_listener *listener, const qr_listener_config *config, c
         fprintf(stderr, "cannot listen on %s port %s\n", config->address, port);
         return false;
     }
+    if (config->mtu != 0) {
+        coap_endpoint_set_default_mtu(endpoint, config->mtu);
+    }
     /* "ADDRESS:PORT PROTOCOL" is the only public account of the port that was bound. */
     return sscanf(strrchr(coap_endpoint_str(endpoint), ':'), ":%u", &listener->port) == 1;
 }

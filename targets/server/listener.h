@@ -11,6 +11,7 @@ typedef struct {
     const qr_source *source;
     int groups[QR_MOST_GROUPS]; /* the key exchanges to accept; all of them if there are none */
     int group_count;
+    unsigned mtu; /* the largest datagram to send; zero for libcoap's default */
 } qr_listener_config;
 
 typedef struct {

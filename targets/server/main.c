@@ -21,7 +21,7 @@ typedef struct {
 
 static const char usage[] =
     "usage: qrig-server [--bind ADDRESS] [--coap-port N] [--coaps-port N] [--group KEX]...\n"
-    "                   --pki FOLDER SERVER_NAME...\n";
+    "                   [--mtu N] --pki FOLDER SERVER_NAME...\n";
 
 static bool add_group(qr_listener_config *config, const char *name)
 {
@@ -38,9 +38,13 @@ static bool add_group(qr_listener_config *config, const char *name)
 static bool parse_options(int argc, char **argv, options *chosen)
 {
     static const struct option known[] = {
-        {"bind", required_argument, NULL, 'b'},       {"coap-port", required_argument, NULL, 'p'},
-        {"coaps-port", required_argument, NULL, 's'}, {"group", required_argument, NULL, 'g'},
-        {"pki", required_argument, NULL, 'k'},        {0},
+        {"bind", required_argument, NULL, 'b'},
+        {"coap-port", required_argument, NULL, 'p'},
+        {"coaps-port", required_argument, NULL, 's'},
+        {"group", required_argument, NULL, 'g'},
+        {"pki", required_argument, NULL, 'k'},
+        {"mtu", required_argument, NULL, 'm'},
+        {0},
     };
     int letter;
 
@@ -51,6 +55,8 @@ static bool parse_options(int argc, char **argv, options *chosen)
             chosen->ports[letter == 'p' ? PLAIN : SECURE] = optarg;
         } else if (letter == 'k') {
             chosen->pki = optarg;
+        } else if (letter == 'm') {
+            chosen->config.mtu = (unsigned)atoi(optarg);
         } else if (letter != 'g' || !add_group(&chosen->config, optarg)) {
             return false;
         }

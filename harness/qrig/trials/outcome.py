@@ -26,6 +26,7 @@ _CAUSES = {
     "wrong-signature": "the server signed with {negotiated_sig}",
     "error-reply": "the server replied with an error (CoAP code {detail})",
     "wrong-length": "the reply held {detail} bytes",
+    "no-wifi": "the Wi-Fi link is down",
     "bad-entropy": "the bytes were all alike, or the same as last time",
 }
 
@@ -51,7 +52,7 @@ def columns(
         elif key.endswith("time_ns"):
             if cost == "time_us":
                 sample[key.removesuffix("time_ns") + cost] = int(value) / 1000
-        elif key != "detail" and (cost == "instructions" or not key.endswith("instructions")):
+        elif key not in ("boot", "detail") and (cost == "instructions" or not key.endswith("instructions")):
             sample[key] = int(value)
     if sample.get("cipher", "").startswith("aes"):
         sample["aes_hardening"] = aes_hardening

@@ -2,11 +2,14 @@
 
 #include <string.h>
 
+#include "board.h"
 #include "commands.h"
 #include "heap.h"
+#include "label.h"
 #include "qrig/calendar.h"
 #include "qrig/entropy.h"
 #include "qrig/port.h"
+#include "wipe.h"
 
 enum { PROTOCOL_VERSION = 1 };
 
@@ -20,8 +23,8 @@ static qr_status hello(const qr_command *command, qr_reply *reply)
 {
     (void)command;
     qr_reply_number(reply, "protocol", PROTOCOL_VERSION);
-    qr_reply_number(reply, "boot", boot_id);
-    qr_reply_text(reply, "build", QR_BUILD_ID);
+    qr_reply_fields(reply, qr_image_label + strlen(QR_LABEL_MARK));
+    qr_reply_number(reply, "radio", qr_this_board != NULL);
     qr_reply_number(reply, "aes_hardening", qr_aes_is_hardened);
     qr_reply_number(reply, "heap_live", (int64_t)qr_heap.live);
     return QR_OK;
@@ -39,29 +42,61 @@ static qr_status set_time(const qr_command *command, qr_reply *reply)
     return QR_OK;
 }
 
+static qr_status read_clock(const qr_command *command, qr_reply *reply)
+{
+    (void)command;
+    qr_reply_number(reply, "ns", (int64_t)qr_port_now_ns());
+    return QR_OK;
+}
+
 static const struct {
     const char *verb;
     qr_handler *handler;
+    bool is_trial;
 } handlers[] = {
-    {"hello", hello},
-    {"time", set_time},
-    {"ca", qr_session_load_ca},
-    {"configure", qr_session_configure},
-    {"close", qr_session_close},
-    {"handshake", qr_trial_handshake},
-    {"request", qr_trial_request},
-    {"refill", qr_trial_refill},
-    {"pool", qr_trial_pool},
+    {"hello", hello, false},
+    {"time", set_time, false},
+    {"clock", read_clock, false},
+    {"wifi", qr_board_join, false},
+    {"link", qr_board_link, false},
+    {"reboot", qr_board_reboot, false},
+    {"ca", qr_session_load_ca, false},
+    {"configure", qr_session_configure, false},
+    {"close", qr_session_close, false},
+    {"handshake", qr_trial_handshake, true},
+    {"request", qr_trial_request, true},
+    {"refill", qr_trial_refill, true},
+    {"pool", qr_trial_pool, true},
 };
+
+/* A leak shows as a trend in these. */
+static void report_what_is_left(qr_reply *reply)
+{
+    qr_reply_number(reply, "heap_after", (int64_t)qr_heap.live);
+    if (qr_this_board != NULL) {
+        qr_reply_number(reply, "system_heap_free", (int64_t)qr_this_board->system_heap_free());
+    }
+}
 
 static qr_status dispatch(const qr_command *command, qr_reply *reply)
 {
     for (size_t i = 0; i < sizeof handlers / sizeof *handlers; i++) {
         if (strcmp(handlers[i].verb, command->verb) == 0) {
-            return handlers[i].handler(command, reply);
+            qr_status status = handlers[i].handler(command, reply);
+            if (handlers[i].is_trial) {
+                report_what_is_left(reply);
+            }
+            return status;
         }
     }
     return QR_BAD_ARGUMENT;
+}
+
+/* Every line names its boot, so a reboot shows even if the greeting was lost. */
+static void begin(qr_reply *reply, uint32_t sequence, const char *word)
+{
+    qr_reply_begin(reply, sequence, word);
+    qr_reply_number(reply, "boot", boot_id);
 }
 
 static void answer(char *line)
@@ -70,13 +105,13 @@ static void answer(char *line)
     static uint32_t answered;
 
     if (!qr_command_parse(&command, line) || command.sequence == 0) {
-        qr_reply_begin(&notice, 0, "garbled");
+        begin(&notice, 0, "garbled");
         qr_reply_send(&notice);
         return;
     }
     /* A repeated number means that our reply was lost. The trial must not run twice. */
     if (command.sequence != answered) {
-        qr_reply_begin(&last_reply, command.sequence, "done");
+        begin(&last_reply, command.sequence, "done");
         qr_reply_text(&last_reply, "status", qr_status_name(dispatch(&command, &last_reply)));
         answered = command.sequence;
     }
@@ -86,7 +121,7 @@ static void answer(char *line)
 static void greet(void)
 {
     qr_entropy_get_best_effort((uint8_t *)&boot_id, sizeof boot_id);
-    qr_reply_begin(&notice, 0, "hello");
+    begin(&notice, 0, "hello");
     hello(NULL, &notice);
     qr_reply_send(&notice);
 }
@@ -106,10 +141,19 @@ void qr_agent_run(void)
                 }
             } else if (length > 0) {
                 line[length] = '\0';
-                length = 0;
                 answer(line);
+                /* One command carries the Wi-Fi password. */
+                qr_wipe(line, length);
+                length = 0;
             }
         }
+        qr_wipe(input, received);
     }
     qr_session_close(NULL, NULL);
+}
+
+void qr_agent_run_on(const qr_board *board)
+{
+    qr_this_board = board;
+    qr_agent_run();
 }

@@ -11,6 +11,10 @@ qr_handler qr_session_load_ca;
 qr_handler qr_session_configure;
 qr_handler qr_session_close;
 
+qr_handler qr_board_join;
+qr_handler qr_board_link;
+qr_handler qr_board_reboot;
+
 qr_handler qr_trial_handshake;
 qr_handler qr_trial_request;
 qr_handler qr_trial_refill;

@@ -176,6 +176,12 @@ void qr_reply_text(qr_reply *reply, const char *key, const char *text)
     }
 }
 
+void qr_reply_fields(qr_reply *reply, const char *fields)
+{
+    append(reply, " ");
+    append(reply, fields);
+}
+
 void qr_reply_number(qr_reply *reply, const char *key, int64_t value)
 {
     append_key(reply, key);

@@ -33,6 +33,8 @@ bool qr_command_bytes(const qr_command *command, const char *key, uint8_t *out, 
 void qr_reply_begin(qr_reply *reply, uint32_t sequence, const char *word);
 /* Leaves the field out if the text is NULL or empty. */
 void qr_reply_text(qr_reply *reply, const char *key, const char *text);
+/* Fields that are already written as "key=value key=value". */
+void qr_reply_fields(qr_reply *reply, const char *fields);
 void qr_reply_number(qr_reply *reply, const char *key, int64_t value);
 /* Sending again repeats the same line. */
 void qr_reply_send(const qr_reply *reply);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "board.h"
 #include "heap.h"
 #include "qrig/port.h"
 
@@ -102,4 +103,11 @@ void qr_meter_report_retransmissions(qr_reply *reply, const qr_reading *from, co
 {
     report(reply, "", "retransmissions",
            to->traffic.retransmissions - from->traffic.retransmissions);
+}
+
+void qr_meter_report_arrival(qr_reply *reply, const qr_reading *end)
+{
+    if (qr_this_board != NULL) {
+        report(reply, "", "arrived_at_us", end->ns / 1000);
+    }
 }

@@ -23,5 +23,7 @@ void qr_meter_report_cost(qr_reply *reply, const char *prefix, const qr_reading 
 void qr_meter_report_traffic(qr_reply *reply, const char *prefix, const qr_reading *from,
                              const qr_reading *to);
 void qr_meter_report_retransmissions(qr_reply *reply, const qr_reading *from, const qr_reading *to);
+/* On boards with a radio, where the times at which replies arrive can show power saving. */
+void qr_meter_report_arrival(qr_reply *reply, const qr_reading *end);
 
 #endif

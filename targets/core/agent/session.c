@@ -59,7 +59,7 @@ qr_status qr_session_load_ca(const qr_command *command, qr_reply *reply)
 
 qr_status qr_session_configure(const qr_command *command, qr_reply *reply)
 {
-    uint64_t port, verify, timeout_ms;
+    uint64_t port, verify, timeout_ms, mtu = 0;
     size_t address_length;
     (void)reply;
 
@@ -74,11 +74,13 @@ qr_status qr_session_configure(const qr_command *command, qr_reply *reply)
         !qr_command_copy(command, "sig", sig, sizeof sig) ||
         !qr_command_copy(command, "name", server_name, sizeof server_name) ||
         !qr_command_number(command, "verify", 1, &verify) ||
-        !qr_command_number(command, "timeout_ms", INT32_MAX, &timeout_ms)) {
+        !qr_command_number(command, "timeout_ms", INT32_MAX, &timeout_ms) ||
+        (qr_command_text(command, "mtu") && !qr_command_number(command, "mtu", UINT16_MAX, &mtu))) {
         return QR_BAD_ARGUMENT;
     }
     config.server.port = (uint16_t)port;
     config.verify = verify != 0;
+    config.mtu = (uint16_t)mtu;
     config.timeout_ms = (uint32_t)timeout_ms;
     return QR_OK;
 }

@@ -36,6 +36,7 @@ qr_status qr_trial_handshake(const qr_command *command, qr_reply *reply)
         qr_meter_report_traffic(reply, "first_response_", &start, &answered);
     }
     qr_meter_report_retransmissions(reply, &start, &answered);
+    qr_meter_report_arrival(reply, &answered);
     qr_session_report(reply);
     qr_session_drop();
     qr_wipe(fetched, sizeof fetched);

@@ -29,6 +29,7 @@ static qr_status measure(timed_step *step, const qr_command *command, qr_reply *
         qr_meter_report_cost(reply, "", &start, &end);
         qr_meter_report_traffic(reply, "", &start, &end);
         qr_meter_report_retransmissions(reply, &start, &end);
+        qr_meter_report_arrival(reply, &end);
     }
     qr_session_report(reply);
     /* A request still being retransmitted would hold up the next one. */

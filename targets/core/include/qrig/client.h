@@ -18,6 +18,7 @@ typedef struct {
     const uint8_t *ca; /* DER */
     size_t ca_length;
     uint32_t timeout_ms; /* for connecting, and again for each fetch */
+    uint16_t mtu;        /* the largest DTLS datagram to send; zero means 1,400 bytes */
 } qr_client_config;
 
 typedef struct {

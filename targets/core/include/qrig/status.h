@@ -25,6 +25,7 @@ typedef enum {
     QR_ERROR_REPLY,
     QR_WRONG_LENGTH,
     QR_BAD_ENTROPY,
+    QR_NO_WIFI,
 } qr_status;
 
 /* The name that samples carry, such as "wrong-name". */
