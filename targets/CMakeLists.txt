@@ -1,5 +1,10 @@
 # Builds one image: the server, or the agent for one port and profile. `qrig build` drives it.
 cmake_minimum_required(VERSION 3.20)
+if(ZEPHYR_CURRENT_MODULE_DIR)
+  # This folder is also a Zephyr module. There Zephyr owns the project and links the image.
+  include(ports/zephyr/module.cmake)
+  return()
+endif()
 project(qrig C)
 
 set(QRIG_TARGET "" CACHE STRING "server, or a folder of ports/")
@@ -15,12 +20,7 @@ set(LIBCOAP_DIR "" CACHE PATH "libcoap's source, with patches/ applied")
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 
-# Options for everything in the image. Paths are mapped away so that a rebuild is identical.
-add_library(platform INTERFACE)
-target_compile_options(platform INTERFACE
-  -g1 -ffunction-sections -fdata-sections
-  "-ffile-prefix-map=${WOLFSSL_DIR}=wolfssl" "-ffile-prefix-map=${LIBCOAP_DIR}=libcoap"
-  "-ffile-prefix-map=${PROJECT_SOURCE_DIR}=targets" "-ffile-prefix-map=${PROJECT_BINARY_DIR}=.")
+include(cmake/options.cmake)
 target_link_options(platform INTERFACE -Wl,--gc-sections)
 if(QRIG_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -28,11 +28,6 @@ if(QRIG_SANITIZE)
   # GCC 12's AddressSanitizer crashes at random on kernels that scatter a PIE widely.
   target_link_options(platform INTERFACE ${sanitizers} -no-pie)
 endif()
-
-# Options for our own code.
-add_library(strict INTERFACE)
-target_compile_options(strict INTERFACE -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wvla)
-target_compile_definitions(strict INTERFACE QR_BUILD_ID="${QRIG_BUILD_ID}")
 
 function(qrig_executable name)
   add_executable(${name} ${ARGN})

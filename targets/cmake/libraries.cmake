@@ -22,14 +22,15 @@ list(TRANSFORM wolfssl_crypto REPLACE ".+" "${WOLFSSL_DIR}/wolfcrypt/src/\\0.c")
 list(TRANSFORM libcoap REPLACE ".+" "${LIBCOAP_DIR}/src/coap_\\0.c")
 
 # What it takes to include their headers.
-add_library(library_headers INTERFACE)
-target_include_directories(library_headers INTERFACE config core)
-target_include_directories(library_headers SYSTEM INTERFACE "${WOLFSSL_DIR}" "${LIBCOAP_DIR}/include")
-target_compile_definitions(library_headers INTERFACE WOLFSSL_USER_SETTINGS)
+add_library(${prefix}library_headers INTERFACE)
+target_include_directories(${prefix}library_headers INTERFACE config core)
+target_include_directories(${prefix}library_headers SYSTEM INTERFACE
+  "${WOLFSSL_DIR}" "${LIBCOAP_DIR}/include")
+target_compile_definitions(${prefix}library_headers INTERFACE WOLFSSL_USER_SETTINGS)
 
-add_library(libraries OBJECT ${wrapped} ${wolfssl_tls} ${wolfssl_crypto} ${libcoap})
-target_link_libraries(libraries PRIVATE platform library_headers)
-target_compile_options(libraries PRIVATE -Werror=implicit-function-declaration -Wno-cpp)
+add_library(${prefix}libraries OBJECT ${wrapped} ${wolfssl_tls} ${wolfssl_crypto} ${libcoap})
+target_link_libraries(${prefix}libraries PRIVATE ${prefix}platform ${prefix}library_headers)
+target_compile_options(${prefix}libraries PRIVATE -Werror=implicit-function-declaration -Wno-cpp)
 if(QRIG_SANITIZE)
   # Their undefined behaviour is not ours to fix, and checking for it triples the build time.
   set_source_files_properties(${wrapped} ${wolfssl_tls} ${wolfssl_crypto} ${libcoap}

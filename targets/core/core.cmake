@@ -1,14 +1,15 @@
 # The core, libcoap and wolfSSL as one static library that knows no operating system.
 string(TOUPPER "${QRIG_PROFILE}" profile)
-target_compile_definitions(library_headers INTERFACE QR_PROFILE_${profile} _POSIX_C_SOURCE=200809L)
-target_include_directories(library_headers INTERFACE core/glue/include)
+target_compile_definitions(${prefix}library_headers INTERFACE
+  QR_PROFILE_${profile} _POSIX_C_SOURCE=200809L)
+target_include_directories(${prefix}library_headers INTERFACE core/glue/include)
 # Keeps wolfSSL from reaching for the system on the host, which it cannot do on other boards.
-target_compile_options(libraries PRIVATE -U__unix__)
-target_sources(libraries PRIVATE core/glue/aes.c core/glue/blake2s.c)
+target_compile_options(${prefix}libraries PRIVATE -U__unix__)
+target_sources(${prefix}libraries PRIVATE core/glue/aes.c core/glue/blake2s.c)
 
 set(label " profile=${QRIG_PROFILE}")
 if(QRIG_KEX)
-  target_compile_definitions(library_headers INTERFACE QR_ONE_CONFIGURATION)
+  target_compile_definitions(${prefix}library_headers INTERFACE QR_ONE_CONFIGURATION)
 endif()
 foreach(part kex sig)
   string(TOUPPER "QRIG_${part}" option)
@@ -16,7 +17,7 @@ foreach(part kex sig)
     string(APPEND label " ${part}=${${option}}")
     string(MAKE_C_IDENTIFIER "QR_${part}_${${option}}" macro)
     string(TOUPPER "${macro}" macro)
-    target_compile_definitions(library_headers INTERFACE ${macro})
+    target_compile_definitions(${prefix}library_headers INTERFACE ${macro})
   endif()
 endforeach()
 if(QRIG_SIMULATED)
@@ -31,8 +32,8 @@ else()
   set(tls core/algorithms.c core/tls.c)
 endif()
 
-add_library(core STATIC
-  $<TARGET_OBJECTS:libraries>
+add_library(${prefix}core STATIC
+  $<TARGET_OBJECTS:${prefix}libraries>
   ${tls}
   core/calendar.c
   core/client.c
@@ -54,5 +55,6 @@ add_library(core STATIC
   core/agent/trial_handshake.c
   core/agent/trial_open_session.c
   core/agent/trial_pool.c)
-target_include_directories(core PUBLIC core/include)
-target_link_libraries(core PUBLIC platform PRIVATE library_headers strict)
+target_include_directories(${prefix}core PUBLIC core/include)
+target_link_libraries(${prefix}core
+  PUBLIC ${prefix}platform PRIVATE ${prefix}library_headers ${prefix}strict)

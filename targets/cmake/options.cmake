@@ -1,0 +1,15 @@
+# Compiler options. This file, libraries.cmake and core.cmake put ${prefix} before their targets'
+# names, for builds that share a namespace with an operating system.
+
+# For everything in the image. Paths are mapped away so that a rebuild is identical.
+add_library(${prefix}platform INTERFACE)
+target_compile_options(${prefix}platform INTERFACE
+  -g1 -ffunction-sections -fdata-sections
+  "-ffile-prefix-map=${WOLFSSL_DIR}=wolfssl" "-ffile-prefix-map=${LIBCOAP_DIR}=libcoap"
+  "-ffile-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}=targets" "-ffile-prefix-map=${CMAKE_BINARY_DIR}=.")
+
+# For our own code.
+add_library(${prefix}strict INTERFACE)
+target_compile_options(${prefix}strict INTERFACE
+  -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wvla)
+target_compile_definitions(${prefix}strict INTERFACE QR_BUILD_ID="${QRIG_BUILD_ID}")

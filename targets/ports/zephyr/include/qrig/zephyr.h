@@ -1,0 +1,26 @@
+/* What the Zephyr module adds to the core's interface. */
+#ifndef QRIG_ZEPHYR_H
+#define QRIG_ZEPHYR_H
+
+#include <zephyr/device.h>
+
+#include "qrig/network.h"
+#include "qrig/status.h"
+
+/* Mixes data into the pool, and credits at most `entropy_bits`, 8 a byte, and 256 in all.
+ * -EINVAL without data, -ENODEV unless the device is ready, and -ENOTSUP for any device but the
+ * pool or from an interrupt. */
+int entropy_add_entropy(const struct device *dev, const uint8_t *data, uint16_t len,
+                        uint16_t entropy_bits);
+
+/* Waits for an address on an open or WPA2 network. Whatever it returns, a thread goes on joining
+ * that network, and rejoins it when the link drops. Failure is QR_NO_WIFI with a QR_JOIN_* detail,
+ * or QR_BAD_ARGUMENT. */
+QR_MUST_CHECK qr_status qr_wifi_join(const qr_network *network, int *detail);
+void qr_wifi_read_link(qr_link *link);
+
+/* The hardware generator earns credit only while the radio is on. qr_wifi_join sees to this; an
+ * application that runs the radio itself must call it. */
+void qr_entropy_note_radio(bool is_on);
+
+#endif

@@ -1,0 +1,3 @@
+description: A stub
+compatible: "espressif,esp32-uart"
+include: base.yaml

@@ -1,0 +1,3 @@
+description: A stub
+compatible: "espressif,esp32-usb-serial"
+include: base.yaml

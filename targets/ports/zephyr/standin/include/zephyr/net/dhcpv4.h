@@ -1,0 +1,9 @@
+#ifndef STANDIN_ZEPHYR_NET_DHCPV4_H
+#define STANDIN_ZEPHYR_NET_DHCPV4_H
+
+struct net_if;
+
+void net_dhcpv4_restart(struct net_if *iface);
+void net_dhcpv4_stop(struct net_if *iface);
+
+#endif
