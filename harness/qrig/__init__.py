@@ -3,17 +3,38 @@
 The names here are the public API, described in docs/python.md. Submodules are private.
 """
 
-from qrig.api.machine import Check, build_images, diagnose
-from qrig.api.results import export_csv, write_report
-from qrig.api.runs import Run, resume_run, run_campaign
-from qrig.api.serving import serve
-from qrig.common.errors import InputError, QrigError
-from qrig.runner.progress import Progress
-from qrig.services.server import Server
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from qrig.api.bench import Board, Measurement
+    from qrig.api.doctor import Check, diagnose
+    from qrig.api.machine import build_images
+    from qrig.api.results import export_csv, write_report
+    from qrig.api.runs import Run, resume_run, run_campaign
+    from qrig.api.serving import serve
+    from qrig.common.errors import InputError, QrigError
+    from qrig.runner.progress import Progress
+    from qrig.services.server import Server
+
+# Imported on first use: pytest loads this package at every start, and nox without its libraries.
+_HOMES = {
+    "api.bench": ("Board", "Measurement"),
+    "api.doctor": ("Check", "diagnose"),
+    "api.machine": ("build_images",),
+    "api.results": ("export_csv", "write_report"),
+    "api.runs": ("Run", "resume_run", "run_campaign"),
+    "api.serving": ("serve",),
+    "common.errors": ("InputError", "QrigError"),
+    "runner.progress": ("Progress",),
+    "services.server": ("Server",),
+}
 
 __all__ = [
+    "Board",
     "Check",
     "InputError",
+    "Measurement",
     "Progress",
     "QrigError",
     "Run",
@@ -26,3 +47,14 @@ __all__ = [
     "serve",
     "write_report",
 ]
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"qrig.{module}"), name)
+    raise AttributeError(f"module 'qrig' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

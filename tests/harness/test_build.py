@@ -11,9 +11,9 @@ import threading
 import pytest
 
 from qrig import QrigError
-from qrig.boards import TARGETS as BOARDS
 from qrig.build import cache, downloads, images, sources
 from qrig.common.paths import TARGETS
+from support.board import TARGETS as BOARDS
 from support.cli import qrig
 
 

@@ -55,7 +55,9 @@ def test_every_iteration_is_planned_once_and_spread_over_the_boots(iterations, b
         assert len(sizes) == min(boots, iterations)
         assert max(sizes) - min(sizes) <= 1
     for boot in planned:
-        assert {(b.cell.board, b.cell.profile) for b in boot.blocks} == {(boot.board, boot.profile)}
+        assert {(b.cell.board, b.cell.profile) for b in boot.blocks} == {
+            (boot.board, boot.contents.profile)
+        }
 
 
 def test_the_seed_alone_decides_the_order():

@@ -4,12 +4,13 @@ import contextlib
 import tempfile
 from dataclasses import dataclass
 
-from qrig.boards import TARGETS
+from qrig import boards
 from qrig.boards.agent import Agent
 from qrig.common.algorithms import PROFILES
 from qrig.services.pki import DOMAIN
 
 __all__ = ["PROFILES", "TARGETS", "booted"]
+TARGETS = {name: kind for name, kind in boards.TARGETS.items() if not kind.standalone}
 
 
 @dataclass

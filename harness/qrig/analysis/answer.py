@@ -158,6 +158,6 @@ def answers(results: Results) -> list[Answer]:
     found = []
     for name, board in results.manifest.boards.items():
         handshakes = results.of(name, "handshake")
-        if findings := [f for profile in board.images if (f := _finding(handshakes, profile))]:
+        if findings := [f for profile in board.profiles if (f := _finding(handshakes, profile))]:
             found.append(Answer(name, findings, _lead_left(handshakes)))
     return found

@@ -1,11 +1,17 @@
 """What a reader must know before trusting a run's figures."""
 
+from qrig.analysis.budgets import verdicts
+from qrig.analysis.health import health_warnings
 from qrig.analysis.results import Results
 from qrig.analysis.wording import counted
 
 
 def caveats(results: Results) -> list[str]:
     manifest, found = results.manifest, []
+    if simulated := [name for name, board in manifest.boards.items() if board.simulated]:
+        found.append(
+            f"Simulated, not hardware: {', '.join(simulated)}. Do not publish these times."
+        )
     if results.taken < manifest.planned_samples:
         found.append(
             f"This run is incomplete: it has {results.taken:,} of {manifest.planned_samples:,} "
@@ -13,7 +19,7 @@ def caveats(results: Results) -> list[str]:
         )
     images = [image for board in manifest.boards.values() for image in board.images.values()]
     if any(
-        image.sanitized for image in images + ([manifest.server.image] if manifest.server else [])
+        image and image.sanitized for image in [*images, manifest.server and manifest.server.image]
     ):
         found.append(
             "Built with sanitizers, for testing. Do not publish these times or stack sizes."
@@ -29,14 +35,21 @@ def caveats(results: Results) -> list[str]:
         found.append(
             f"No interval is given for {counted(single, 'cell')} measured in one boot only."
         )
-    return found
+    for name, board in manifest.boards.items():
+        if board.ran_beside_others and board.target == "host":
+            found.append(
+                f"Board {name} shared this machine with other boards, which adds to its times."
+            )
+    return found + health_warnings(results)
 
 
 def problems(results: Results) -> list[str]:
     """What makes a run count as failed."""
-    found = []
+    found = [board.given_up for board in results.manifest.boards.values() if board.given_up]
     for result in results.cells:
         if result.failed and not result.valid:
             (status, error), _ = result.failures.most_common(1)[0]
             found.append(f"{result.cell.name} has no valid sample: {status}: {error}")
-    return found
+    # A cell that never ran is explained by its board.
+    ran = {result.cell for result in results.cells if result.iterations}
+    return found + [str(v) for v in verdicts(results) if not v.kept and v.cell in ran]

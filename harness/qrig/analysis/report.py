@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import jinja2
 
-from qrig.analysis import figures, tables, wording
+from qrig.analysis import board_tables, figures, tables, wording
 from qrig.analysis.answer import answers
 from qrig.analysis.caveats import caveats
 from qrig.analysis.results import SUMMARY_COLUMNS, Results, load_results
@@ -60,7 +60,10 @@ def _render(results: Results) -> str:
         heap_beside_wifi=tables.HEAP_BESIDE_WIFI,
         wire={t: found for t in results.trials if (found := per_board(tables.wire_table, t))},
         failures=per_board(tables.failure_table),
-        images=tables.image_table(results),
+        budgets=board_tables.budget_table(results),
+        sizes=per_board(board_tables.size_table),
+        radio=board_tables.radio_table(results),
+        images=board_tables.image_table(results),
         profiles={cell.profile for cell in manifest.cells},
         reply_sources=sorted({s for result in results.cells for s in result.labels["source"]}),
         counted=wording.counted,

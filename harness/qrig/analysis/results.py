@@ -17,6 +17,8 @@ from qrig.store.run_folder import RunFolder
 from qrig.store.samples import METRICS, Sample, read_samples
 
 _LABELS = ("cipher", "aes_hardening", "source")
+# What tells of the board's state, not of the configuration's cost.
+_STATE = ("heap_after", "system_heap_free", "rssi_dbm", "channel", "power_save", "disturbance")
 SUMMARY_COLUMNS = (
     *CELL_COLUMNS,
     *("metric", "n", "failed", "mean", "sd", "median", "p95", "ci_low", "ci_high", "boots"),
@@ -34,11 +36,16 @@ class CellResult:
     boots: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     labels: dict[str, set[Any]] = field(default_factory=lambda: defaultdict(set))
     failures: Counter[tuple[str, str]] = field(default_factory=Counter)  # by status and error
+    # The board's state after each sample, by boot and block.
+    blocks: dict[tuple[int, int], list[Sample]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, sample: Sample) -> None:
         if sample["iteration"] in self.iterations:
             raise ValueError("is there twice")
         self.iterations.add(sample["iteration"])
+        kept = (*_STATE, "arrived_at_us") if sample["status"] == "ok" else _STATE
+        state = {key: sample[key] for key in kept if key in sample}
+        self.blocks[sample["boot"], sample["block"]].append(state)
         if sample["status"] != "ok":
             self.failures[sample["status"], sample.get("error", "")] += 1
             return
@@ -47,6 +54,11 @@ class CellResult:
             self.boots[metric].append(int(sample["boot"]))
         for label in sample.keys() & _LABELS:
             self.labels[label].add(sample[label])
+
+    def series(self, column: str) -> list[list[Any]]:
+        """A column of the board's state, for each block that has it."""
+        found = ([s[column] for s in block if column in s] for block in self.blocks.values())
+        return [values for values in found if values]
 
     @property
     def failed(self) -> int:

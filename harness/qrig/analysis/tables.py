@@ -79,7 +79,7 @@ def lead_table(results: Results, board: str) -> Table | None:
     handshakes = results.of(board, "handshake")
     savings: dict[str, dict[str, str]] = {}
     profiles, base_name = [], ""
-    for profile in results.manifest.boards[board].images:
+    for profile in results.manifest.boards[board].profiles:
         entries = answer.ranking(handshakes, profile, verify=True)
         if base := answer.baseline(entries):
             profiles.append(profile)
@@ -172,24 +172,6 @@ def failure_table(results: Results, board: str) -> Table | None:
             groups.setdefault(heading, []).append(Row(fields))
     columns = ["Cell", "Status", "Cause", "Samples"]
     return Table(f"{results.origin(board)}: failures", columns, groups, 3) if groups else None
-
-
-def image_table(results: Results) -> Table:
-    groups: dict[str, list[Row]] = {}
-    for name, board in results.manifest.boards.items():
-        for profile, image in board.images.items():
-            cells = [result for result in results.of(name) if result.cell.profile == profile]
-            ciphers = sorted({c for result in cells for c in result.labels["cipher"]})
-            hardening = sorted({h for result in cells for h in result.labels["aes_hardening"]})
-            fields = [profile, image.build_id, image.compiler, ", ".join(ciphers) or MISSING]
-            fields.append(", ".join("on" if on else "off" for on in hardening) or "AES not used")
-            groups.setdefault(results.origin(name), []).append(Row(fields))
-    if server := results.manifest.server:
-        groups["Server"] = [
-            Row([MISSING, server.image.build_id, server.image.compiler, MISSING, MISSING])
-        ]
-    columns = ["Profile", "Build id", "Compiler", "Cipher negotiated", "AES hardening"]
-    return Table("Images", columns, groups, len(columns))
 
 
 def overview_table(results: Results) -> Table:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from qrig.analysis.statistics import Estimate, Interval
 from qrig.common.algorithms import KEY_EXCHANGES, SIGNATURES
 from qrig.common.cell import Cell
+from qrig.common.contents import Contents
 from qrig.store.manifest import BoardRecord
 
 MISSING = "–"
@@ -21,9 +22,13 @@ _UNITS = {
 }
 
 
-def algorithms(cell: Cell) -> str:
+def algorithms(cell: Cell | Contents) -> str:
     labels = [KEY_EXCHANGES[cell.kex].label] if cell.kex else []
     return " + ".join([*labels, *([SIGNATURES[cell.sig].label] if cell.sig else [])])
+
+
+def holdings(contents: Contents) -> str:
+    return algorithms(contents) or "Every algorithm"
 
 
 def variant(cell: Cell) -> str:
@@ -42,8 +47,8 @@ def post_quantum_parts(cell: Cell) -> int | None:
 
 def origin(name: str, board: BoardRecord) -> str:
     """Goes on every table and figure."""
-    notes = [] if name == board.target else [board.target]
-    notes.append("emulated" if board.emulated else "measured")
+    nature = "simulated" if board.simulated else "emulated" if board.emulated else "measured"
+    notes = [nature] if board.target in (name, nature) else [board.target, nature]
     if any(image.sanitized for image in board.images.values()):
         notes.append("with sanitizers")
     return f"Board {name} ({', '.join(notes)})"

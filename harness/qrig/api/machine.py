@@ -1,61 +1,42 @@
-"""Getting a machine ready: tools, sources and images."""
+"""Building images, and fetching the sources that they need."""
 
-import shutil
-from dataclasses import dataclass
 from pathlib import Path
 
-from qrig.build import packages, sources, tools
+from qrig.boards.zephyr import ZephyrTarget
+from qrig.build import tools
+from qrig.build.firmware import Firmware
 from qrig.build.images import server_image
-from qrig.campaign.rig_file import load_rig
+from qrig.campaign import cells
+from qrig.campaign.campaign_file import load_campaign
+from qrig.campaign.rig_file import Board, load_rig
 from qrig.common.algorithms import PROFILES
-from qrig.common.errors import QrigError
-from qrig.runner.provenance import tools_for
-from qrig.runner.service import resolve_address
+from qrig.common.contents import Contents
+from qrig.runner.setup import firmware_for, tools_for
 
 
-@dataclass(frozen=True)
-class Check:
-    """One finding of `diagnose`. If it is not ok, `detail` says what to do."""
-
-    name: str
-    ok: bool
-    detail: str
+def usual_images(board: Board) -> list[Firmware]:
+    """Its prebuilt images, or else one with every algorithm for each profile."""
+    if board.prebuilt and isinstance(board.kind, ZephyrTarget):
+        return list(board.kind.prebuilt_images(board))
+    return [board.kind.firmware(board, Contents(profile)) for profile in PROFILES]
 
 
-def build_images(rig: str | Path | None = None) -> dict[str, Path]:
-    """Builds the server and every profile of the rig's boards. Returns the programs by name."""
+def build_images(
+    rig: str | Path | None = None, campaign: str | Path | None = None
+) -> dict[str, Path]:
+    """Builds the server, and the images that the rig's boards need for a campaign. With no
+    campaign, those are one for each profile. Returns the ELF files by name."""
     loaded = load_rig(rig)
     tools.require(tools_for(loaded))
-    firmware = [board.kind.image(p) for board in loaded.boards.values() for p in PROFILES]
-    return {image.name: image.build() for image in dict.fromkeys([server_image(), *firmware])}
-
-
-def _check_tool(tool: tools.Tool) -> Check:
-    version = tool.version()
-    if version is None:
-        return Check(tool.name, False, f"install {' '.join(tool.packages)}")
-    return Check(tool.name, True, version if tool.name == tool.program else "found")
-
-
-def _check_source(source: sources.Source) -> Check:
-    name = f"{source.name} {source.version}"
-    try:
-        return Check(name, True, str(sources.fetch(source)))
-    except QrigError as error:
-        return Check(name, False, str(error))
-
-
-def diagnose(rig: str | Path | None = None, *, install: bool = False) -> list[Check]:
-    """Tries every tool that the rig needs, and fetches the pinned sources.
-
-    With `install`, missing system packages are first installed with apt-get.
-    """
-    loaded = load_rig(rig)
-    resolve_address(loaded.server)
-    needed = tools_for(loaded)
-    if install and (missing := tools.missing_from(needed)):
-        packages.install(tools.packages_of(missing))
-    checks = [_check_tool(tool) for tool in needed]
-    if shutil.which("patch") and shutil.which(tools.SETPRIV.program):
-        checks += [_check_source(source) for source in sources.SOURCES]
-    return checks
+    if campaign is None:
+        firmware = [image for board in loaded.boards.values() for image in usual_images(board)]
+    else:
+        firmware = list(
+            firmware_for(loaded, cells.expand(load_campaign(campaign), loaded)).values()
+        )
+    built: dict[str, Path] = {}
+    for image in dict.fromkeys([server_image(), *firmware]):
+        # Two boards may differ only in their heap or their options.
+        is_new_name = built.setdefault(image.name, path := image.build()) == path
+        built[image.name if is_new_name else f"{image.name}-{image.build_id}"] = path
+    return built

@@ -1,6 +1,5 @@
 """Starting and resuming runs."""
 
-import itertools
 import logging
 import secrets
 import shlex
@@ -9,23 +8,24 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from qrig.campaign import cells, files
+from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign, load_campaign
 from qrig.campaign.rig_file import Rig, load_rig
+from qrig.common import files
 from qrig.common.errors import InputError
-from qrig.common.names import file_name
 from qrig.runner.execute import execute
 from qrig.runner.progress import Progress
-from qrig.runner.provenance import Setup, changes
-from qrig.runner.service import resolve_address
-from qrig.store.run_folder import RunFolder, create_run, reopen_run
+from qrig.runner.provenance import changes, new_manifest
+from qrig.runner.setup import Setup
+from qrig.store.run_folder import RunFolder, create_run, new_folder, open_run, reopen_run
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Run:
-    """A finished run. `problems` names each cell with no valid sample and each board given up."""
+    """A finished run. `problems` names each board given up, each cell with no valid sample, and
+    each budget broken."""
 
     folder: Path
     report: Path
@@ -36,36 +36,26 @@ class Run:
         return not self.problems
 
 
-def _new_folder(name: str) -> Path:
-    stem = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{file_name(name)}"
-    for attempt in itertools.count(1):
-        folder = Path("results", stem if attempt == 1 else f"{stem}-{attempt}")
-        try:
-            folder.mkdir(parents=True)
-        except FileExistsError:
-            continue
-        except OSError as error:
-            raise InputError(f"cannot make {folder}: {error.strerror}. Use --out.") from error
-        break
-    return folder
+def choose_seed(seed: int | None) -> int:
+    if seed is not None and not 0 <= seed < 2**53:
+        raise InputError("--seed: give a whole number from 0 to 2^53 - 1.")
+    return secrets.randbelow(10**9) if seed is None else seed
 
 
-def _complete(
-    run: RunFolder, setup: Setup, address: str, on_progress: Callable[[Progress], None] | None
-) -> Run:
+def _complete(run: RunFolder, setup: Setup, on_progress: Callable[[Progress], None] | None) -> Run:
     try:
-        given_up = execute(run, setup, address, on_progress)
+        execute(run, setup, on_progress)
         # Late, so that bad input is refused without waiting for the plotting libraries to load.
         from qrig.analysis.caveats import problems
         from qrig.analysis.report import write_report
 
-        results = write_report(run)
+        results = write_report(open_run(run.path))
     except BaseException as error:
         if not isinstance(error, InputError):
             command = f"qrig run --resume {shlex.quote(str(run.path))}"
             error.add_note(f"The samples so far are saved. To carry on: {command}")
         raise
-    return Run(run.path, run.report, (*given_up, *problems(results)))
+    return Run(run.path, run.report, tuple(problems(results)))
 
 
 def run_campaign(
@@ -81,20 +71,20 @@ def run_campaign(
 ) -> Run:
     """Builds, measures and reports. The arguments are the options of `qrig run`."""
     settings = load_campaign(campaign, iterations)
-    chosen = load_rig(rig).select([boards] if isinstance(boards, str) else boards)
+    whole_rig = load_rig(rig)
+    cells.check_budgets(settings, whole_rig)
+    chosen = whole_rig.select([boards] if isinstance(boards, str) else boards)
     planned = cells.expand(settings, chosen, only)
-    if seed is not None and not 0 <= seed < 2**53:
-        raise InputError("--seed: give a whole number from 0 to 2^53 - 1.")
-    address = resolve_address(chosen.server)
+    seed = choose_seed(seed)
     setup = Setup(settings, chosen, planned)
-    manifest = setup.manifest(secrets.randbelow(10**9) if seed is None else seed, only)
+    manifest = new_manifest(setup, seed, only)
     # The folder comes before the builds, so that a run killed while building can be resumed.
-    with create_run(_new_folder(settings.name) if out is None else Path(out), manifest) as run:
+    with create_run(new_folder(settings.name) if out is None else Path(out), manifest) as run:
         _log.info(
             "Running %s into %s: %s cells, %s iterations each, seed %s",
             *(settings.name, run.path, len(planned), settings.iterations, manifest.seed),
         )
-        return _complete(run, setup, address, on_progress)
+        return _complete(run, setup, on_progress)
 
 
 def resume_run(folder: str | Path, *, on_progress: Callable[[Progress], None] | None = None) -> Run:
@@ -103,14 +93,15 @@ def resume_run(folder: str | Path, *, on_progress: Callable[[Progress], None] | 
         stored = run.manifest
         campaign = files.validate(Campaign, stored.campaign, run.path)
         rig = files.validate(Rig, stored.rig, run.path)
-        address = resolve_address(rig.server)
         setup = Setup(campaign, rig, stored.cells)
-        if changed := changes(stored, setup.manifest(stored.seed, stored.only)):
+        if changed := changes(stored, new_manifest(setup, stored.seed, stored.only)):
             raise InputError(
                 f"{run.path} cannot be resumed, because its samples would not be comparable:\n"
                 + "".join(f"- {change}\n" for change in changed)
                 + "Go back to the qrig and the tools that started it, or start a new run."
             )
         stored.resumed.append(datetime.now(UTC).replace(microsecond=0))
+        run.prepare_to_append()
+        run.save_manifest()
         _log.info("Resuming %s in %s", campaign.name, run.path)
-        return _complete(run, setup, address, on_progress)
+        return _complete(run, setup, on_progress)

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import IO
 
-from qrig.boards.target import Target
+from qrig.boards.local import LocalTarget
 from qrig.build.images import NATIVE
 from qrig.common.processes import Child
 
@@ -25,15 +25,14 @@ def _machine() -> str:
     return f"{processor}, {platform.machine()}, {os.cpu_count()} cores"
 
 
-TARGET = Target(
+TARGET = LocalTarget(
     name="host",
     cost="time_us",
-    emulated=False,
     meaning=(
         "A Linux process. Times are this machine's, not a microcontroller's, and include the "
         "server's work and the round trips."
     ),
     toolchain=NATIVE,
     boot=HostConsole,
-    machine=_machine,
+    describe_machine=_machine,
 )

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import IO
 
+from qrig.boards.local import LocalTarget
 from qrig.boards.rv32_bridge import Bridge
-from qrig.boards.target import Console, Target
 from qrig.build import tools
 from qrig.build.images import Toolchain
 from qrig.common.processes import Child
@@ -17,12 +17,12 @@ _QEMU_OPTIONS = (
 )
 
 
-def _boot(program: Path, heap: int | None, log: IO[bytes]) -> Console:
+def _boot(program: Path, heap: int | None, log: IO[bytes]) -> Bridge:
     assert heap is not None
     return Bridge(Child([tools.QEMU.program, *_QEMU_OPTIONS, "-kernel", program], log), heap)
 
 
-TARGET = Target(
+TARGET = LocalTarget(
     name="rv32",
     cost="instructions",
     emulated=True,
@@ -34,5 +34,5 @@ TARGET = Target(
     tools=(tools.QEMU,),
     default_heap=107_520,
     boot=_boot,
-    machine=lambda: tools.QEMU.version() or "missing",
+    describe_machine=lambda: tools.QEMU.version() or "missing",
 )

@@ -1,43 +1,79 @@
-"""What the harness needs to know about a kind of board."""
+"""What the harness needs to know about a kind of board, and about one that it holds."""
 
+import abc
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from pathlib import Path
-from typing import IO, Literal, Protocol
+from typing import IO, Literal, NamedTuple, Protocol
 
-from qrig.build.images import Image, Toolchain
+from qrig.boards.agent import Agent
+from qrig.boards.settings import BoardSettings, Images
+from qrig.boards.wifi import Network
+from qrig.build.firmware import Firmware
 from qrig.build.tools import Tool
+from qrig.common.contents import Contents
 
 
-class Console(Protocol):
-    """The console of one boot of a board."""
+class Chip(NamedTuple):
+    family: str  # esptool's name, such as esp32c3
+    description: str
+    mac: str
 
-    def write(self, data: bytes) -> None: ...
 
-    def read(self, deadline: float) -> bytes:
-        """Some bytes, or none at the deadline. Raises EOFError once the board has stopped."""
+class Device(Protocol):
+    """A board that is ours until it is let go."""
 
-    def close(self) -> None: ...
+    @property
+    def chip(self) -> Chip | None: ...
+
+    @property
+    def flashes(self) -> int: ...
+
+    def boot(self, image: Firmware) -> AbstractContextManager[Agent]:
+        """A fresh boot of this image, which knows the date."""
+
+
+# Takes the board's log.
+Attach = Callable[[IO[bytes]], AbstractContextManager[Device]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Target:
+class Target(abc.ABC):
     name: str
     # The one cost that means something on this target. The other is never recorded.
     cost: Literal["time_us", "instructions"]
-    emulated: bool
     meaning: str  # says, in every report, what the figures are
-    toolchain: Toolchain
-    tools: tuple[Tool, ...] = ()  # needed to run, beyond the toolchain
+    emulated: bool = False
+    simulated: bool = False
+    # A board of its own, with its own clock and radio. Such boards run at the same time.
+    standalone: bool = False
+    default_images: Images = "shared"
     default_heap: int | None = None
-    # Takes the program, the heap size and the log.
-    boot: Callable[[Path, int | None, IO[bytes]], Console]
-    # What the figures depend on besides the image. A run cannot be resumed once this changes.
-    machine: Callable[[], str]
-
-    def image(self, profile: str) -> Image:
-        return Image(self.name, profile, self.toolchain)
 
     @property
-    def all_tools(self) -> tuple[Tool, ...]:
-        return (self.toolchain.compiler, self.toolchain.libc, *self.tools)
+    def is_hardware(self) -> bool:
+        return self.standalone and not self.simulated
+
+    @abc.abstractmethod
+    def check_settings(self, settings: BoardSettings) -> None:
+        """Raises ValueError if keys are missing, or do not go together."""
+
+    @abc.abstractmethod
+    def tools_for(self, settings: BoardSettings) -> tuple[Tool, ...]: ...
+
+    @abc.abstractmethod
+    def firmware(self, settings: BoardSettings, contents: Contents) -> Firmware: ...
+
+    @abc.abstractmethod
+    def machine(self, settings: BoardSettings) -> str:
+        """What the figures depend on besides the image. A run cannot resume once it changes."""
+
+    @abc.abstractmethod
+    def attach(
+        self, name: str, settings: BoardSettings, log: IO[bytes]
+    ) -> AbstractContextManager[Device]:
+        """Raises BoardUnusableError, with the cause, if the board cannot be had."""
+
+    def network(self) -> Network | None:
+        """The Wi-Fi network that these boards join, if they have a radio."""
+        return None

@@ -13,6 +13,10 @@ from qrig.common.errors import QrigError
 _LOCK_SECONDS = 1800
 
 
+def files_below(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc"]
+
+
 def hash_files(root: Path, files: Iterable[Path]) -> str:
     """A SHA-256 of the files' contents and their names below the root."""
     digest = hashlib.sha256()

@@ -4,18 +4,18 @@ import hashlib
 import json
 import logging
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from qrig.build import cache, sources, tools
+from qrig.common.contents import Contents
 from qrig.common.paths import TARGETS, cache_folder
 from qrig.common.processes import run_tool
 
 _log = logging.getLogger(__name__)
 _SHARED_INPUTS = ("cmake", "config", "core")
-# These would change the code without changing its build id.
-_FOREIGN_SETTINGS = ("CFLAGS", "CPPFLAGS", "LDFLAGS", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH")
 
 
 @dataclass(frozen=True)
@@ -32,17 +32,28 @@ def _sanitizers_requested() -> bool:
     return os.environ.get("QRIG_SANITIZE") == "1"
 
 
+def _code_in(*folders: str) -> list[Path]:
+    files = (path for folder in folders for path in cache.files_below(TARGETS / folder))
+    return [path for path in files if path.suffix in {".c", ".h", ".cmake"}]
+
+
+def shared_identity(own_files: Iterable[Path]) -> list[str]:
+    """Hashes of an image's own files, and of the code and libraries that every image has."""
+    files = [*own_files, *_code_in(*_SHARED_INPUTS), TARGETS / "CMakeLists.txt"]
+    return [cache.hash_files(TARGETS, files), *(source.identity for source in sources.SOURCES)]
+
+
 @dataclass(frozen=True)
 class Image:
     """A program that may not have been built yet. Its id is known either way."""
 
     target: str  # "server", or a folder of targets/ports
-    profile: str | None
+    contents: Contents | None  # None for the server
     toolchain: Toolchain
 
     @property
     def name(self) -> str:
-        return "-".join(filter(None, [self.target, self.profile]))
+        return f"{self.target}-{self.contents.slug}" if self.contents else self.target
 
     @cached_property
     def sanitized(self) -> bool:
@@ -55,16 +66,13 @@ class Image:
     @cached_property
     def build_id(self) -> str:
         own = "server" if self.target == "server" else f"ports/{self.target}"
-        files = [path for part in (*_SHARED_INPUTS, own) for path in (TARGETS / part).rglob("*")]
-        files = [path for path in files if path.suffix in {".c", ".h", ".cmake"}]
         inputs = [
             self.name,
             self.sanitized,
             self.compiler_version,
             # The predefined macros carry the architecture and the C library's version.
             sorted(run_tool(self.toolchain.libc.probe, seconds=30).splitlines()),
-            cache.hash_files(TARGETS, [*files, TARGETS / "CMakeLists.txt"]),
-            [source.identity for source in sources.SOURCES],
+            shared_identity(_code_in(own)),
         ]
         return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
 
@@ -78,11 +86,12 @@ class Image:
             "CMAKE_C_COMPILER": self.toolchain.compiler.program,
             "CMAKE_TOOLCHAIN_FILE": self.toolchain.file and TARGETS / self.toolchain.file,
             "QRIG_TARGET": self.target,
-            "QRIG_PROFILE": self.profile,
+            "QRIG_PROFILE": self.contents and self.contents.profile,
+            "QRIG_KEX": self.contents and self.contents.kex,
+            "QRIG_SIG": self.contents and self.contents.sig,
             "QRIG_BUILD_ID": self.build_id,
             "QRIG_SANITIZE": self.sanitized,
-            "WOLFSSL_DIR": sources.fetch(sources.WOLFSSL),
-            "LIBCOAP_DIR": sources.fetch(sources.LIBCOAP),
+            **sources.cmake_folders(),
         }
         return [f"-D{key}={value}" for key, value in options.items() if value]
 
@@ -94,11 +103,7 @@ class Image:
     def _compile(self, scratch: Path) -> Path:
         options = self.cmake_options()
         _log.info("Building %s%s", self.name, " with sanitizers" if self.sanitized else "")
-        env = {
-            key: value
-            for key, value in os.environ.items()
-            if key not in _FOREIGN_SETTINGS and not key.startswith("CMAKE_")
-        }
+        env = tools.build_environment()
         run_tool(["cmake", "-GNinja", "-S", TARGETS, "-B", scratch, *options], seconds=300, env=env)
         run_tool(["ninja", "-C", scratch], seconds=1500, env=env)
         entry = scratch / "entry"

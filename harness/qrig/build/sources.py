@@ -69,14 +69,10 @@ LIBCOAP = Source(
 SOURCES = (WOLFSSL, LIBCOAP)
 
 
-def _files_in(folder: Path) -> list[Path]:
-    return [path for path in folder.rglob("*") if path.is_file()]
-
-
 def _read_wanted(source: Source, origin: Path) -> Iterator[tuple[str, bytes]]:
     """The wanted files of a tree or an archive. Their names match `wanted`, so none can escape."""
     if origin.is_dir():
-        for path in _files_in(origin):
+        for path in cache.files_below(origin):
             if re.fullmatch(source.wanted, name := path.relative_to(origin).as_posix()):
                 yield name, path.read_bytes()
         return
@@ -106,7 +102,7 @@ def _unpack(source: Source, origin: Path, tree: Path) -> None:
             (tree / name).write_bytes(content)
     except (tarfile.TarError, EOFError, OSError) as error:
         raise QrigError(f"{origin.name} cannot be read: {error}") from error
-    found = cache.hash_files(tree, _files_in(tree))
+    found = cache.hash_files(tree, cache.files_below(tree))
     if found != source.sha256:
         raise QrigError(
             f"{origin.name} is not the pinned {source.name} {source.version}: "
@@ -154,7 +150,9 @@ def _obtain(source: Source, scratch: Path) -> Path:
 
 
 def _seal(tree: Path) -> str:
-    return cache.hash_files(tree, [path for path in _files_in(tree) if path != tree / "seal"])
+    return cache.hash_files(
+        tree, [path for path in cache.files_below(tree) if path != tree / "seal"]
+    )
 
 
 def _is_intact(tree: Path) -> bool:
@@ -165,3 +163,8 @@ def _is_intact(tree: Path) -> bool:
 def fetch(source: Source) -> Path:
     """The folder of the patched source."""
     return cache.ensure(source.folder, lambda scratch: _obtain(source, scratch), _is_intact)
+
+
+def cmake_folders() -> dict[str, Path]:
+    """Every source, fetched, under the name of the CMake variable that takes it."""
+    return {f"{source.name.upper()}_DIR": fetch(source) for source in SOURCES}

@@ -6,7 +6,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from qrig.common.errors import InputError, QrigError
-from qrig.common.processes import run_tool
+from qrig.common.processes import environment, run_tool
+
+# These would change the code without changing its build id.
+_FOREIGN_SETTINGS = (
+    *("CFLAGS", "CPPFLAGS", "LDFLAGS", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH"),
+    *("EXTRA_CFLAGS", "CONF_FILE", "EXTRA_CONF_FILE", "DTC_OVERLAY_FILE", "EXTRA_DTC_OVERLAY_FILE"),
+)
+
+
+def build_environment() -> dict[str, str]:
+    return {
+        key: value
+        for key, value in environment().items()
+        if key not in _FOREIGN_SETTINGS and not key.startswith("CMAKE_")
+    }
 
 
 @dataclass(frozen=True)

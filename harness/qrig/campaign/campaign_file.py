@@ -6,14 +6,16 @@ from typing import Annotated
 import pydantic
 from pydantic import AfterValidator, Field
 
-from qrig.campaign import files
-from qrig.campaign.files import Count, Several, Table
-from qrig.common import algorithms
+from qrig.common import algorithms, files
+from qrig.common.budgets import Budget
 from qrig.common.errors import InputError
+from qrig.common.files import Count, Several, Table
 from qrig.common.names import choose, squash
 from qrig.common.paths import CONFIGS
+from qrig.common.saved_text import read_toml
 from qrig.trials import TRIALS
 
+DEFAULT_MTU = 1400
 MOST_ITERATIONS = 1_000_000
 Size = Annotated[Count, Field(ge=16, le=256)]
 
@@ -34,8 +36,11 @@ class Campaign(Table):
     trials: Several[Annotated[str, files.one_of(TRIALS, "trial")]] = ("handshake",)
     request_size: Size = 32
     pool_sizes: Several[Size] = (16, 32, 64, 128, 256)
-    timeout_s: Annotated[files.Seconds, Field(ge=0.01, le=600)] = 10
+    timeout_s: Annotated[files.Number, Field(ge=0.01, le=600)] = 10
+    # The largest DTLS datagram. Below 576 bytes even a first hello would need fragments.
+    mtu: Annotated[Count, Field(ge=576, le=DEFAULT_MTU)] = DEFAULT_MTU
     matrix: Matrix = Matrix()
+    budgets: Annotated[tuple[Budget, ...], Field(max_length=1000), files.OneOrMore] = ()
 
     @pydantic.model_validator(mode="before")
     @classmethod
@@ -73,7 +78,7 @@ def _locate(campaign: str | Path) -> Path:
 def load_campaign(campaign: str | Path, iterations: int | None = None) -> Campaign:
     """From a path, or the name of a shipped campaign."""
     path = _locate(campaign)
-    loaded = files.validate(Campaign, files.read_toml(path), path)
+    loaded = files.validate(Campaign, read_toml(path), path)
     settings = loaded.model_dump()
     settings["name"] = loaded.name or "".join(filter(str.isprintable, path.stem)).strip() or "run"
     if iterations is not None:

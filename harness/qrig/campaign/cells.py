@@ -1,7 +1,7 @@
 """Expanding a campaign and a rig into cells."""
 
-import fnmatch
 import itertools
+import logging
 from collections.abc import Iterator
 
 from qrig.campaign.campaign_file import Campaign, Matrix
@@ -11,6 +11,7 @@ from qrig.common.cell import Cell
 from qrig.common.errors import InputError
 from qrig.trials import TRIALS
 
+_log = logging.getLogger(__name__)
 MOST_CELLS = 20_000
 MOST_SAMPLES = 10_000_000
 
@@ -45,15 +46,6 @@ def _all_cells(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
             )
 
 
-def _matches(cell: Cell, glob: str) -> bool:
-    """The glob may cover the whole name, or any stretch of it between slashes and plus signs."""
-    name = cell.name.casefold()
-    cuts = [index for index, letter in enumerate(name) if letter in "/+"]
-    starts, ends = [0, *(cut + 1 for cut in cuts)], [*cuts, len(name)]
-    stretches = (name[start:end] for start in starts for end in ends if start < end)
-    return any(fnmatch.fnmatchcase(stretch, glob.casefold()) for stretch in stretches)
-
-
 def expand(campaign: Campaign, rig: Rig, only: str | None = None) -> list[Cell]:
     cells = list(itertools.islice(_all_cells(campaign, rig), MOST_CELLS + 1))
     if len(cells) > MOST_CELLS:
@@ -61,7 +53,7 @@ def expand(campaign: Campaign, rig: Rig, only: str | None = None) -> list[Cell]:
             f"campaign {campaign.name!r} has more than {MOST_CELLS:,} cells on this rig. "
             "Split it, or choose boards with --board."
         )
-    chosen = [cell for cell in cells if only is None or _matches(cell, only)]
+    chosen = [cell for cell in cells if only is None or cell.matches(only)]
     if not chosen:
         raise InputError(f"--only: {only!r} matches no cell. Cells have names like {cells[0].name}")
     if len(chosen) * campaign.iterations > MOST_SAMPLES:
@@ -70,3 +62,30 @@ def expand(campaign: Campaign, rig: Rig, only: str | None = None) -> list[Cell]:
             f"iterations, over the limit of {MOST_SAMPLES:,} samples. Lower `iterations`."
         )
     return chosen
+
+
+def check_budgets(campaign: Campaign, rig: Rig) -> None:
+    """Refuses a budget that could never fail. Give it the whole rig, before --board."""
+    for number, budget in enumerate(campaign.budgets, 1):
+        where = f"campaign {campaign.name!r}: budget {number}"
+        cells = list(itertools.islice(_all_cells(campaign, rig), MOST_CELLS))
+        matched = [cell for cell in cells if cell.matches(budget.cells)]
+        if not matched:
+            raise InputError(
+                f"{where}: cells = {budget.cells!r} matches no cell. "
+                f"Cells have names like {cells[0].name}"
+            )
+        used = {
+            limit
+            for cell in matched
+            for limit in budget.limits_for(cell, rig.boards[cell.board].kind.cost)
+        }
+        idle = ", ".join(limit for limit in budget.limits if limit not in used)
+        complaint = (
+            f"{where}: {idle} applies to none of its cells on this rig. Emulated boards have "
+            "median_instructions, the others have median_ms, and the pool trial has no heap_peak."
+        )
+        if not used:
+            raise InputError(complaint)
+        if idle:
+            _log.warning("%s", complaint)

@@ -2,10 +2,11 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from qrig.common.cell import Cell
+from qrig.common.contents import Contents
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Boot:
     """The blocks that one image runs between two resets."""
 
     board: str
-    profile: str
+    contents: Contents
     blocks: Sequence[Block]
 
 
@@ -29,16 +30,21 @@ def _lot(*parts: object) -> bytes:
     return hashlib.sha256("/".join(map(str, parts)).encode()).digest()
 
 
-def plan(cells: Sequence[Cell], iterations: int, boots: int, seed: int) -> Iterator[Boot]:
-    """Every cell gets one block in each round. The boards take turns, so that a slow spell on
-    the machine falls across cells and shows in the intervals."""
-    by_image: dict[str, dict[str, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+def plan(
+    cells: Sequence[Cell], iterations: int, boots: int, seed: int, per_config: Container[str] = ()
+) -> Iterator[Boot]:
+    """Every cell gets one block in each round, and so every image one boot. The boards take turns,
+    so that a slow spell on the machine falls across cells and shows in the intervals.
+
+    `per_config` names the boards that have an image for each configuration.
+    """
+    by_image: dict[str, dict[Contents, list[Cell]]] = defaultdict(lambda: defaultdict(list))
     for cell in cells:
-        by_image[cell.board][cell.profile].append(cell)
+        by_image[cell.board][Contents.of(cell, per_config=cell.board in per_config)].append(cell)
     rounds = min(boots, iterations)
     for index in range(rounds):
         share = range(iterations * index // rounds, iterations * (index + 1) // rounds)
-        for board, profiles in by_image.items():
-            for profile in sorted(profiles, key=lambda name: _lot(seed, index, board, name)):
-                order = sorted(profiles[profile], key=lambda cell: _lot(seed, index, cell.name))
-                yield Boot(board, profile, [Block(cell, index, share) for cell in order])
+        for board, images in by_image.items():
+            for contents in sorted(images, key=lambda each: _lot(seed, index, board, each.key)):
+                order = sorted(images[contents], key=lambda cell: _lot(seed, index, cell.name))
+                yield Boot(board, contents, [Block(cell, index, share) for cell in order])

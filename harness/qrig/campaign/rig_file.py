@@ -1,6 +1,5 @@
 """A rig says which boards and which server there are."""
 
-import ipaddress
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Self
@@ -9,12 +8,14 @@ import pydantic
 from pydantic import AfterValidator, Field
 
 from qrig.boards import TARGETS
+from qrig.boards.settings import WHEREABOUTS, BoardSettings
 from qrig.boards.target import Target
-from qrig.campaign import files
-from qrig.campaign.files import Count, Table
+from qrig.campaign.server_settings import ServerSettings
+from qrig.common import files
 from qrig.common.errors import InputError
+from qrig.common.files import Table
 from qrig.common.names import squash, suggestion
-from qrig.services.server import LOOPBACK, SOURCES
+from qrig.common.saved_text import read_toml
 
 MOST_BOARDS = 256
 
@@ -25,16 +26,13 @@ def _board_name(name: str) -> str:
     return files.printable(name)
 
 
-def _ipv4(text: str) -> str:
-    try:
-        return LOOPBACK if squash(text) == "localhost" else str(ipaddress.IPv4Address(text.strip()))
-    except ValueError:
-        raise ValueError(f"give an IPv4 address, such as {LOOPBACK} or 0.0.0.0.") from None
-
-
-class Board(Table):
+class Board(BoardSettings):
     target: Annotated[str, files.one_of(TARGETS, "target")]
-    heap: Annotated[Count, Field(ge=1024, le=16_000_000)] | None = None
+
+    @pydantic.model_validator(mode="after")
+    def _suits_its_target(self) -> Self:
+        self.kind.check_settings(self)
+        return self
 
     @property
     def kind(self) -> Target:
@@ -44,11 +42,10 @@ class Board(Table):
     def heap_bytes(self) -> int | None:
         return self.heap or self.kind.default_heap
 
-
-class ServerSettings(Table):
-    bind: Annotated[str, AfterValidator(_ipv4)] = LOOPBACK
-    address: Annotated[str, Field(max_length=253), AfterValidator(files.printable)] | None = None
-    source: Annotated[str, files.one_of(SOURCES, "source")] = "system"
+    @property
+    def per_config(self) -> bool:
+        default = "shared" if self.prebuilt else self.kind.default_images
+        return (self.images or default) == "per-config"
 
 
 class Rig(Table):
@@ -68,6 +65,18 @@ class Rig(Table):
                 raise ValueError("two boards' names differ only in case or spaces. Rename one.")
         return boards
 
+    @pydantic.field_validator("boards")
+    @classmethod
+    def _distinct_places(cls, boards: dict[str, Board]) -> dict[str, Board]:
+        seen: dict[tuple[object, ...], str] = {}
+        for name, board in boards.items():
+            # Several adapters may have one serial number.
+            for key in board.given.intersection(WHEREABOUTS) - {"usb_serial"}:
+                first = seen.setdefault((key, getattr(board, key), board.coordinator), name)
+                if first != name:
+                    raise ValueError(f"{first!r} and {name!r} have the same {key}.")
+        return boards
+
     def select(self, wanted: Sequence[str]) -> Self:
         """The rig with only these boards, or with all of them if none is named."""
         by_case = {name.casefold(): name for name in self.boards}
@@ -82,4 +91,11 @@ class Rig(Table):
 
 def load_rig(path: str | Path | None) -> Rig:
     """With no file, the boards are `host` and `rv32` and the server is on loopback."""
-    return Rig() if path is None else files.validate(Rig, files.read_toml(Path(path)), path)
+    if path is None:
+        return Rig()
+    if Path(path).suffix.lower() in (".yaml", ".yml"):
+        raise InputError(
+            f"{path}: a rig file is TOML. If this is a twister hardware map, make one from it "
+            "with `qrig boards --from-map`."
+        )
+    return files.validate(Rig, read_toml(Path(path)), Path(path))

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from qrig.cli import build, doctor, export, report, run, serve
+from qrig.cli import boards, build, doctor, export, flash, report, run, serve, simulate, sources
 from qrig.cli.terminal import LogHandler, say_error
 from qrig.common.errors import InputError, QrigError
 
@@ -19,7 +19,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run.run, export.export, report.report, serve.serve, build.build, doctor.doctor):
+for command in (
+    *(run.run, export.export, report.report, serve.serve, boards.boards, build.build),
+    *(flash.flash, doctor.doctor, simulate.simulate, sources.sources),
+):
     app.command()(command)
 
 

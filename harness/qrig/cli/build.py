@@ -1,8 +1,19 @@
+from typing import Annotated
+
+import typer
+
 from qrig.api.machine import build_images
 from qrig.cli.terminal import RigOption
 
 
-def build(rig: RigOption = None) -> None:
+def build(
+    campaign: Annotated[
+        str | None, typer.Argument(help="Build what this campaign needs. Default: each profile.")
+    ] = None,
+    rig: RigOption = None,
+) -> None:
     """Build the server and the firmware, unless the cache has them."""
-    for name, program in build_images(rig).items():
-        print(f"{name:12} {program}")
+    programs = build_images(rig, campaign)
+    width = max(12, *map(len, programs))
+    for name, program in programs.items():
+        print(f"{name:{width}} {program}")

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from qrig.api.machine import diagnose
+from qrig.api.doctor import diagnose
 from qrig.cli.terminal import RigOption, out
 
 
@@ -12,13 +12,13 @@ def doctor(
         bool, typer.Option("--install", help="Install missing system packages with apt-get.")
     ] = False,
 ) -> None:
-    """Check the tools and fetch the pinned sources. Say what is missing and how to get it."""
+    """Try the tools, sources and ports. Say what is missing and how to get it."""
     checks = diagnose(rig, install=install)
     width = max(len(check.name) for check in checks)
     for check in checks:
         line = f"{'ok' if check.ok else 'MISSING':7} {check.name:{width}}  {check.detail}"
         out.print(line, style=None if check.ok else "red", soft_wrap=True)
     if not all(check.ok for check in checks):
-        if not install:
+        if not install and any(check.detail.startswith("install ") for check in checks):
             out.print("On Debian or Ubuntu, `qrig doctor --install` installs missing packages.")
         raise typer.Exit(1)

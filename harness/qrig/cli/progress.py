@@ -13,15 +13,6 @@ from qrig.runner.progress import Progress
 _SECONDS_BETWEEN_LINES = 10
 
 
-def _status(progress: Progress) -> str:
-    if progress.seconds_left is None:
-        left = "estimating time left"
-    else:
-        minutes, seconds = divmod(round(progress.seconds_left), 60)
-        left = f"{minutes}:{seconds:02} left"
-    return f"{progress.done:,}/{progress.total:,} samples, {progress.failed:,} failed, {left}"
-
-
 def _plain_lines() -> Callable[[Progress], None]:
     next_line = 0.0
 
@@ -29,7 +20,7 @@ def _plain_lines() -> Callable[[Progress], None]:
         nonlocal next_line
         if time.monotonic() >= next_line or progress.done == progress.total:
             next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
-            err.print(_status(progress), soft_wrap=True)
+            err.print(str(progress), soft_wrap=True)
 
     return show
 
@@ -57,7 +48,7 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
                 task,
                 completed=progress.done,
                 total=progress.total,
-                description=_status(progress),
+                description=str(progress),
                 cell=progress.cell,
                 visible=True,
                 refresh=True,

@@ -18,9 +18,7 @@ def run(
         typer.Argument(help="A campaign file, or a shipped one: paper (default), quick, levels."),
     ] = None,
     rig: terminal.RigOption = None,
-    board: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Use only this board. Repeatable.")
-    ] = None,
+    board: terminal.BoardOption = None,
     only: Annotated[
         str | None, typer.Option(metavar="GLOB", help="Run only cells whose names match.")
     ] = None,

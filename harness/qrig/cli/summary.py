@@ -6,7 +6,7 @@ from pathlib import Path
 from rich import box
 from rich.table import Table
 
-from qrig.analysis import tables
+from qrig.analysis import board_tables, tables
 from qrig.analysis.answer import answers
 from qrig.analysis.caveats import caveats
 from qrig.analysis.results import load_results
@@ -40,10 +40,14 @@ def print_summary(folder: Path) -> None:
     if not out.is_terminal:
         out.width = _WIDTH_IN_A_LOG
     results = load_results(open_run(folder))
+    if not results.taken:
+        return
     main_trial = "handshake" if "handshake" in results.trials else results.trials[0]
-    for board in results.manifest.boards:
-        if results.of(board, main_trial):
+    for board, record in results.manifest.boards.items():
+        if any(result.iterations for result in results.of(board, main_trial)):
             _print_table(tables.cost_table(results, board, main_trial))
+        if record.is_per_config and (sizes := board_tables.size_table(results, board)):
+            _print_table(sizes)
     _print_table(tables.overview_table(results))
     for answer in answers(results):
         out.print(f"\n{results.origin(answer.board)}", style="bold")

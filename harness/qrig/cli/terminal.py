@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from qrig.common.errors import InputError
+
 # Markup and emoji are off because users' names pass through here.
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -14,6 +16,9 @@ err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 RigOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="A rig file. Without one the boards are host and rv32."),
+]
+BoardOption = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Use only this board. Repeatable.")
 ]
 
 
@@ -29,3 +34,14 @@ def say_error(message: str, error: BaseException | None = None) -> None:
     err.print(f"qrig: {message}", style="red", soft_wrap=True)
     for note in getattr(error, "__notes__", []):
         err.print(note, soft_wrap=True)
+
+
+def write_new(path: Path, text: str) -> None:
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise InputError(f"{path} exists, and is never overwritten. Give another name.") from None
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    out.print(f"Wrote {path}", soft_wrap=True)

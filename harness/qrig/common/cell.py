@@ -1,5 +1,6 @@
 """One trial of one configuration on one board."""
 
+import fnmatch
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -33,6 +34,14 @@ class Cell:
         """Such as `rv32/handshake/ml-kem-512+ml-dsa-44+verify/32/paper`."""
         parts = [self.board, self.trial, self.configuration, self.algorithm, self.op, self.size]
         return "/".join(str(part) for part in (*parts, self.profile) if part)
+
+    def matches(self, glob: str) -> bool:
+        """The glob may cover the whole name, or any stretch between slashes and plus signs."""
+        name = self.name.casefold()
+        cuts = [index for index, letter in enumerate(name) if letter in "/+"]
+        starts, ends = [0, *(cut + 1 for cut in cuts)], [*cuts, len(name)]
+        stretches = (name[start:end] for start in starts for end in ends if start < end)
+        return any(fnmatch.fnmatchcase(stretch, glob.casefold()) for stretch in stretches)
 
     def columns(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if value is not None}

@@ -10,15 +10,22 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
+from qrig.common import threads
 from qrig.common.errors import QrigError
 
 Command = Sequence[str | Path]
+PASSWORD_VARIABLE = "QRIG_WIFI_PASSWORD"
 _GRACE_SECONDS = 5
 
 
 def _tethered(command: Command, death_signal: str) -> list[str]:
     # The kernel signals the child when its parent dies, which covers kill -9.
     return ["setpriv", "--pdeathsig", death_signal, "--", *map(str, command)]
+
+
+def environment() -> dict[str, str]:
+    """What children inherit. None of them needs the Wi-Fi password, so none can leak it."""
+    return {key: value for key, value in os.environ.items() if key != PASSWORD_VARIABLE}
 
 
 def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
@@ -38,6 +45,27 @@ def _end(process: subprocess.Popen[bytes]) -> None:
         process.wait()
 
 
+class ToolError(QrigError):
+    """A program failed or ran out of time. `output` is all that it printed."""
+
+    def __init__(self, what: str, output: str) -> None:
+        tail = "\n".join(line[:400] for line in output.splitlines()[-25:])
+        super().__init__(f"{what}:\n{tail}" if tail else what)
+        self.output = output
+
+
+def _output_of(process: subprocess.Popen[bytes], name: str | Path, seconds: float) -> str:
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return process.communicate(timeout=threads.NAP_SECONDS)[0].decode(errors="replace")
+        except subprocess.TimeoutExpired as waiting:
+            threads.check()
+            if time.monotonic() > deadline:
+                so_far = (waiting.output or b"").decode(errors="replace")
+                raise ToolError(f"{name} did not finish within {seconds:g} s", so_far) from None
+
+
 def run_tool(
     command: Command,
     *,
@@ -49,21 +77,18 @@ def run_tool(
     with subprocess.Popen(
         _tethered(command, "TERM"),
         cwd=cwd,
-        env=env,
+        env=environment() if env is None else env,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         start_new_session=True,
     ) as process:
         try:
-            output = process.communicate(timeout=seconds)[0].decode(errors="replace")
-        except subprocess.TimeoutExpired:
-            raise QrigError(f"{command[0]} did not finish within {seconds:g} s") from None
+            output = _output_of(process, command[0], seconds)
         finally:
             _end(process)
     if process.returncode != 0:
-        tail = "\n".join(line[:400] for line in output.splitlines()[-25:])
-        raise QrigError(f"{command[0]} {describe_exit(process.returncode)}:\n{tail}")
+        raise ToolError(f"{command[0]} {describe_exit(process.returncode)}", output)
     return output
 
 
@@ -76,13 +101,16 @@ def describe_exit(status: int) -> str:
 class Child:
     """A long-lived process, spoken to over its standard input and output."""
 
-    def __init__(self, command: Command, errors: IO[bytes] | None) -> None:
+    def __init__(
+        self, command: Command, errors: IO[bytes] | int | None, env: Mapping[str, str] | None = None
+    ) -> None:
         # Its own session keeps a terminal's Ctrl-C from it, which would look like a crash.
         self._process = subprocess.Popen(
             _tethered(command, "KILL"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,
+            env=environment() | dict(env or {}),
             bufsize=0,
             start_new_session=True,
         )

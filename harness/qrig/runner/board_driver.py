@@ -1,115 +1,126 @@
-"""Running one board's blocks, and bringing the board back when it falls over."""
+"""Running one board's boots, and bringing the board back when it falls over."""
 
+import contextlib
 import logging
-import time
 from collections import deque
-from collections.abc import Callable
-from datetime import UTC, datetime
-from typing import IO, Any
+from functools import partial
+from typing import IO
 
-from qrig.boards.agent import Agent, BoardFaultError
+from qrig.boards.agent import Agent
+from qrig.boards.faults import BoardFaultError, BoardUnusableError
+from qrig.boards.target import Attach, Chip, Device
+from qrig.build.firmware import Firmware
 from qrig.campaign.plan import Block, Boot
-from qrig.common.cell import Cell
-from qrig.runner.provenance import Setup
+from qrig.runner.clock_check import check_clock
+from qrig.runner.sampler import Recorder, Sampler
+from qrig.runner.server_checks import prove_reach
 from qrig.runner.service import Service
-from qrig.store.samples import Sample
-from qrig.trials import TRIALS, outcome
+from qrig.runner.setup import Setup
+from qrig.trials import TRIALS
 
 _log = logging.getLogger(__name__)
 _MOST_FAULTS_IN_A_ROW = 5
-# On top of the firmware's own timeouts, for a slow or busy machine.
-_SLACK_SECONDS = 20
-
-# Takes the cell, the sample, and whether it was a warm-up.
-Recorder = Callable[[Cell, Sample, bool], None]
+# A board that keeps falling over between good samples is not one to publish from either.
+_MOST_FAULTS = 20
 
 
 class BoardDriver:
-    def __init__(
-        self,
-        name: str,
-        setup: Setup,
-        service: Service | None,
-        record: Recorder,
-        log: IO[bytes],
-        boots_so_far: int,
-    ) -> None:
-        self._name = name
+    def __init__(self, name: str, setup: Setup, log: IO[bytes], boots_so_far: int) -> None:
+        self.name = name
         self._board = setup.rig.boards[name]
         self._setup = setup
-        self._service = service
-        self._record = record
         self._log = log
         self._boot_number = boots_so_far
+        self._held = contextlib.ExitStack()
         self._faults_in_a_row = 0
+        self._clocks_checked: set[str] = set()
+        self._ports_reached: set[int] = set()
+        self.device: Device | None = None
+        self.faults: list[str] = []
         self.given_up: str | None = None
 
-    def run(self, boot: Boot) -> None:
+    @property
+    def chip(self) -> Chip | None:
+        return self.device.chip if self.device else None
+
+    def attach(self, earlier_mac: str | None, lent: Attach | None = None) -> None:
+        """`lent` is a board that somebody else holds for us."""
+        try:
+            attach = lent or partial(self._board.kind.attach, self.name, self._board)
+            self.device = self._held.enter_context(attach(self._log))
+            if earlier_mac and self.chip and self.chip.mac != earlier_mac:
+                found, self.device = self.chip.mac, None
+                raise BoardUnusableError(f"this run began on the chip {earlier_mac}, not {found}")
+        except BoardUnusableError as error:
+            self._give_up(f": {error}")
+
+    def release(self) -> None:
+        self._held.close()
+
+    def _give_up(self, why: str) -> None:
+        self.given_up = f"{self.name} was given up{why}"
+        self._log.write(f"--- {self.given_up}\n".encode())
+        _log.warning("%s", self.given_up)
+        self.release()
+
+    def run(self, boot: Boot, service: Service | None, record: Recorder) -> None:
         """Boots the image, again after every fault, until its blocks are done."""
         work = deque((block, deque(block.iterations)) for block in boot.blocks)
-        image = self._setup.firmware[self._name, boot.profile]
+        image = self._setup.firmware[self.name, boot.contents]
         while work and not self.given_up:
             self._boot_number += 1
             self._log.write(f"--- boot {self._boot_number}: {image.name}\n".encode())
-            console = self._board.kind.boot(image.path, self._board.heap_bytes, self._log)
             try:
-                agent = Agent(console, self._log)
-                agent.start(image.build_id)
-                while work:
-                    self._run_block(agent, *work[0])
-                    work.popleft()
+                assert self.device
+                with self.device.boot(image) as agent:
+                    self._run_boot(agent, image, work, service, record)
             except BoardFaultError as fault:
                 self._note(fault)
-            finally:
-                console.close()
+            except BoardUnusableError as error:
+                self._give_up(f": {error}")
+
+    def _run_boot(
+        self,
+        agent: Agent,
+        image: Firmware,
+        work: deque[tuple[Block, deque[int]]],
+        service: Service | None,
+        record: Recorder,
+    ) -> None:
+        kind = self._board.kind
+        if ("simulated" in agent.greeting) != kind.simulated:
+            raise BoardUnusableError(
+                f"its target is {kind.name!r}, but it says that it is "
+                f"{'real' if kind.simulated else 'simulated'}. Its figures would be mislabelled"
+            )
+        # The clock's settings are part of the image.
+        if kind.standalone and image.name not in self._clocks_checked:
+            check_clock(agent)
+            self._clocks_checked.add(image.name)
+        sampler = Sampler(
+            *(agent, self._board, service, record),
+            boot=self._boot_number,
+            timeout_s=self._setup.campaign.timeout_s,
+        )
+        sampler.bring_link_up()
+        for cell in (block.cell for block, _ in work if TRIALS[block.cell.trial].uses_server):
+            assert service
+            if service.port_for(cell) not in self._ports_reached:
+                prove_reach(agent, service, cell, sampler.link)
+                self._ports_reached.add(service.port_for(cell))
+        try:
+            while work:
+                sampler.run_block(*work[0])
+                work.popleft()
+        finally:
+            if sampler.answered:
+                self._faults_in_a_row = 0
 
     def _note(self, fault: BoardFaultError) -> None:
-        _log.warning("%s: %s", self._name, fault)
+        _log.warning("%s: %s", self.name, fault)
+        self.faults.append(f"boot {self._boot_number}: {fault}")
         self._faults_in_a_row += 1
         if self._faults_in_a_row == _MOST_FAULTS_IN_A_ROW:
-            self.given_up = (
-                f"{self._name} was given up after {_MOST_FAULTS_IN_A_ROW} faults in a row: {fault}"
-            )
-
-    def _run_block(self, agent: Agent, block: Block, iterations: deque[int]) -> None:
-        if not iterations:
-            return
-        trial = TRIALS[block.cell.trial]
-        if trial.uses_server:
-            assert self._service is not None
-            self._service.point(agent, block.cell, block.index)
-        for warmup in range(trial.warmups):
-            self._attempt(agent, block, warmup, is_warmup=True)
-        while iterations:
-            self._attempt(agent, block, iterations.popleft(), is_warmup=False)
-            self._faults_in_a_row = 0
-        agent.tell("close")
-
-    def _attempt(self, agent: Agent, block: Block, iteration: int, *, is_warmup: bool) -> None:
-        """Records a sample whatever happens, then raises if the board or the server is gone."""
-        cell = block.cell
-        arguments = {key: value for key in ("op", "size") if (value := getattr(cell, key))}
-        began, fault = time.monotonic(), None
-        try:
-            # A trial may connect and then fetch, and each has the whole timeout.
-            seconds = 2 * self._setup.campaign.timeout_s + _SLACK_SECONDS
-            result: dict[str, Any] = outcome.columns(
-                cell,
-                agent.ask(cell.trial, arguments, seconds),
-                cost=self._board.kind.cost,
-                aes_hardening=agent.greeting["aes_hardening"] == "1",
-            )
-        except BoardFaultError as error:
-            fault, result = error, {"status": error.status, "error": str(error)}
-        failed = result["status"] != "ok"
-        if failed:
-            result["failed_after_us"] = round((time.monotonic() - began) * 1e6)
-        position = {"boot": self._boot_number, "block": block.index, "iteration": iteration}
-        timestamp = datetime.now(UTC).isoformat(timespec="milliseconds")
-        self._record(
-            cell, {**cell.columns(), **position, **result, "timestamp": timestamp}, is_warmup
-        )
-        if failed and self._service:
-            self._service.server.check()
-        if fault:
-            raise fault
+            self._give_up(f" after {_MOST_FAULTS_IN_A_ROW} faults in a row: {fault}")
+        elif len(self.faults) == _MOST_FAULTS:
+            self._give_up(f" after {_MOST_FAULTS} faults: {fault}")

@@ -1,17 +1,24 @@
 """Taking every planned sample that a run folder does not hold yet."""
 
 import contextlib
+import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
+from qrig.boards.target import Attach
 from qrig.campaign.plan import Boot, plan
+from qrig.common import threads
 from qrig.common.cell import Cell
 from qrig.common.names import file_name
 from qrig.runner.board_driver import BoardDriver
 from qrig.runner.progress import Progress, Tracker
-from qrig.runner.provenance import Setup
-from qrig.runner.service import running_service
+from qrig.runner.provenance import image_records
+from qrig.runner.server_checks import check_running_server
+from qrig.runner.service import Service
+from qrig.runner.setup import Setup
+from qrig.store.manifest import Manifest
 from qrig.store.run_folder import RunFolder
 from qrig.store.samples import Sample, append_sample, read_samples
 
@@ -35,7 +42,9 @@ def _read_history(run: RunFolder) -> _History:
 
 
 def _still_to_do(setup: Setup, seed: int, taken: Mapping[Cell, set[int]]) -> Iterator[Boot]:
-    for boot in plan(setup.cells, setup.campaign.iterations, setup.campaign.boots, seed):
+    per_config = {name for name, board in setup.rig.boards.items() if board.per_config}
+    campaign = setup.campaign
+    for boot in plan(setup.cells, campaign.iterations, campaign.boots, seed, per_config):
         blocks = [
             replace(block, iterations=missing)
             for block in boot.blocks
@@ -45,36 +54,128 @@ def _still_to_do(setup: Setup, seed: int, taken: Mapping[Cell, set[int]]) -> Ite
             yield replace(boot, blocks=blocks)
 
 
-def execute(
-    run: RunFolder, setup: Setup, address: str, on_progress: Callable[[Progress], None] | None
-) -> list[str]:
-    """Returns a sentence for each board that had to be given up."""
-    run.prepare_to_append()
-    history = _read_history(run)
-    remaining = {cell: run.manifest.iterations - len(history.taken[cell]) for cell in setup.cells}
-    if not any(remaining.values()):
-        return []
-    setup.build()
+@dataclass(frozen=True, kw_only=True)
+class Share:
+    """For a caller that runs part of a run, or that already has what it needs."""
 
-    with contextlib.ExitStack() as stack:
-        service = stack.enter_context(running_service(setup, address, run.logs / "server.log"))
-        if service and run.manifest.server:
-            run.manifest.server.source = service.server.source
-            run.manifest.server.quantum = service.server.quantum
-        run.save_manifest()
-        tracker = Tracker(remaining, run.manifest.planned_samples, history.failed, on_progress)
+    boards: Collection[str] | None = None  # None for all of them
+    beside_others: bool = False  # other processes are measuring too
+    service: Service | None = None
+    devices: Mapping[str, Attach] = field(default_factory=dict)
 
+
+class _Execution:
+    def __init__(self, run: RunFolder, setup: Setup, share: Share) -> None:
+        self._run, self._setup, self._share = run, setup, share
+        self._history = _read_history(run)
+        self._remaining = {
+            cell: missing
+            for cell in setup.cells
+            if share.boards is None or cell.board in share.boards
+            if (missing := run.manifest.iterations - len(self._history.taken[cell])) > 0
+        }
+        self._drivers: dict[str, BoardDriver] = {}
+        self._recording = threading.Lock()
+
+    def _attach(self, stack: contextlib.ExitStack) -> None:
+        """Before the builds, so that a missing board is named in seconds and not in minutes."""
+        busy = {cell.board for cell in self._remaining}
+        for number, name in enumerate(self._setup.rig.boards, 1):
+            if name in busy:
+                path = self._run.logs / f"board-{number}-{file_name(name)}.log"
+                log = stack.enter_context(path.open("ab", buffering=0))
+                self._drivers[name] = BoardDriver(name, self._setup, log, self._history.boots[name])
+                stack.callback(self._drivers[name].release)
+        stack.callback(self._run.update_manifest, self._note_the_outcome)
+        records, lent = self._run.manifest.boards, self._share.devices
+        threads.side_by_side(
+            [
+                partial(d.attach, records[name].mac, lent.get(name))
+                for name, d in self._drivers.items()
+            ]
+        )
+
+    def _serve(self, stack: contextlib.ExitStack) -> Service | None:
+        service = self._share.service or stack.enter_context(
+            self._setup.serve(self._run.logs / "server.log")
+        )
+        if service and not service.own:
+            with (self._run.logs / "server-check.log").open("ab", buffering=0) as log:
+                check_running_server(service, list(self._remaining), log)
+        return service
+
+    def _note_the_start(
+        self, service: Service | None, together: Collection[str], manifest: Manifest
+    ) -> None:
+        if service and service.own and manifest.server:
+            manifest.server.source = service.own.source
+            manifest.server.quantum = service.own.quantum
+        for name, driver in self._drivers.items():
+            record = manifest.boards[name]
+            record.images = image_records(self._setup, name)
+            record.given_up = driver.given_up
+            if driver.chip:
+                record.chip, record.mac = driver.chip.description, driver.chip.mac
+            if not driver.given_up:
+                has_company = name in together and len(together) > 1
+                record.ran_beside_others |= has_company or self._share.beside_others
+
+    def _note_the_outcome(self, manifest: Manifest) -> None:
+        for name, driver in self._drivers.items():
+            record = manifest.boards[name]
+            record.faults = [*record.faults, *driver.faults]
+            record.flashes += driver.device.flashes if driver.device else 0
+            record.given_up = driver.given_up
+
+    def _take_turns(self, boots: list[Boot], service: Service | None, tracker: Tracker) -> None:
         def record(cell: Cell, sample: Sample, is_warmup: bool) -> None:
-            append_sample(run.warmups if is_warmup else run.samples, sample)
-            if not is_warmup:
-                tracker.record(cell, ok=sample["status"] == "ok")
+            with self._recording:
+                append_sample(self._run.warmups if is_warmup else self._run.samples, sample)
+                if not is_warmup:
+                    tracker.record(cell, ok=sample["status"] == "ok")
 
-        drivers = {}
-        for number, name in enumerate(setup.rig.boards, 1):
-            path = run.logs / f"board-{number}-{file_name(name)}.log"
-            log = stack.enter_context(path.open("ab", buffering=0))
-            drivers[name] = BoardDriver(name, setup, service, record, log, history.boots[name])
-        # One board at a time: these share the machine, and would disturb each other's times.
-        for boot in _still_to_do(setup, run.manifest.seed, history.taken):
-            drivers[boot.board].run(boot)
-    return [driver.given_up for driver in drivers.values() if driver.given_up]
+        for boot in boots:
+            driver = self._drivers[boot.board]
+            driver.run(boot, service, record)
+            if driver.given_up:
+                with self._recording:
+                    tracker.give_up(driver.name)
+        for name in {boot.board for boot in boots}:
+            self._drivers[name].release()
+
+    def carry_out(self, on_progress: Callable[[Progress], None] | None) -> None:
+        with contextlib.ExitStack() as stack:
+            self._attach(stack)
+            ready = [name for name, driver in self._drivers.items() if not driver.given_up]
+            if not ready:
+                return
+            self._setup.build(ready)
+            service = self._serve(stack)
+            together = [name for name in ready if self._setup.rig.boards[name].kind.standalone]
+            self._run.update_manifest(partial(self._note_the_start, service, together))
+
+            manifest, share = self._run.manifest, self._share
+            ours = [c for c in manifest.cells if share.boards is None or c.board in share.boards]
+            total = len(ours) * manifest.iterations
+            tracker = Tracker(self._remaining, total, self._history.failed, on_progress, together)
+            for name in self._drivers.keys() - ready:
+                tracker.give_up(name)
+            boots = list(_still_to_do(self._setup, manifest.seed, self._history.taken))
+
+            def lane(boards: Collection[str]) -> Callable[[], None]:
+                own = [boot for boot in boots if boot.board in boards]
+                return partial(self._take_turns, own, service, tracker)
+
+            threads.side_by_side([lane([name]) for name in together])
+            # The rest are programs on this machine, and would disturb each other's times.
+            lane(set(ready).difference(together))()
+
+
+def execute(
+    run: RunFolder,
+    setup: Setup,
+    on_progress: Callable[[Progress], None] | None = None,
+    share: Share | None = None,
+) -> None:
+    """The manifest says afterwards which boards had to be given up."""
+    _Execution(run, setup, share or Share()).carry_out(on_progress)

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 
 from qrig.common.cell import Cell
@@ -21,6 +21,14 @@ class Progress:
     cell: str
     seconds_left: float | None
 
+    def __str__(self) -> str:
+        if self.seconds_left is None:
+            left = "estimating time left"
+        else:
+            minutes, seconds = divmod(round(self.seconds_left), 60)
+            left = f"{minutes}:{seconds:02} left"
+        return f"{self.done:,}/{self.total:,} samples, {self.failed:,} failed, {left}"
+
 
 class Tracker:
     """Cells differ in cost a thousandfold, so each one's time left comes from its own pace."""
@@ -31,7 +39,10 @@ class Tracker:
         total: int,
         failed: int,
         listener: Callable[[Progress], None] | None,
+        side_by_side: Container[str] = (),
     ) -> None:
+        """The boards in `side_by_side` run at once. The others take turns, after those."""
+        self._side_by_side = side_by_side
         self._remaining = Counter(remaining)
         self._total = total
         self._done = total - sum(remaining.values())
@@ -39,13 +50,19 @@ class Tracker:
         self._listener = listener
         self._seconds: dict[Cell, float] = defaultdict(float)
         self._timed: Counter[Cell] = Counter()
-        self._last_sample = time.monotonic()
+        self._last_sample: dict[str, float] = {}
+        self._last_turn = self._began = time.monotonic()
         self._last_update = float("-inf")
 
     def record(self, cell: Cell, *, ok: bool) -> None:
         now = time.monotonic()
-        self._seconds[cell] += now - self._last_sample
-        self._last_sample = now
+        if cell.board in self._side_by_side:
+            since = self._last_sample.get(cell.board, self._began)
+            self._last_sample[cell.board] = now
+        else:
+            since = self._last_turn
+        self._last_turn = now
+        self._seconds[cell] += now - since
         self._timed[cell] += 1
         self._remaining[cell] -= 1
         self._done += 1
@@ -57,18 +74,25 @@ class Tracker:
                 Progress(self._done, self._total, self._failed, cell.name, self._seconds_left())
             )
 
+    def give_up(self, board: str) -> None:
+        for cell in self._remaining:
+            if cell.board == board:
+                self._remaining[cell] = 0
+
     def _seconds_left(self) -> float | None:
         seconds: dict[str, float] = defaultdict(float)
         effort: dict[str, float] = defaultdict(float)
         for cell, count in self._timed.items():
             seconds[cell.board] += self._seconds[cell]
             effort[cell.board] += count * TRIALS[cell.trial].effort
-        left = 0.0
+        left: dict[str, float] = defaultdict(float)
         for cell, count in (+self._remaining).items():
             if self._timed[cell]:
-                left += count * self._seconds[cell] / self._timed[cell]
+                pace = self._seconds[cell] / self._timed[cell]
             elif cell.board in effort:
-                left += count * TRIALS[cell.trial].effort * seconds[cell.board] / effort[cell.board]
+                pace = TRIALS[cell.trial].effort * seconds[cell.board] / effort[cell.board]
             else:
                 return None
-        return left
+            left[cell.board] += count * pace
+        at_once = [left.pop(board) for board in list(left) if board in self._side_by_side]
+        return max(at_once, default=0) + sum(left.values())

@@ -1,31 +1,46 @@
-"""The run's own server, and how a board is pointed at it."""
+"""The server that a run uses, and how a board is pointed at it."""
 
 import contextlib
 import ipaddress
 import socket
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from qrig.boards.agent import Agent
-from qrig.campaign.rig_file import ServerSettings
+from qrig.build.images import server_image
+from qrig.campaign.campaign_file import DEFAULT_MTU
+from qrig.campaign.rig_file import Rig
+from qrig.campaign.server_settings import SIG_PLACEHOLDER, ServerSettings
 from qrig.common.cell import Cell
 from qrig.common.errors import InputError
-from qrig.runner.provenance import Setup
-from qrig.services import pki
+from qrig.services import addresses, pki, trust
 from qrig.services.server import LOOPBACK, Server, running_server
+
+_COAP_PORT = 5683
+
+
+def _resolve(key: str, host: str) -> str:
+    try:
+        return socket.gethostbyname(host)
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"server.{key}: cannot resolve {host!r} to IPv4: {error}") from error
 
 
 def resolve_address(settings: ServerSettings) -> str:
     """The IPv4 address that the boards connect to."""
+    if settings.url:
+        return _resolve("url", urlsplit(settings.url).hostname or "")
     listens_everywhere = ipaddress.ip_address(settings.bind).is_unspecified
+    if not addresses.is_own(settings.bind):
+        mine = ", ".join([*addresses.own_addresses(), LOOPBACK])
+        raise InputError(f"server.bind: {settings.bind} is not this machine's. It has {mine}.")
     if settings.address is None:
         return LOOPBACK if listens_everywhere else settings.bind
-    try:
-        address = socket.gethostbyname(settings.address)
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"server.address: cannot resolve {settings.address!r}: {error}") from error
+    address = _resolve("address", settings.address)
     if not listens_everywhere and address != settings.bind:
         raise InputError(
             f"server.address is {address}, but the server listens only on {settings.bind}. "
@@ -34,51 +49,109 @@ def resolve_address(settings: ServerSettings) -> str:
     return address
 
 
-def _server_name(sig: str, block: int) -> str:
-    # What checking a certificate costs depends on its key. With new ones for every round, that
-    # shows in the intervals instead of hiding as a bias of the whole run.
-    return f"{sig}.{block:02}.{pki.DOMAIN}"
+def check_reachable(rig: Rig) -> None:
+    """Refuses an address that a real board would take for its own."""
+    is_loopback = ipaddress.ip_address(resolve_address(rig.server)).is_loopback
+    real = [name for name, board in rig.boards.items() if board.kind.is_hardware]
+    if real and is_loopback:
+        key = "url" if rig.server.url else "address" if rig.server.bind == "0.0.0.0" else "bind"
+        mine = " or ".join(addresses.own_addresses())
+        raise InputError(
+            f"the server's address is loopback, which {real[0]} cannot reach over Wi-Fi. Under "
+            f"[server], set `{key}` to an address on the boards' network"
+            + (f", such as this machine's {mine}." if mine else ".")
+        )
+
+
+class Identity(NamedTuple):
+    name: str
+    ca: bytes | None  # DER
 
 
 @dataclass(frozen=True)
 class Service:
-    server: Server
-    address: str
-    cas: dict[str, bytes]  # by server name
-    timeout_s: float
+    """`address`, `coap_port` and `coaps_port` are public, through the `server` fixture."""
 
-    def point(self, agent: Agent, cell: Cell, block: int) -> None:
-        name = _server_name(cell.sig, block) if cell.sig else ""
+    address: str
+    coap_port: int
+    coaps_port: int
+    identities: dict[str, list[Identity]]  # by signature, then by round
+    mtu: int
+    own: Server | None  # None if it was running already
+
+    def check(self) -> None:
+        if self.own:
+            self.own.check()
+
+    def port_for(self, cell: Cell) -> int:
+        return self.coaps_port if cell.sig else self.coap_port
+
+    def point(self, agent: Agent, cell: Cell, block: int, timeout_s: float) -> None:
+        rounds = self.identities[cell.sig] if cell.sig else [Identity("", None)]
+        name, ca = rounds[block % len(rounds)]
         if cell.verify:
-            agent.load_ca(self.cas[name])
+            assert ca is not None
+            agent.load_ca(ca)
         agent.tell(
             "configure",
             address=socket.inet_aton(self.address).hex(),
-            port=self.server.coaps_port if cell.sig else self.server.coap_port,
+            port=self.port_for(cell),
             kex=cell.kex,
             sig=cell.sig or "",
             name=name,
             verify=int(bool(cell.verify)),
-            timeout_ms=round(self.timeout_s * 1000),
+            timeout_ms=round(timeout_s * 1000),
+            **({} if self.mtu == DEFAULT_MTU else {"mtu": self.mtu}),
         )
 
 
+def running_elsewhere(
+    settings: ServerSettings, sigs: Collection[str], verified: Collection[str], mtu: int
+) -> Service:
+    url = urlsplit(settings.url or "")
+    assert url.hostname
+    assert url.port
+    if verified and not settings.ca:
+        raise InputError("server.ca: verifying needs the running server's CA certificate file.")
+    identities = {
+        sig: [
+            Identity(
+                (settings.name or url.hostname).replace(SIG_PLACEHOLDER, sig),
+                trust.ca_for(Path(settings.ca), sig) if settings.ca and sig in verified else None,
+            )
+        ]
+        for sig in sigs
+    }
+    coap_port = settings.coap_port or _COAP_PORT
+    return Service(resolve_address(settings), coap_port, url.port, identities, mtu, None)
+
+
 @contextlib.contextmanager
-def running_service(setup: Setup, address: str, log: Path) -> Iterator[Service | None]:
-    """Gives None if no trial uses a server."""
-    if setup.server is None:
-        yield None
-        return
-    # The server needs one certificate even if every cell is plain CoAP.
-    sigs = {cell.sig for cell in setup.cells if cell.sig} or {"ecdsa-p256"}
-    rounds = range(setup.campaign.boots)
-    names = {_server_name(sig, block): sig for sig in sorted(sigs) for block in rounds}
+def own_service(
+    settings: ServerSettings, sigs: Collection[str], rounds: int, mtu: int, log: Path | None
+) -> Iterator[Service]:
+    # What checking a certificate costs depends on its key. With new ones for every round, that
+    # shows in the intervals instead of hiding as a bias of the whole run. The server needs one
+    # certificate even if every cell is plain CoAP.
+    names = {
+        sig: [f"{sig}.{block:02}.{pki.DOMAIN}" for block in range(rounds)]
+        for sig in sorted(sigs or {"ecdsa-p256"})
+    }
+    address, program = resolve_address(settings), server_image().build()
     with contextlib.ExitStack() as stack:
         # The keys are deleted once the server has read them. Run folders get shared.
         with tempfile.TemporaryDirectory(prefix="qrig-pki-") as folder:
-            certificates = pki.create(Path(folder), names)
-            cas = {name: certificates.ca(name) for name in names}
+            made = pki.create(Path(folder), {name: sig for sig in names for name in names[sig]})
+            identities = {sig: [Identity(n, made.ca(n)) for n in names[sig]] for sig in names}
             server = stack.enter_context(
-                running_server(setup.server.path, certificates, bind=setup.rig.server.bind, log=log)
+                running_server(
+                    program,
+                    made,
+                    bind=settings.bind,
+                    coap_port=settings.coap_port or 0,
+                    coaps_port=settings.coaps_port or 0,
+                    mtu=mtu,
+                    log=log,
+                )
             )
-        yield Service(server, address, cas, setup.campaign.timeout_s)
+        yield Service(address, server.coap_port, server.coaps_port, identities, mtu, server)

@@ -27,6 +27,12 @@ class Credential:
     key: Key
 
 
+def signature_of(certificate: x509.Certificate) -> str | None:
+    """The rig's name for the algorithm of a certificate's key."""
+    kind = type(certificate.public_key())
+    return next((sig for sig, new in _NEW_KEY.items() if type(new().public_key()) is kind), None)
+
+
 def _key_usage(*, is_ca: bool) -> x509.KeyUsage:
     return x509.KeyUsage(
         digital_signature=not is_ca,

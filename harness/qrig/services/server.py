@@ -54,6 +54,7 @@ def running_server(
     coap_port: int = 0,
     coaps_port: int = 0,
     groups: Sequence[str] = (),
+    mtu: int | None = None,
     log: Path | None = None,
 ) -> Iterator[Server]:
     """Port 0 picks a free one. With no groups, every key exchange is accepted."""
@@ -61,6 +62,7 @@ def running_server(
         *(str(program), f"--bind={bind}", f"--pki={pki.folder}"),
         *(f"--coap-port={coap_port}", f"--coaps-port={coaps_port}"),
         *(f"--group={group}" for group in groups),
+        *([f"--mtu={mtu}"] if mtu else []),
         *("--", *pki.names),
     ]
     with log.open("a+b", buffering=0) if log else tempfile.TemporaryFile() as errors:

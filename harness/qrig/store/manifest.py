@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from qrig.common.cell import Cell
+from qrig.common.contents import Contents
 
 FORMAT = 1
 
@@ -19,6 +20,10 @@ class ImageRecord(_Record):
     build_id: str
     compiler: str
     sanitized: bool
+    flash_bytes: int | None = None
+    ram_bytes: int | None = None  # static, with the stacks
+    sha256: str | None = None  # of an image that the user built
+    zephyr: str | None = None
 
 
 class BoardRecord(_Record):
@@ -28,12 +33,34 @@ class BoardRecord(_Record):
     meaning: str
     machine: str
     heap: int | None
-    images: dict[str, ImageRecord]  # by profile
+    images: dict[str, ImageRecord]  # by Contents.key
+    simulated: bool = False
+    chip: str | None = None
+    mac: str | None = None
+    ran_beside_others: bool = False
+    flashes: int = 0
+    faults: list[str] = []
+    given_up: str | None = None  # why, until a resumed run gets further
+
+    @property
+    def images_by_contents(self) -> dict[Contents, ImageRecord]:
+        return {Contents.from_key(key): image for key, image in self.images.items()}
+
+    @property
+    def profiles(self) -> list[str]:
+        return list(dict.fromkeys(contents.profile for contents in self.images_by_contents))
+
+    @property
+    def is_per_config(self) -> bool:
+        return any(contents.kex for contents in self.images_by_contents)
 
 
 class ServerRecord(_Record):
-    image: ImageRecord
-    source: str
+    """The run's own server has an image and a source. One that was running has only a URL."""
+
+    image: ImageRecord | None
+    source: str | None
+    url: str | None = None
     quantum: bool | None = None  # the server's own word, once it has started
 
 

@@ -2,20 +2,25 @@
 
 import contextlib
 import fcntl
+import itertools
 import json
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pydantic
 
 from qrig.common.errors import InputError, QrigError
+from qrig.common.names import file_name
 from qrig.store import samples
 from qrig.store.manifest import FORMAT, Manifest
 
 _MANIFEST = "manifest.json"
 _PARTIAL = ".partial"
+_TURN_SECONDS = 60
 
 
 def replace_file(path: Path, text: str) -> None:
@@ -60,6 +65,13 @@ class RunFolder:
     def save_manifest(self) -> None:
         replace_file(self.path / _MANIFEST, self.manifest.model_dump_json(indent=2) + "\n")
 
+    def update_manifest(self, change: Callable[[Manifest], None]) -> None:
+        """Keeps what other threads and processes have changed meanwhile."""
+        with _locked(self.logs, seconds=_TURN_SECONDS):
+            stored = open_run(self.path)
+            change(stored.manifest)
+            stored.save_manifest()
+
     def prepare_to_append(self) -> None:
         self.logs.mkdir(exist_ok=True)
         for file in (self.samples, self.warmups):
@@ -88,17 +100,46 @@ def open_run(path: str | Path) -> RunFolder:
 
 
 @contextlib.contextmanager
-def _locked(path: Path) -> Iterator[None]:
+def _locked(path: Path, kind: int = fcntl.LOCK_EX, seconds: float = 0) -> Iterator[None]:
     # The kernel drops this lock when the process dies, so none is ever stale.
     descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+    deadline = time.monotonic() + seconds
     try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"another qrig is running in {path}.") from None
+        while True:
+            try:
+                fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() >= deadline:
+                    raise InputError(f"another qrig is running in {path}.") from None
+                time.sleep(0.02)
         yield
     finally:
         os.close(descriptor)
+
+
+def check_is_free(path: Path) -> None:
+    if (path / _MANIFEST).exists():
+        raise InputError(
+            f"{path} already holds a run, and runs are never overwritten. "
+            "Give --out a new folder, or continue that run with --resume."
+        )
+    if path.is_dir() and any(entry.suffix != _PARTIAL for entry in path.iterdir()):
+        raise InputError(f"{path} is not empty. Give --out a new or empty folder.")
+
+
+def new_folder(name: str, parent: Path = Path("results")) -> Path:
+    stem = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{file_name(name)}"
+    for attempt in itertools.count(1):
+        folder = parent / (stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            folder.mkdir(parents=True)
+        except FileExistsError:
+            continue
+        except OSError as error:
+            raise InputError(f"cannot make {folder}: {error.strerror}. Use --out.") from error
+        break
+    return folder
 
 
 @contextlib.contextmanager
@@ -108,16 +149,28 @@ def create_run(path: Path, manifest: Manifest) -> Iterator[RunFolder]:
     except OSError as error:
         raise InputError(f"--out: cannot make the folder {path}: {error.strerror}") from error
     with _locked(path):
-        if (path / _MANIFEST).exists():
-            raise InputError(
-                f"{path} already holds a run, and runs are never overwritten. "
-                "Give --out a new folder, or continue that run with --resume."
-            )
-        if any(entry.suffix != _PARTIAL for entry in path.iterdir()):
-            raise InputError(f"{path} is not empty. Give --out a new or empty folder.")
+        check_is_free(path)
         run = RunFolder(path, manifest)
         run.save_manifest()
+        run.prepare_to_append()
         yield run
+
+
+@contextlib.contextmanager
+def share_run(path: Path, make_manifest: Callable[[], Manifest]) -> Iterator[RunFolder]:
+    """For processes that each measure boards of their own. The first one to come creates it."""
+    deadline = time.monotonic() + _TURN_SECONDS
+    while not (path / _MANIFEST).exists():
+        manifest = make_manifest()
+        try:
+            with create_run(path, manifest):
+                break
+        except InputError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
+    with _locked(path, fcntl.LOCK_SH, _TURN_SECONDS):
+        yield open_run(path)
 
 
 @contextlib.contextmanager

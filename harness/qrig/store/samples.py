@@ -3,11 +3,12 @@
 import json
 import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from qrig.common.cell import CELL_COLUMNS
+from qrig.common.cell import CELL_COLUMNS, Cell
 from qrig.common.errors import InputError, QrigError
 
 _log = logging.getLogger(__name__)
@@ -27,10 +28,23 @@ COLUMNS = (
     *("boot", "block", "iteration", "status", "error", "negotiated_kex"),
     *METRICS,
     *("negotiated_sig", "cipher", "aes_hardening", "source", "failed_after_us", "timestamp"),
+    *("heap_after", "system_heap_free", "rssi_dbm", "channel", "power_save", "arrived_at_us"),
+    *("disturbance", "block_disturbance"),
 )
 _REQUIRED = frozenset(
     ("board", "target", "trial", "profile", "boot", "block", "iteration", "status")
 )
+
+
+def mark_blocks(samples: Sequence[Sample]) -> None:
+    """What disturbed one sample puts its whole block in doubt."""
+    blocks = defaultdict(list)
+    for sample in samples:
+        blocks[Cell.of(sample), sample["boot"], sample["block"]].append(sample)
+    for block in blocks.values():
+        if seen := {word for sample in block for word in sample.get("disturbance", "").split()}:
+            for sample in block:
+                sample["block_disturbance"] = " ".join(sorted(seen))
 
 
 def _parse(line: bytes) -> Sample | None:

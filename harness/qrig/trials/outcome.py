@@ -52,7 +52,7 @@ def columns(
         elif key.endswith("time_ns"):
             if cost == "time_us":
                 sample[key.removesuffix("time_ns") + cost] = int(value) / 1000
-        elif key not in ("boot", "detail") and (cost == "instructions" or not key.endswith("instructions")):
+        elif key != "detail" and (cost == "instructions" or not key.endswith("instructions")):
             sample[key] = int(value)
     if sample.get("cipher", "").startswith("aes"):
         sample["aes_hardening"] = aes_hardening

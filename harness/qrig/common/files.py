@@ -1,31 +1,18 @@
-"""Reading a TOML file as people save and type it, with errors that name the key and the remedy."""
+"""Checking the tables of users' files, with errors that name the key and the remedy."""
 
-import io
-import json
-import re
-import tomllib
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import pydantic
-from pydantic import AfterValidator, BaseModel, BeforeValidator, FailFast
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationInfo
 
 from qrig.common.errors import InputError
 from qrig.common.names import choose
 
 FORMAT = 1
-MOST_BYTES = 1 << 20
 _MOST_ERRORS_SHOWN = 10
-# The parser takes minutes over a key with thousands of parts.
-_MOST_DOTS_IN_A_LINE = 20
-# Strings and comments are matched only so that the words inside them are left alone.
-_TOKEN = re.compile(
-    r'"""(?:\\.|[^\\])*?(?:"""|\\?\Z)|"(?:\\.|[^"\\\n])*"?'
-    r"|'''.*?(?:'''|\Z)|'[^'\n]*'?|#[^\n]*"
-    r"|(?<=[\s=,\[])(?P<boolean>true|false)\b(?![ \t]*[=.])|(?P<space>\xa0)",
-    re.IGNORECASE | re.DOTALL,
-)
 
 T = TypeVar("T")
 Model = TypeVar("Model", bound=BaseModel)
@@ -87,55 +74,27 @@ def printable(text: str) -> str:
     return text.strip()
 
 
+def beside_the_file(text: str, info: ValidationInfo) -> str:
+    """Makes a path absolute. A relative one starts from the file that gave it."""
+    try:
+        return os.path.abspath((info.context or Path()) / Path(printable(text)).expanduser())
+    except RuntimeError:
+        raise ValueError(f"there is no home folder for {text!r}.") from None
+
+
 def one_of(names: Iterable[str], what: str) -> AfterValidator:
     return AfterValidator(lambda typed: choose(typed, names, what))
 
 
-# One value stands for a list of one, and repeats count once.
-Several = Annotated[tuple[T, ...], FailFast(), BeforeValidator(_as_list), AfterValidator(_unique)]
+# One value stands for a list of one.
+OneOrMore = BeforeValidator(_as_list)
+# Repeats count once.
+Several = Annotated[tuple[T, ...], Field(fail_fast=True), OneOrMore, AfterValidator(_unique)]
 Count = Annotated[int, BeforeValidator(_not_a_boolean)]
-Seconds = Annotated[float, BeforeValidator(_not_a_boolean)]
+Number = Annotated[float, BeforeValidator(_not_a_boolean)]
 Format = Annotated[Count, AfterValidator(_readable_format)]
-
-
-def _tidy(token: re.Match[str]) -> str:
-    """TOML allows neither `True` nor the no-break spaces that come with text from a web page."""
-    if token["space"]:
-        return " "
-    return token[0].lower() if token["boolean"] else token[0]
-
-
-def _quote_line(text: str, error: Exception) -> str:
-    at = re.search(r"at line (\d+)", str(error))
-    line = text.split("\n")[int(at[1]) - 1].strip()[:120] if at else ""
-    hint = (
-        ' Text needs straight quotes, as in kex = "p256".' if "Invalid value" in str(error) else ""
-    )
-    return f": {line!r}.{hint}" if line else "."
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    if len(data) > MOST_BYTES:
-        raise InputError(f"{path}: the file is larger than the limit of {MOST_BYTES:,} bytes.")
-    try:
-        text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
-    except UnicodeError as error:
-        raise InputError(f"{path}: the file is not UTF-8 text. Save it as UTF-8.") from error
-    keys_and_numbers = _TOKEN.sub("", text).split("\n")
-    if any(line.count(".") > _MOST_DOTS_IN_A_LINE for line in keys_and_numbers):
-        raise InputError(f"{path}: a line has over {_MOST_DOTS_IN_A_LINE} dots outside quotes.")
-    try:
-        table = tomllib.loads(_TOKEN.sub(_tidy, text))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}{_quote_line(text, error)}") from error
-    if not table:
-        raise InputError(f"{path}: the file sets nothing.")
-    return table
+Text = Annotated[str, Field(max_length=1000), AfterValidator(printable)]
+Location = Annotated[Text, AfterValidator(beside_the_file)]
 
 
 def _describe(problem: Mapping[str, Any]) -> str:
@@ -155,7 +114,8 @@ def _describe(problem: Mapping[str, Any]) -> str:
 def validate(model: type[Model], table: Mapping[str, Any], origin: object) -> Model:
     """`origin` starts each line of the error: usually the file."""
     try:
-        return model.model_validate(table)
+        folder = origin.parent if isinstance(origin, Path) else None
+        return model.model_validate(table, context=folder)
     except pydantic.ValidationError as error:
         problems = error.errors()[:_MOST_ERRORS_SHOWN]
         raise InputError("\n".join(f"{origin}: {_describe(p)}" for p in problems)) from None

@@ -1,0 +1,103 @@
+"""Signs that a board was not well while it was measured: leaks, power saving, disturbances."""
+
+import cmath
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from qrig.analysis.results import CellResult, Results
+from qrig.analysis.wording import counted
+
+# An access point wakes sleeping clients every 100 time units of 1,024 µs.
+BEACON_US = 102_400
+_FEWEST_ARRIVALS = 10
+# The length of the mean of the arrivals' phases: 1 if they all share one, near 0 if they spread.
+_ON_TICKS = 0.85
+_BY_CHANCE = 1e-4
+_HEAPS = {"heap_after": ("the client's heap", 1), "system_heap_free": ("the system's heap", -1)}
+_DISTURBANCES = {
+    "allocation-error": "Wi-Fi or network buffers ran out",
+    "wifi-rejoin": "Wi-Fi dropped and was joined again",
+}
+_MOST_NAMED = 3
+
+
+def _chance_of_rise(used: Sequence[int]) -> float | None:
+    """If each third lies wholly above the one before, how often noise would do the same."""
+    cuts = [len(used) * part // 3 for part in range(4)]
+    first, middle, last = (used[cuts[part] : cuts[part + 1]] for part in range(3))
+    if not first or max(first) >= min(middle) or max(middle) >= min(last):
+        return None
+    orders = sum(math.lgamma(len(third) + 1) for third in (first, middle, last))
+    return math.exp(orders - math.lgamma(len(used) + 1))
+
+
+def leak(blocks: Sequence[Sequence[int]]) -> float | None:
+    """Bytes lost in an iteration, given the bytes in use after each iteration of each block."""
+    rising = [(used, chance) for used in blocks if (chance := _chance_of_rise(used)) is not None]
+    if 2 * len(rising) < len(blocks) or math.prod(chance for _, chance in rising) > _BY_CHANCE:
+        return None
+    return sum(used[-1] - used[0] for used, _ in rising) / sum(len(used) - 1 for used, _ in rising)
+
+
+def _leaks(cells: Sequence[CellResult]) -> Iterator[str]:
+    for column, (heap, sign) in _HEAPS.items():
+        rates = {
+            result.cell.name: rate
+            for result in cells
+            if (rate := leak([[sign * n for n in block] for block in result.series(column)]))
+        }
+        if rates:
+            worst = max(rates, key=rates.__getitem__)
+            others = f", and in {counted(len(rates) - 1, 'other cell')}" if len(rates) > 1 else ""
+            yield f"{heap} leaks: about {rates[worst]:,.0f} bytes an iteration in {worst}{others}."
+
+
+def arrives_on_ticks(arrivals_us: Sequence[int]) -> bool:
+    # Replies that all came within a beacon or two share a phase without any power saving.
+    if len({at // BEACON_US for at in arrivals_us}) < _FEWEST_ARRIVALS:
+        return False
+    phases = [cmath.exp(2j * math.pi * at / BEACON_US) for at in arrivals_us]
+    return abs(sum(phases)) / len(phases) > _ON_TICKS
+
+
+def _power_saving(cells: Sequence[CellResult]) -> Iterator[str]:
+    by_boot: dict[int, list[int]] = defaultdict(list)
+    for result in cells:
+        for (boot, _), block in result.blocks.items():
+            by_boot[boot] += [each["arrived_at_us"] for each in block if "arrived_at_us" in each]
+    judged = [arrivals for arrivals in by_boot.values() if len(arrivals) >= _FEWEST_ARRIVALS]
+    was_on = any(any(block) for result in cells for block in result.series("power_save"))
+    if 2 * sum(map(arrives_on_ticks, judged)) > len(judged):
+        state = "was on" if was_on else "was reported off"
+        yield (
+            f"replies arrived only on {BEACON_US / 1000} ms ticks, the pattern of Wi-Fi power "
+            f"save, which {state}. Its times are mostly waits for the next beacon."
+        )
+    elif was_on:
+        yield "Wi-Fi power save was on, which can add a wait for the next beacon to every reply."
+
+
+def _disturbed_blocks(cells: Sequence[CellResult]) -> Iterator[str]:
+    for word, what in _DISTURBANCES.items():
+        marked = [
+            f"block {index} of {result.cell.name}"
+            for result in cells
+            for (_, index), block in result.blocks.items()
+            if any(word in each.get("disturbance", "") for each in block)
+        ]
+        if marked:
+            more = f", and {len(marked) - _MOST_NAMED} more" if len(marked) > _MOST_NAMED else ""
+            yield (
+                f"{what} during {', '.join(marked[:_MOST_NAMED])}{more}. The export marks them in "
+                "its column block_disturbance, and the statistics include them."
+            )
+
+
+def health_warnings(results: Results) -> list[str]:
+    return [
+        f"Board {board}: {warning}"
+        for board in results.manifest.boards
+        for find in (_leaks, _power_saving, _disturbed_blocks)
+        for warning in find(results.of(board))
+    ]

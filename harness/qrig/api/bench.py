@@ -1,0 +1,111 @@
+"""One board, measured one cell at a time, for users' own tests."""
+
+import statistics
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from qrig.api.runs import choose_seed
+from qrig.boards.target import Attach
+from qrig.campaign import cells
+from qrig.campaign.campaign_file import Campaign
+from qrig.campaign.rig_file import Rig
+from qrig.common import files
+from qrig.common.contents import Contents
+from qrig.common.errors import InputError, QrigError
+from qrig.runner.execute import Share, execute
+from qrig.runner.provenance import new_manifest
+from qrig.runner.service import Service
+from qrig.runner.setup import Setup
+from qrig.store.run_folder import create_run, open_run
+from qrig.store.samples import read_samples
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """`samples` have the columns of the export. `folder` is a run folder that holds them."""
+
+    samples: tuple[Mapping[str, Any], ...]
+    cost: str  # the column that means something on this board: time_us or instructions
+    folder: Path
+
+    @property
+    def failure_rate(self) -> float:
+        return sum(sample["status"] != "ok" for sample in self.samples) / len(self.samples)
+
+    def values(self, column: str) -> list[float]:
+        """Of the valid samples. Raises QrigError if there are none, so no budget passes idly."""
+        valid = [sample for sample in self.samples if sample["status"] == "ok"]
+        if not valid:
+            raise QrigError(f"no sample is valid: {self.samples[0]['error']}")
+        if not (values := [sample[column] for sample in valid if column in sample]):
+            raise QrigError(f"these samples have no {column!r}. Their cost is {self.cost!r}.")
+        return values
+
+    def median(self, column: str) -> float:
+        return statistics.median(self.values(column))
+
+
+class Board:
+    """What the `board` fixture gives. Do not make one yourself."""
+
+    def __init__(
+        self,
+        rig: Rig,
+        service: Service,
+        new_folder: Callable[[], Path],
+        lent: tuple[Attach, Contents] | None = None,
+    ) -> None:
+        ((name, board),) = rig.boards.items()
+        self.name = name
+        self.target = board.target
+        self._rig, self._service, self._new_folder = rig, service, new_folder
+        self._devices = {name: lent[0]} if lent else {}
+        self._usual = lent[1] if lent else Contents("fast")
+
+    def __repr__(self) -> str:
+        return f"<board {self.name} ({self.target})>"
+
+    def measure(
+        self,
+        trial: str = "handshake",
+        *,
+        kex: str | None = None,
+        sig: str | None = None,
+        verify: bool = True,
+        profile: str | None = None,
+        op: str | None = None,
+        size: int = 32,
+        iterations: int = 20,
+    ) -> Measurement:
+        """Builds and flashes if it must, boots once, and runs one cell.
+
+        The defaults are ML-KEM-512, ML-DSA-44 and `fast`, or under twister the scenario's own.
+        `op` is for the pool trial: extract (the default), inject or both.
+        """
+        matrix = {
+            "kex": kex or self._usual.kex or "ml-kem-512",
+            "sig": sig or self._usual.sig or "ml-dsa-44",
+            "verify": verify,
+            "profile": profile or self._usual.profile,
+        }
+        settings = {"name": "measure", "trials": trial, "iterations": iterations, "boots": 1}
+        settings |= {"request_size": size, "pool_sizes": size, "matrix": matrix}
+        campaign = files.validate(Campaign, settings, "measure")
+        planned = cells.expand(campaign, self._rig)
+        chosen = [cell for cell in planned if cell.op == (op or planned[0].op)]
+        if len(chosen) != 1:
+            ops = ", ".join(cell.op for cell in planned if cell.op) or "none"
+            raise InputError(f"measure: give one value of each. The ops of {trial} are: {ops}.")
+        if chosen[0].verify and not any(
+            i.ca for i in self._service.identities[chosen[0].sig or ""]
+        ):
+            raise InputError(f"server.ca has no certificate to verify {chosen[0].sig} with.")
+        setup = Setup(campaign, self._rig, chosen)
+        with create_run(self._new_folder(), new_manifest(setup, choose_seed(None), None)) as run:
+            execute(run, setup, share=Share(service=self._service, devices=self._devices))
+        record = open_run(run.path).manifest.boards[self.name]
+        if record.given_up:
+            raise QrigError(f"{record.given_up}. Its log is in {run.logs}")
+        return Measurement(tuple(read_samples(run.samples)), record.cost, run.path)

@@ -1,0 +1,130 @@
+"""Trying everything that a rig needs."""
+
+import io
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from qrig.boards.zephyr import ZephyrTarget
+from qrig.build import packages, sources, tools, workspace
+from qrig.campaign.rig_file import Board, Rig, load_rig
+from qrig.common import threads
+from qrig.common.errors import QrigError
+from qrig.runner import service
+from qrig.runner.setup import tools_for
+from qrig.services import trust
+
+
+@dataclass(frozen=True)
+class Check:
+    """One finding of `diagnose`. If it is not ok, `detail` says what to do."""
+
+    name: str
+    ok: bool
+    detail: str
+
+
+def _attempt(name: str, probe: Callable[[], object]) -> Check:
+    try:
+        return Check(name, True, str(probe()))
+    except QrigError as error:
+        return Check(name, False, str(error))
+
+
+def _check_tool(tool: tools.Tool) -> Check:
+    version = tool.version()
+    if version is None:
+        return Check(tool.name, False, f"install {' '.join(tool.packages)}")
+    return Check(tool.name, True, version if tool.name == tool.program else "found")
+
+
+def _server(rig: Rig) -> str:
+    service.check_reachable(rig)
+    if rig.server.ca:
+        trust.read_cas(Path(rig.server.ca))
+    return f"the boards connect to {service.resolve_address(rig.server)}"
+
+
+def _port(name: str, board: Board) -> str:
+    with board.kind.attach(name, board, io.BytesIO()) as device:
+        chip = device.chip
+    return (
+        f"{chip.description}, MAC {chip.mac}" if chip else "the agent answers, but esptool cannot"
+    )
+
+
+def _check_workspace(found: workspace.Workspace) -> Iterator[Check]:
+    wanted, where = workspace.ZEPHYR_RELEASE, f"in {found.top}"
+    is_right = found.version.startswith(f"{wanted}.")
+    advice = (
+        ""
+        if is_right
+        else f". The port is written for {wanted}: run `west update` with our west.yml"
+    )
+    yield Check("Zephyr", is_right, f"{found.version} {where}{advice}")
+    hal = found.projects.get("hal_espressif")
+    has_blobs = bool(hal and any(hal.glob("zephyr/blobs/lib/*/libnet80211.a")))
+    fetch = f"run `west update` and `west blobs fetch hal_espressif` {where}"
+    yield Check("Wi-Fi blobs", has_blobs, "found" if has_blobs else fetch)
+    sdks = workspace.sdk_folders()
+    yield Check("Zephyr SDK", bool(sdks), ", ".join(sdks) or f"run `west sdk install` {where}")
+
+
+def _check_board(name: str, board: Board) -> Iterator[Check]:
+    """Everything but its port."""
+    kind = board.kind
+    if not isinstance(kind, ZephyrTarget):
+        return
+    yield _attempt("Wi-Fi", lambda: kind.network().ssid.decode(errors="replace"))
+    for key in ("reset_command", "power_command"):
+        if command := getattr(board, key):
+            found = shutil.which(command[0])
+            yield Check(
+                f"{name}: {key}", bool(found), found or f"{command[0]} is missing, or cannot be run"
+            )
+    if board.prebuilt:
+        yield _attempt(
+            f"{name}: prebuilt",
+            lambda: ", ".join(each.name for each in kind.prebuilt_images(board)),
+        )
+        return
+    try:
+        found_workspace = kind.workspace(board)
+        if not found_workspace.is_stand_in:
+            yield from _check_workspace(found_workspace)
+    except QrigError as error:
+        yield Check("Zephyr", False, str(error))
+
+
+def diagnose(rig: str | Path | None = None, *, install: bool = False) -> list[Check]:
+    """Tries every tool and port that the rig needs, and fetches the pinned sources. Trying a port
+    resets its board.
+
+    With `install`, missing system packages are first installed with apt-get.
+    """
+    loaded = load_rig(rig)
+    needed = tools_for(loaded)
+    if install and (missing := tools.missing_from(needed)):
+        packages.install(tools.packages_of(missing))
+    checks = [_check_tool(tool) for tool in needed]
+    checks.append(_attempt("server", partial(_server, loaded)))
+    if not shutil.which(tools.SETPRIV.program):
+        return checks  # nothing can be started without it
+    if shutil.which("patch"):
+        checks += [
+            _attempt(f"{source.name} {source.version}", partial(sources.fetch, source))
+            for source in sources.SOURCES
+        ]
+    checks += [
+        check for name, board in loaded.boards.items() for check in _check_board(name, board)
+    ]
+    checks += threads.side_by_side(
+        [
+            partial(_attempt, f"{name}: port", partial(_port, name, board))
+            for name, board in loaded.boards.items()
+            if board.kind.standalone
+        ]
+    )
+    return list(dict.fromkeys(checks))

@@ -1,0 +1,1 @@
+"""ESP32 boards on serial ports: finding, locking, flashing and resetting them."""

@@ -1,0 +1,163 @@
+"""An ESP32 board that we hold: flashed when it must be, and reset on purpose for every boot."""
+
+import contextlib
+import logging
+from collections.abc import Callable, Iterator
+from typing import IO
+
+from qrig.boards.agent import Agent
+from qrig.boards.esp32 import esptool
+from qrig.boards.esp32.finding import Found, find, run_command
+from qrig.boards.esp32.port import PortLostError
+from qrig.boards.faults import BoardFaultError, BoardUnusableError
+from qrig.boards.restart import GREETING_SECONDS, reboot_by_command
+from qrig.boards.settings import BoardSettings
+from qrig.build.firmware import UNNAMED, Firmware
+
+_log = logging.getLogger(__name__)
+_MOST_PORT_LOSSES = 3
+
+
+class Esp32:
+    def __init__(self, name: str, settings: BoardSettings, found: Found, log: IO[bytes]) -> None:
+        self._name = name
+        self._settings = settings
+        self._log = log
+        self.port = found.port
+        self.chip = found.chip
+        self.flashes = 0
+        self._holds: Firmware | None = None  # as far as we know
+        self._last_boot_id: str | None = None
+
+    @contextlib.contextmanager
+    def boot(self, image: Firmware) -> Iterator[Agent]:
+        agent = self._start_if_held(image) or self.flash(image)
+        self._holds = image
+        agent.start(image.build_id)
+        try:
+            yield agent
+        finally:
+            agent.transcript.finish_line()
+
+    def _start_if_held(self, image: Firmware) -> Agent | None:
+        if self._holds not in (None, image) or (not self._holds and image.build_id == UNNAMED):
+            return None
+        try:
+            agent = self._restart(image)
+        except BoardFaultError as fault:
+            # A blank board, or somebody else's firmware, is nothing to complain about.
+            if self._holds:
+                _log.warning("%s: %s", self._name, fault)
+            return None
+        return agent if agent.runs(image.build_id) else None
+
+    def flash(self, image: Firmware) -> Agent:
+        """Writes and verifies the image, then boots it."""
+        self._holds = None
+        self.port.close()
+        _log.info("Flashing %s with %s", self._name, image.name)
+        for is_retry in (False, True):
+            try:
+                name, baud = self.port.await_name(), self._settings.flash_baud
+                esptool.write(name, image.path.parent, self._log, baud=baud, slowly=is_retry)
+                break
+            except esptool.FlasherError as error:
+                if is_retry:
+                    raise BoardUnusableError(f"flashing failed twice: {error}") from error
+                _log.warning("%s: %s. Trying once more, slowly.", self._name, error)
+        self.flashes += 1
+        self._holds = image
+        try:
+            agent = self._restart(image)
+        except BoardFaultError as fault:
+            raise BoardUnusableError(f"after flashing, {fault}") from fault
+        if not agent.runs(image.build_id):
+            raise BoardUnusableError(
+                f"after flashing build {image.build_id}, the board still runs "
+                f"{agent.greeting.get('build')}. Does a boot loader start another slot?"
+            )
+        return agent
+
+    def _restart(self, image: Firmware) -> Agent:
+        """If the usual reset does not bring the agent up, tries one remedy."""
+        try:
+            return self._greet_after(self._reset, image)
+        except BoardFaultError as fault:
+            if fault.status == "download-mode":
+                _log.warning("%s: %s. Resetting it once more.", self._name, fault)
+                remedy = self._pulse
+            elif not self._holds:
+                raise
+            else:
+                remedy = self._cycle_power if self._settings.power_command else self._reset
+        return self._greet_after(remedy, image)
+
+    def _greet_after(self, reset: Callable[[], bool], image: Firmware | None) -> Agent:
+        """`reset` returns whether it could do anything."""
+        if not self.port.is_open:
+            self.port.open()
+        was_reset = True
+        with contextlib.suppress(PortLostError):
+            was_reset = reset()
+        agent = self.greet(image)
+        if not (was_reset and (agent.saw_the_boot or agent.boot_id != self._last_boot_id)):
+            agent = reboot_by_command(agent, lambda: self.greet(image))
+        self._last_boot_id = agent.boot_id
+        return agent
+
+    def greet(self, image: Firmware | None = None) -> Agent:
+        """A chip's own USB port leaves at each reset. Opening it again does not reset the chip."""
+        for losses in range(1, _MOST_PORT_LOSSES + 1):
+            if not self.port.is_open:
+                self.port.open()
+            agent = Agent(self.port, self._log, image.path if image else None)
+            try:
+                agent.greet(GREETING_SECONDS, repeat_every=0.5)
+                break
+            except BoardFaultError:
+                if self.port.is_open or losses == _MOST_PORT_LOSSES:
+                    raise
+        return agent
+
+    def _pulse(self) -> bool:
+        self._log.write(b"--- reset\n")
+        left_over = self.port.pulse_reset()
+        if left_over is None:
+            self._discard_output()
+        return left_over is not None
+
+    def _discard_output(self) -> None:
+        """What the last boot left unread must not be taken for this one's. It is not logged, since
+        nothing here knows what to hide in it."""
+        if stale := self.port.drain():
+            self._log.write(f"--- skipped {len(stale)} bytes of the boot before\n".encode())
+
+    def _run(self, key: str, command: tuple[str, ...]) -> bool:
+        self._discard_output()
+        run_command(key, command, self._log)
+        return True
+
+    def _reset(self) -> bool:
+        command = self._settings.reset_command
+        return self._run("reset_command", command) if command else self._pulse()
+
+    def _cycle_power(self) -> bool:
+        assert self._settings.power_command
+        _log.warning("%s: cycling its power", self._name)
+        return self._run("power_command", self._settings.power_command)
+
+
+@contextlib.contextmanager
+def attached(name: str, settings: BoardSettings, log: IO[bytes]) -> Iterator[Esp32]:
+    with find(settings, log) as found:
+        device = Esp32(name, settings, found, log)
+        if found.chip is None:
+            # Without the reset lines esptool finds nothing, yet the agent may be running.
+            try:
+                device.greet()
+            except BoardFaultError as fault:
+                raise BoardUnusableError(
+                    f"nothing answers on {found.port.name}: {fault}, and {found.complaint} "
+                    "Check the board's power, and that this is its port"
+                ) from fault
+        yield device

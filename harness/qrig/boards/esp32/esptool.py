@@ -1,0 +1,72 @@
+"""esptool, as a process of its own: it can be given a deadline, and it always closes the port."""
+
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO
+
+from qrig.boards.esp32.port import DEFAULT_BAUD
+from qrig.boards.esp32.runners import read_runners
+from qrig.boards.target import Chip
+from qrig.build.zephyr import BINARY, RUNNERS
+from qrig.common.errors import QrigError
+from qrig.common.names import squash
+from qrig.common.processes import ToolError, environment, run_tool
+
+_IDENTIFY_SECONDS = 15
+_WRITE_SECONDS = 240
+
+
+class FlasherError(QrigError):
+    """Carries esptool's own message."""
+
+
+def _complaint(error: ToolError) -> str:
+    if said := re.findall(
+        r"(?:A (?:fatal|serial exception) error occurred|Error): *(.+)", error.output, re.I
+    ):
+        return f"esptool: {said[-1].strip()}"
+    ending = str(error).splitlines()[0].removeprefix(sys.executable).strip(" :")
+    return f"esptool {ending}: {' '.join(error.output.split())[-200:]}"
+
+
+def _run(port: str, arguments: Sequence[str | Path], log: IO[bytes], seconds: float) -> str:
+    words = ["--port", port, "--connect-attempts", "4", "--after", "hard-reset", *arguments]
+    log.write(f"--- esptool {' '.join(map(str, words))}\n".encode())
+    # Plain lines, not wrapped or redrawn, whatever terminal we run in.
+    env = environment() | {"NO_COLOR": "1", "TERM": "dumb", "COLUMNS": "1000"}
+    output = ""
+    try:
+        output = run_tool([sys.executable, "-m", "esptool", *words], seconds=seconds, env=env)
+    except ToolError as error:
+        output = error.output
+        raise FlasherError(_complaint(error)) from error
+    finally:
+        log.write(output.encode())
+    return output
+
+
+def identify(port: str, log: IO[bytes]) -> Chip:
+    """Resets the board, twice, and changes nothing on it."""
+    output = _run(port, ["--no-stub", "read-mac"], log, _IDENTIFY_SECONDS)
+    family = re.search(r"^Connected to (\S+)", output, re.M)
+    description = re.search(r"^Chip type: *(.+)", output, re.M)
+    mac = re.search(r"^(?:BASE )?MAC: *((?:\w\w:){5}\w\w)\s*$", output, re.M)
+    if not (family and description and mac):
+        raise FlasherError("esptool did not name the chip and its MAC; see the board's log")
+    return Chip(squash(family[1]), description[1].strip(), mac[1].lower())
+
+
+def write(port: str, folder: Path, log: IO[bytes], *, baud: int | None, slowly: bool) -> None:
+    """Writes the image in a folder, and has the board hash what its flash now holds."""
+    how = read_runners(folder / RUNNERS)
+    speed = min(DEFAULT_BAUD, baud or how.baud) if slowly else baud or how.baud
+    arguments = [
+        *("--baud", str(speed), *how.general_options),
+        *("write-flash", "--no-progress", *how.write_options, hex(how.address)),
+    ]
+    if "Hash of data verified" not in _run(
+        port, [*arguments, folder / BINARY], log, _WRITE_SECONDS
+    ):
+        raise FlasherError("esptool wrote the image but did not verify it; see the board's log")

@@ -1,0 +1,15 @@
+"""The two ways in which a board fails."""
+
+from qrig.common.errors import QrigError
+
+
+class BoardFaultError(QrigError):
+    """This boot is over. `status` is what the sample in progress is recorded as."""
+
+    def __init__(self, status: str, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class BoardUnusableError(QrigError):
+    """Another boot would not help. The board is given up, and the others carry on."""

@@ -1,0 +1,68 @@
+"""Boards that are programs on this machine. Each boot is a new process."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Protocol
+
+from qrig.boards.agent import Agent
+from qrig.boards.settings import BoardSettings
+from qrig.boards.target import Device, Target
+from qrig.boards.transcript import Console
+from qrig.build.firmware import Firmware
+from qrig.build.images import Image, Toolchain
+from qrig.build.tools import Tool
+from qrig.common.contents import Contents
+
+
+class Process(Console, Protocol):
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class LocalTarget(Target):
+    toolchain: Toolchain
+    tools: tuple[Tool, ...] = ()  # needed to run, beyond the toolchain
+    # Takes the program, the heap size and the log.
+    boot: Callable[[Path, int | None, IO[bytes]], Process]
+    describe_machine: Callable[[], str]
+
+    def image(self, profile: str, kex: str | None = None, sig: str | None = None) -> Image:
+        return Image(self.name, Contents(profile, kex, sig), self.toolchain)
+
+    def check_settings(self, settings: BoardSettings) -> None:
+        if strangers := sorted(settings.given - {"heap", "images"}):
+            raise ValueError(
+                f"{strangers[0]!r} is for boards on a serial port, not for target {self.name!r}. "
+                'Remove it, or set target = "zephyr".'
+            )
+
+    def tools_for(self, settings: BoardSettings) -> tuple[Tool, ...]:
+        return (self.toolchain.compiler, self.toolchain.libc, *self.tools)
+
+    def firmware(self, settings: BoardSettings, contents: Contents) -> Firmware:
+        return self.image(contents.profile, contents.kex, contents.sig)
+
+    def machine(self, settings: BoardSettings) -> str:
+        return self.describe_machine()
+
+    @contextlib.contextmanager
+    def attach(self, name: str, settings: BoardSettings, log: IO[bytes]) -> Iterator[Device]:
+        yield _LocalDevice(self, settings.heap or self.default_heap, log)
+
+
+@dataclass(frozen=True)
+class _LocalDevice:
+    target: LocalTarget
+    heap: int | None
+    log: IO[bytes]
+    chip = None
+    flashes = 0
+
+    @contextlib.contextmanager
+    def boot(self, image: Firmware) -> Iterator[Agent]:
+        with contextlib.closing(self.target.boot(image.path, self.heap, self.log)) as process:
+            agent = Agent(process, self.log, image.path)
+            agent.start(image.build_id)
+            yield agent

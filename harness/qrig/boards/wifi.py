@@ -1,0 +1,89 @@
+"""Wi-Fi credentials from the environment, and a board's link."""
+
+import os
+import string
+from dataclasses import dataclass, field
+
+from qrig.boards.agent import Agent
+from qrig.boards.faults import BoardFaultError, BoardUnusableError
+from qrig.common.errors import InputError
+from qrig.common.processes import PASSWORD_VARIABLE
+
+SSID_VARIABLE = "QRIG_WIFI_SSID"
+_JOIN_SECONDS = 30
+# By QR_JOIN_* in targets/core/include/qrig/network.h.
+_WRONG_PASSWORD = "2"
+_CAUSES = {
+    _WRONG_PASSWORD: f"the password in {PASSWORD_VARIABLE} was refused",
+    "3": f"the network in {SSID_VARIABLE} was not found. ESP32 boards use 2.4 GHz only",
+    "4": f"it had not joined after {_JOIN_SECONDS} s",
+    "5": "it joined, but DHCP gave it no address",
+}
+
+
+@dataclass(frozen=True)
+class Network:
+    ssid: bytes
+    password: bytes = field(repr=False)
+
+
+def network_from_environment(default_ssid: str = "") -> Network:
+    """With no password, the network is an open one."""
+    __tracebackhide__ = True
+    # A value read from a file that was saved on Windows ends in a carriage return.
+    ssid, password = (
+        os.fsencode(os.environ.get(name, "")).rstrip(b"\r\n")
+        for name in (SSID_VARIABLE, PASSWORD_VARIABLE)
+    )
+    ssid = ssid or default_ssid.encode()
+    if not ssid:
+        raise InputError(
+            f"set {SSID_VARIABLE} and {PASSWORD_VARIABLE} to the boards' Wi-Fi network."
+        )
+    if len(ssid) > 32:
+        raise InputError(f"{SSID_VARIABLE} has {len(ssid)} bytes. A network's name has up to 32.")
+    is_raw_key = len(password) == 64 and set(password) <= set(string.hexdigits.encode())
+    if password and not is_raw_key and not 8 <= len(password) <= 63:
+        raise InputError(f"{PASSWORD_VARIABLE} must have 8 to 63 characters, or 64 hex digits.")
+    return Network(ssid, password)
+
+
+def join(agent: Agent, network: Network, *, power_save: bool) -> None:
+    __tracebackhide__ = True
+    agent.transcript.hide(network.password)
+    arguments = {
+        "ssid": network.ssid.hex(),
+        "password": network.password.hex(),
+        "power_save": int(power_save),
+        "timeout_ms": _JOIN_SECONDS * 1000,
+    }
+    reply = agent.ask("wifi", arguments, _JOIN_SECONDS + 10, secret=True)
+    if reply["status"] != "ok":
+        cause = _CAUSES.get(reply.get("detail", ""), "the driver refused; see the board's log")
+        message = f"the board could not join Wi-Fi: {cause}"
+        if reply.get("detail") == _WRONG_PASSWORD:
+            raise BoardUnusableError(message)
+        raise BoardFaultError("no-wifi", message)
+
+
+@dataclass(frozen=True)
+class Link:
+    address: str
+    rssi_dbm: int
+    channel: int
+    power_save: bool
+    joins: int
+
+
+def read_link(agent: Agent) -> Link | None:
+    """None while it is down."""
+    reply = agent.query("link")
+    if reply["status"] != "ok":
+        return None
+    return Link(
+        reply["address"],
+        int(reply["rssi_dbm"]),
+        int(reply["channel"]),
+        reply["power_save"] == "1",
+        int(reply["joins"]),
+    )

@@ -1,0 +1,117 @@
+"""The Zephyr application on ESP32 boards, and on simulated ones that take the same path."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO
+
+from qrig.boards import wifi
+from qrig.boards.esp32.device import attached
+from qrig.boards.settings import WHEREABOUTS, BoardSettings
+from qrig.boards.target import Device, Target
+from qrig.build import workspace
+from qrig.build.firmware import Firmware
+from qrig.build.tools import Tool
+from qrig.build.zephyr import PrebuiltImage, WestImage
+from qrig.common.contents import Contents
+from qrig.common.errors import InputError
+
+PLATFORMS = {
+    "esp32": "esp32_devkitc/esp32/procpu",
+    "esp32s3": "esp32s3_devkitc/esp32s3/procpu",
+    "esp32c3": "esp32c3_devkitm",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ZephyrTarget(Target):
+    def check_settings(self, settings: BoardSettings) -> None:
+        given = settings.given
+        if not given & {"platform", "prebuilt"}:
+            raise ValueError(f'give its `platform`, as in platform = "{PLATFORMS["esp32"]}".')
+        if not given.intersection(WHEREABOUTS):
+            raise ValueError("say where it is, with `port`. `qrig boards` finds the ports.")
+        for key, excluded in (
+            ("prebuilt", {"workspace", "build_options", "heap"}),
+            ("place", {"port", "usb_serial", "usb_location"}),
+            ("port", {"usb_serial", "usb_location"}),
+        ):
+            if key in given and (clashes := sorted(given & excluded)):
+                raise ValueError(f"{clashes[0]!r} has no effect beside {key!r}. Keep one of them.")
+        if "coordinator" in given and "place" not in given:
+            raise ValueError("`coordinator` goes with a labgrid `place`.")
+        if self.simulated and "workspace" in given:
+            raise ValueError("a simulated board is built without a `workspace`. Remove it.")
+
+    def tools_for(self, settings: BoardSettings) -> tuple[Tool, ...]:
+        return ()
+
+    def workspace(self, settings: BoardSettings) -> workspace.Workspace:
+        return workspace.stand_in() if self.simulated else workspace.find(settings.workspace)
+
+    def firmware(self, settings: BoardSettings, contents: Contents) -> Firmware:
+        if settings.prebuilt:
+            return self._prebuilt(settings, contents)
+        assert settings.platform
+        options = settings.build_options or ()
+        return WestImage(
+            self.workspace(settings), settings.platform, contents, settings.heap, options
+        )
+
+    def prebuilt_images(self, settings: BoardSettings) -> list[PrebuiltImage]:
+        images = [PrebuiltImage.open(folder) for folder in settings.prebuilt or ()]
+        for image in images:
+            if image.label.simulated != self.simulated:
+                kind, target = (
+                    ("a simulated", "simulated") if image.label.simulated else ("a real", "zephyr")
+                )
+                raise InputError(
+                    f'prebuilt: {image.path.parent} is for {kind} board. Set target = "{target}".'
+                )
+        return images
+
+    def _prebuilt(self, settings: BoardSettings, contents: Contents) -> Firmware:
+        images = self.prebuilt_images(settings)
+        fitting = [image for image in images if image.label.contents == contents]
+        if len(fitting) != 1:
+            held = ", ".join(image.label.contents.key for image in images)
+            raise InputError(
+                f"prebuilt: one image must be {contents.key}, and these are: {held}. Add or "
+                "remove one, change `images`, or choose cells with --only."
+            )
+        return fitting[0]
+
+    def machine(self, settings: BoardSettings) -> str:
+        platform = settings.platform or "a prebuilt image's platform"
+        return f"a simulation of {platform}" if self.simulated else platform
+
+    @contextlib.contextmanager
+    def attach(self, name: str, settings: BoardSettings, log: IO[bytes]) -> Iterator[Device]:
+        with attached(name, settings, log) as device:
+            yield device
+
+    def network(self) -> wifi.Network:
+        return wifi.network_from_environment("simulated" if self.simulated else "")
+
+
+TARGET = ZephyrTarget(
+    name="zephyr",
+    cost="time_us",
+    standalone=True,
+    default_images="per-config",
+    meaning=(
+        "A Zephyr application on silicon, over Wi-Fi. Times are by the board's own clock, and "
+        "include the server's work and the round trips."
+    ),
+)
+SIMULATED = ZephyrTarget(
+    name="simulated",
+    cost="time_us",
+    simulated=True,
+    standalone=True,
+    default_images="per-config",
+    meaning=(
+        "Simulated: the Zephyr application as a Linux process, behind a mock ROM loader and with "
+        "no radio. It exercises the rig. Its figures say nothing about any microcontroller."
+    ),
+)

@@ -1,0 +1,69 @@
+"""Reading sizes, the compiler and function names from an image's ELF file."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from qrig.common.errors import QrigError
+
+# Linker scripts use sections like these to set address space aside. They hold nothing.
+_PLACEHOLDERS = ("dummy", ".heap", "noload", "reserved")
+# The ESP32s run some code from RAM, and their linker scripts mark flash as writable.
+_RAM_CODE = (".iram", ".loader", ".rtc")
+_FLASH_ONLY = (".flash", ".rodata", ".text")
+
+
+class Sizes(NamedTuple):
+    flash_bytes: int
+    ram_bytes: int
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[ELFFile]:
+    try:
+        with path.open("rb") as file:
+            yield ELFFile(file)
+    except (OSError, ELFError) as error:
+        raise QrigError(f"cannot read {path} as an ELF file: {error}") from error
+
+
+def sizes(path: Path) -> Sizes:
+    """Flash holds code, constants and initial data. RAM is what is static, stacks included."""
+    flash = ram = 0
+    with _opened(path) as elf:
+        for section in elf.iter_sections():
+            flags, name = section["sh_flags"], section.name
+            if not flags & SH_FLAGS.SHF_ALLOC or any(word in name for word in _PLACEHOLDERS):
+                continue
+            if section["sh_type"] != "SHT_NOBITS":
+                flash += section["sh_size"]
+            in_flash = name.startswith(_FLASH_ONLY)
+            if name.startswith(_RAM_CODE) or (flags & SH_FLAGS.SHF_WRITE and not in_flash):
+                ram += section["sh_size"]
+    return Sizes(flash, ram)
+
+
+def compiler(path: Path) -> str:
+    with _opened(path) as elf:
+        comment = elf.get_section_by_name(".comment")
+        said: bytes = comment.data() if comment else b""
+    return said.strip(b"\0").partition(b"\0")[0].decode(errors="replace") or "unknown"
+
+
+def functions_at(path: Path, addresses: Iterable[int]) -> dict[int, str]:
+    """Leaves out the addresses that are in no function."""
+    wanted = set(addresses)
+    names: dict[int, str] = {}
+    with _opened(path) as elf:
+        table = elf.get_section_by_name(".symtab")
+        for symbol in table.iter_symbols() if isinstance(table, SymbolTableSection) else ():
+            if symbol["st_info"]["type"] == "STT_FUNC":
+                start = symbol["st_value"]
+                names |= {at: symbol.name for at in wanted if 0 <= at - start < symbol["st_size"]}
+    return names

@@ -1,0 +1,51 @@
+"""What every kind of firmware image offers, and the label that each carries inside it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from qrig.common.contents import Contents
+
+# See targets/core/agent/label.c.
+_LABEL = re.compile(rb"qrig-image: (build=[ -~]+)\0")
+# What an image calls itself when it was not built by the harness.
+UNNAMED = "unnamed"
+
+
+class Firmware(Protocol):
+    """An image that may not have been built yet. Its id is known either way."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def build_id(self) -> str: ...
+
+    @property
+    def sanitized(self) -> bool: ...
+
+    @property
+    def compiler_version(self) -> str: ...
+
+    @property
+    def path(self) -> Path:
+        """The ELF file."""
+
+    def build(self) -> Path:
+        """Builds the image unless the cache has it, and returns its path."""
+
+
+@dataclass(frozen=True)
+class Label:
+    build_id: str
+    contents: Contents
+    simulated: bool
+
+
+def read_label(image: bytes) -> Label | None:
+    if not (found := _LABEL.search(image)):
+        return None
+    fields = dict(field.partition("=")[::2] for field in found[1].decode().split())
+    contents = Contents(fields.get("profile", ""), fields.get("kex"), fields.get("sig"))
+    return Label(fields["build"], contents, "simulated" in fields)

@@ -1,0 +1,72 @@
+"""What stands behind the fixtures."""
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pytest
+
+from qrig.api.bench import Board
+from qrig.boards.twister import Dut, TwisterDevice
+from qrig.build import tools
+from qrig.build.zephyr import PrebuiltImage
+from qrig.campaign import rig_file
+from qrig.campaign.campaign_file import DEFAULT_MTU
+from qrig.common.algorithms import SIGNATURES
+from qrig.common.errors import InputError
+from qrig.plugin.setup import rig_of
+from qrig.runner import service
+from qrig.services import trust
+
+
+def skip_unless_hardware(item: pytest.Item) -> None:
+    boards = rig_of(item.config).boards
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    names = [parameters["qrig_board_name"]] if "qrig_board_name" in parameters else list(boards)
+    if not any(boards[name].kind.is_hardware for name in names):
+        kinds = ", ".join(f"{name} has target {boards[name].target}" for name in names)
+        pytest.skip(f"needs a real board, and {kinds}. Give --rig a file that has one")
+
+
+def _has_ca(path: str | None, sig: str) -> bool:
+    with contextlib.suppress(InputError):
+        return bool(path and trust.ca_for(Path(path), sig))
+    return False
+
+
+@contextlib.contextmanager
+def server(config: pytest.Config) -> Iterator[service.Service]:
+    settings = rig_of(config).server
+    if settings.url:
+        if settings.ca:
+            trust.read_cas(Path(settings.ca))
+        verifiable = [sig for sig in SIGNATURES if _has_ca(settings.ca, sig)]
+        yield service.running_elsewhere(settings, SIGNATURES, verifiable, DEFAULT_MTU)
+        return
+    tools.require(tools.ALWAYS_NEEDED)
+    with service.own_service(settings, SIGNATURES, 1, DEFAULT_MTU, None) as running:
+        yield running
+
+
+def _folders(parent: Path) -> Callable[[], Path]:
+    return (parent / f"measurement-{number}" for number in itertools.count(1)).__next__
+
+
+def board(config: pytest.Config, name: str, running: service.Service, scratch: Path) -> Board:
+    return Board(rig_of(config).select([name]), running, _folders(scratch))
+
+
+def twister_board(
+    config: pytest.Config, dut: Dut, running: service.Service, scratch: Path
+) -> Board:
+    image = PrebuiltImage.open(dut.device_config.build_dir)
+    described = rig_file.Board(
+        target="simulated" if image.label.simulated else "zephyr",
+        platform=dut.device_config.platform,
+        port="twister://dut",
+        prebuilt=(str(image.path),),
+        images="per-config" if image.label.contents.kex else "shared",
+    )
+    rig = rig_of(config).model_copy(update={"boards": {"dut": described}})
+    return Board(rig, running, _folders(scratch), (TwisterDevice(dut).attach, image.label.contents))

@@ -1,0 +1,119 @@
+"""Running blocks during one boot, and turning every attempt into a sample."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+from qrig.boards import wifi
+from qrig.boards.agent import Agent
+from qrig.boards.faults import BoardFaultError
+from qrig.campaign.plan import Block
+from qrig.campaign.rig_file import Board
+from qrig.common.cell import Cell
+from qrig.runner.service import Service
+from qrig.store.samples import Sample
+from qrig.trials import TRIALS, outcome
+
+# On top of the firmware's own timeouts, for a slow or busy machine.
+_SLACK_SECONDS = 20
+
+# Takes the cell, the sample, and whether it was a warm-up.
+Recorder = Callable[[Cell, Sample, bool], None]
+
+
+class Sampler:
+    def __init__(
+        self,
+        agent: Agent,
+        board: Board,
+        service: Service | None,
+        record: Recorder,
+        *,
+        boot: int,
+        timeout_s: float,
+    ) -> None:
+        self._agent = agent
+        self._board = board
+        self._service = service
+        self._record = record
+        self._boot = boot
+        self._timeout_s = timeout_s
+        self._network = board.kind.network()
+        self._allocation_errors = 0
+        self.link: wifi.Link | None = None
+        self.answered = 0  # iterations that the board got through
+
+    def bring_link_up(self) -> bool:
+        """Reads the link, joining first if it must. Returns whether it was down since last time."""
+        if self._network is None:
+            return False
+        before = self.link
+        if before is None or (link := wifi.read_link(self._agent)) is None:
+            wifi.join(self._agent, self._network, power_save=bool(self._board.power_save))
+            if (link := wifi.read_link(self._agent)) is None:
+                raise BoardFaultError("no-wifi", "the board lost Wi-Fi as soon as it had joined")
+        self.link = link
+        return before is not None and link.joins != before.joins
+
+    def run_block(self, block: Block, iterations: deque[int]) -> None:
+        """Takes each iteration off the queue as it is attempted."""
+        if not iterations:
+            return
+        trial = TRIALS[block.cell.trial]
+        self.bring_link_up()
+        self._allocation_errors = self._agent.allocation_errors
+        if trial.uses_server:
+            assert self._service is not None
+            self._service.point(self._agent, block.cell, block.index, self._timeout_s)
+        for warmup in range(trial.warmups):
+            self._attempt(block, warmup, is_warmup=True)
+        while iterations:
+            self._attempt(block, iterations.popleft(), is_warmup=False)
+            self.answered += 1
+        self._agent.tell("close")
+
+    def _measure(self, cell: Cell) -> dict[str, Any]:
+        arguments = {key: value for key in ("op", "size") if (value := getattr(cell, key))}
+        # A trial may connect and then fetch, and each has the whole timeout.
+        return outcome.columns(
+            cell,
+            self._agent.ask(cell.trial, arguments, 2 * self._timeout_s + _SLACK_SECONDS),
+            cost=self._board.kind.cost,
+            aes_hardening=self._agent.greeting["aes_hardening"] == "1",
+        )
+
+    def _attempt(self, block: Block, iteration: int, *, is_warmup: bool) -> None:
+        """Records a sample whatever happens, then raises if the board or the server is gone."""
+        cell, link = block.cell, self.link
+        began, fault = time.monotonic(), None
+        try:
+            result = self._measure(cell)
+        except BoardFaultError as error:
+            fault, result = error, {"status": error.status, "error": str(error)}
+        failed = result["status"] != "ok"
+        if failed:
+            result["failed_after_us"] = round((time.monotonic() - began) * 1e6)
+        if link:
+            result |= {key: getattr(link, key) for key in ("rssi_dbm", "channel", "power_save")}
+        disturbances = []
+        try:
+            # A lost link shows as a failure or a repeat. Asking more often would slow the run.
+            if not fault and (failed or result.get("retransmissions")) and self.bring_link_up():
+                disturbances.append("wifi-rejoin")
+        finally:
+            # An error during the warm-ups counts against the block too.
+            if not is_warmup and self._agent.allocation_errors > self._allocation_errors:
+                self._allocation_errors = self._agent.allocation_errors
+                disturbances.append("allocation-error")
+            if disturbances:
+                result["disturbance"] = " ".join(disturbances)
+            position = {"boot": self._boot, "block": block.index, "iteration": iteration}
+            timestamp = datetime.now(UTC).isoformat(timespec="milliseconds")
+            sample = {**cell.columns(), **position, **result, "timestamp": timestamp}
+            self._record(cell, sample, is_warmup)
+        if failed and self._service:
+            self._service.check()
+        if fault:
+            raise fault

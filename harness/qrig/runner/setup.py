@@ -1,0 +1,98 @@
+"""The cells of a run, with the boards and images that they need on this machine."""
+
+import contextlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from pathlib import Path
+
+from qrig.boards.esp32.port import check_access
+from qrig.boards.faults import BoardUnusableError
+from qrig.build import tools
+from qrig.build.firmware import Firmware
+from qrig.build.images import server_image
+from qrig.campaign.campaign_file import Campaign
+from qrig.campaign.rig_file import Rig
+from qrig.common.cell import Cell
+from qrig.common.contents import Contents
+from qrig.common.errors import InputError
+from qrig.runner import service
+from qrig.trials import TRIALS
+
+
+def tools_for(rig: Rig) -> list[tools.Tool]:
+    per_board = (tool for board in rig.boards.values() for tool in board.kind.tools_for(board))
+    return list(dict.fromkeys([*tools.ALWAYS_NEEDED, *per_board]))
+
+
+def firmware_for(rig: Rig, cells: Sequence[Cell]) -> dict[tuple[str, Contents], Firmware]:
+    wanted = ((c.board, Contents.of(c, per_config=rig.boards[c.board].per_config)) for c in cells)
+    return {
+        (name, contents): rig.boards[name].kind.firmware(rig.boards[name], contents)
+        for name, contents in dict.fromkeys(wanted)
+    }
+
+
+def _port_troubles(rig: Rig) -> Iterator[str]:
+    for name, board in rig.boards.items():
+        try:
+            if board.port and "://" not in board.port:
+                check_access(board.port)
+        except BoardUnusableError as error:
+            yield f"{name}: {error}."
+
+
+class Setup:
+    """Raises InputError with everything that is missing, so that it can be put right at once."""
+
+    def __init__(self, campaign: Campaign, rig: Rig, cells: Sequence[Cell]) -> None:
+        self.campaign = campaign
+        self.cells = cells
+        self.rig = rig.select(list({cell.board for cell in cells}))
+        self.uses_server = any(TRIALS[cell.trial].uses_server for cell in cells)
+        self.server = server_image() if self.uses_server and not rig.server.url else None
+        self.firmware: dict[tuple[str, Contents], Firmware] = {}
+
+        checks: list[Callable[[], object]] = [self._choose_firmware, self._check_server]
+        checks += [board.kind.network for board in self.rig.boards.values()]
+        missing = []
+        for check in checks:
+            try:
+                check()
+            except InputError as error:
+                missing.append(str(error))
+        if missing:
+            raise InputError("\n".join([*dict.fromkeys(missing), *_port_troubles(self.rig)]))
+
+    def _choose_firmware(self) -> None:
+        tools.require(tools_for(self.rig))
+        self.firmware = firmware_for(self.rig, self.cells)
+
+    def _check_server(self) -> None:
+        service.resolve_address(self.rig.server)
+        if self.uses_server:
+            service.check_reachable(self.rig)
+            if self.rig.server.url:
+                self._running_elsewhere()
+
+    def _running_elsewhere(self) -> service.Service:
+        verified = {cell.sig for cell in self.cells if cell.sig and cell.verify}
+        return service.running_elsewhere(self.rig.server, self._sigs, verified, self.campaign.mtu)
+
+    @property
+    def _sigs(self) -> set[str]:
+        return {cell.sig for cell in self.cells if cell.sig}
+
+    @property
+    def rounds(self) -> int:
+        return min(self.campaign.boots, self.campaign.iterations)
+
+    def build(self, boards: Collection[str]) -> None:
+        for (board, _), image in self.firmware.items():
+            if board in boards:
+                image.build()
+
+    def serve(self, log: Path) -> contextlib.AbstractContextManager[service.Service | None]:
+        """Gives None if no trial uses a server."""
+        if self.server is None:
+            return contextlib.nullcontext(self._running_elsewhere() if self.uses_server else None)
+        settings, mtu = self.rig.server, self.campaign.mtu
+        return service.own_service(settings, self._sigs, self.rounds, mtu, log)
