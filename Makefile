@@ -4,20 +4,21 @@ BIN := .venv/bin
 ENVIRONMENT := .venv/installed
 C_FILES := $(shell find targets tests -name '*.[ch]')
 
-.PHONY: run test lint format setup
+.PHONY: run test lint format setup test-tools
 
 run: setup
 	$(BIN)/qrig run $(ARGS)
 
-test: setup lint
+test: setup lint test-tools
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
 
-lint: $(ENVIRONMENT)
+lint: $(ENVIRONMENT) .tools/bin/actionlint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	@$(BIN)/clang-format --dry-run --Werror $(C_FILES) && echo "clang-format: no changes"
+	.tools/bin/actionlint .github/workflows/*.yml
 
 format: $(ENVIRONMENT)
 	$(BIN)/ruff check --fix-only .
@@ -32,3 +33,11 @@ setup: $(ENVIRONMENT)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@
+
+test-tools: .tools/bin/labgrid-client
+
+.tools/bin/actionlint:
+	sh scripts/ensure-tools.sh actionlint
+
+.tools/bin/labgrid-client:
+	sh scripts/ensure-tools.sh labgrid $(PYTHON)

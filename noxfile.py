@@ -1,13 +1,54 @@
-"""`nox` runs the checks and the tests, each in an environment of its own."""
+"""`nox` runs the checks and the tests. `nox -l` also lists a session for each configuration.
+
+QRIG_CAMPAIGN chooses the campaign (default: paper), and QRIG_RIG the rig.
+"""
+
+import os
+import sys
+from pathlib import Path
 
 import nox
+
+ROOT = Path(__file__).parent
+# Listing the sessions must work before anything is installed. These modules need only Python.
+sys.path.insert(0, str(ROOT / "harness"))
+
+from qrig.common.configurations import configurations_in  # noqa: E402
+from qrig.common.errors import InputError  # noqa: E402
+from qrig.common.saved_text import read_toml  # noqa: E402
 
 nox.options.sessions = ["lint", "tests"]
 
 
+def _from_environment(variable: str) -> Path | None:
+    # nox has changed to this file's folder by now. The shell remembers where it was called from.
+    value = os.environ.get(variable)
+    return Path(os.environ.get("PWD", ""), value) if value else None
+
+
+def _campaign() -> Path:
+    given = _from_environment("QRIG_CAMPAIGN") or Path("paper")
+    shipped = ROOT / "configs/campaigns" / f"{given.name}.toml"
+    return shipped if shipped.is_file() and not given.is_file() else given
+
+
+def _configurations() -> list[nox.param]:
+    try:
+        found = configurations_in(read_toml(CAMPAIGN))
+    except InputError as error:
+        sys.exit(f"QRIG_CAMPAIGN: {error}")
+    except ValueError as error:
+        sys.exit(f"QRIG_CAMPAIGN: {CAMPAIGN}: {error}")
+    return [nox.param(glob, id=name) for name, glob in found.items()]
+
+
+CAMPAIGN = _campaign()
+RIG = ["--rig", str(rig)] if (rig := _from_environment("QRIG_RIG")) else []
+
+
 @nox.session
 def lint(session: nox.Session) -> None:
-    """ruff, mypy, import-linter and clang-format."""
+    """ruff, mypy, import-linter, clang-format and actionlint."""
     session.install("-e", ".[dev]")
     # The Makefile holds the commands, so that `make test` and nox cannot drift apart.
     session.run("make", "lint", f"BIN={session.bin}", "ENVIRONMENT=", external=True)
@@ -18,11 +59,28 @@ def tests(session: nox.Session) -> None:
     """The tests, with the C under sanitizers. Arguments after -- go to pytest."""
     session.install("-e", ".[dev]")
     session.run("qrig", "doctor")
+    session.run("make", "test-tools", external=True)
     session.run("pytest", *session.posargs)
+
+
+@nox.session
+def notebooks(session: nox.Session) -> None:
+    """Execute every notebook, and leave the files as they are."""
+    session.install(".[notebooks]")
+    for notebook in sorted(ROOT.glob("notebooks/*.ipynb")):
+        session.run("jupyter", "execute", "--timeout=1800", notebook)
 
 
 @nox.session
 def campaign(session: nox.Session) -> None:
     """Run a campaign. Arguments after -- go to `qrig run`."""
-    session.install(".")
-    session.run("qrig", "run", *session.posargs)
+    session.install(".[simulate]")
+    session.run("qrig", "run", *(session.posargs or [str(CAMPAIGN), *RIG]))
+
+
+@nox.session(tags=["measure"])
+@nox.parametrize("only", _configurations())
+def config(session: nox.Session, only: str) -> None:
+    """Measure one configuration. Arguments after -- go to `qrig run`."""
+    session.install(".[simulate]")
+    session.run("qrig", "run", CAMPAIGN, "--only", only, *RIG, *session.posargs)

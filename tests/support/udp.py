@@ -39,9 +39,9 @@ def _serving(handle):
 
 
 @contextlib.contextmanager
-def relay(server_port, lose=()):
+def relay(server_port, lose=(), change=lambda direction, datagram: datagram):
     """Yields its port and the datagrams seen, as (direction, bytes). `lose` holds pairs such as
-    ("up", 0), for the client's first datagram."""
+    ("up", 0), for the client's first datagram. `change` may alter one, or lose it with None."""
     seen, client = [], None
 
     def handle(udp, datagram, sender):
@@ -51,8 +51,8 @@ def relay(server_port, lose=()):
             client = sender
         index = sum(1 for earlier, _ in seen if earlier == direction)
         seen.append((direction, datagram))
-        if (direction, index) not in lose:
-            udp.sendto(datagram, client if direction == "down" else ("127.0.0.1", server_port))
+        if (direction, index) not in lose and (passed := change(direction, datagram)):
+            udp.sendto(passed, client if direction == "down" else ("127.0.0.1", server_port))
 
     with _serving(handle) as port:
         yield port, seen

@@ -12,6 +12,7 @@ from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
 from qrig.common import files
+from qrig.common.configurations import DEFAULTS
 from qrig.common.contents import Contents
 from qrig.common.errors import InputError, QrigError
 from qrig.runner.execute import Share, execute
@@ -85,8 +86,8 @@ class Board:
         `op` is for the pool trial: extract (the default), inject or both.
         """
         matrix = {
-            "kex": kex or self._usual.kex or "ml-kem-512",
-            "sig": sig or self._usual.sig or "ml-dsa-44",
+            "kex": kex or self._usual.kex or DEFAULTS["kex"],
+            "sig": sig or self._usual.sig or DEFAULTS["sig"],
             "verify": verify,
             "profile": profile or self._usual.profile,
         }

@@ -19,7 +19,7 @@ from qrig.common.paths import TARGETS, cache_folder
 _log = logging.getLogger(__name__)
 PORT = TARGETS / "ports/zephyr"
 APPLICATION = PORT / "app"
-_NOT_COMPILED = (STAND_IN, PORT / "sample", APPLICATION / "pytest")
+_NOT_COMPILED = (STAND_IN, PORT / "sample", APPLICATION / "pytest", APPLICATION / "testcase.yaml")
 # What a build leaves in its zephyr/ folder, and an image consists of.
 BINARY, ELF, RUNNERS = "zephyr.bin", "zephyr.elf", "runners.yaml"
 

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field
 
 from qrig.common import algorithms, files
 from qrig.common.budgets import Budget
+from qrig.common.configurations import DEFAULTS
 from qrig.common.errors import InputError
 from qrig.common.files import Count, Several, Table
 from qrig.common.names import choose, squash
@@ -21,10 +22,12 @@ Size = Annotated[Count, Field(ge=16, le=256)]
 
 
 class Matrix(Table):
-    kex: Several[Annotated[str, AfterValidator(algorithms.kex_name)]] = ("ml-kem-512",)
-    sig: Several[Annotated[str, AfterValidator(algorithms.sig_name)]] = ("ml-dsa-44",)
-    verify: Several[bool] = (True,)
-    profile: Several[Annotated[str, files.one_of(algorithms.PROFILES, "profile")]] = ("fast",)
+    kex: Several[Annotated[str, AfterValidator(algorithms.kex_name)]] = DEFAULTS["kex"]
+    sig: Several[Annotated[str, AfterValidator(algorithms.sig_name)]] = DEFAULTS["sig"]
+    verify: Several[bool] = DEFAULTS["verify"]
+    profile: Several[Annotated[str, files.one_of(algorithms.PROFILES, "profile")]] = DEFAULTS[
+        "profile"
+    ]
 
 
 class Campaign(Table):
@@ -33,7 +36,7 @@ class Campaign(Table):
     description: Annotated[str, Field(max_length=2000)] = ""
     iterations: Annotated[Count, Field(ge=1, le=MOST_ITERATIONS)] = 100
     boots: Annotated[Count, Field(ge=1, le=100)] = 5
-    trials: Several[Annotated[str, files.one_of(TRIALS, "trial")]] = ("handshake",)
+    trials: Several[Annotated[str, files.one_of(TRIALS, "trial")]] = DEFAULTS["trials"]
     request_size: Size = 32
     pool_sizes: Several[Size] = (16, 32, 64, 128, 256)
     timeout_s: Annotated[files.Number, Field(ge=0.01, le=600)] = 10

@@ -4,10 +4,10 @@ import itertools
 import logging
 from collections.abc import Iterator
 
-from qrig.campaign.campaign_file import Campaign, Matrix
+from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
-from qrig.common.algorithms import PLAIN
 from qrig.common.cell import Cell
+from qrig.common.configurations import combine
 from qrig.common.errors import InputError
 from qrig.trials import TRIALS
 
@@ -15,23 +15,16 @@ _log = logging.getLogger(__name__)
 MOST_CELLS = 20_000
 MOST_SAMPLES = 10_000_000
 
-_Configuration = tuple[str | None, str | None, bool | None]
-
-
-def _configurations(matrix: Matrix) -> Iterator[_Configuration]:
-    for kex in matrix.kex:
-        if kex == PLAIN:
-            yield kex, None, None
-        else:
-            yield from itertools.product([kex], matrix.sig, matrix.verify)
-
 
 def _all_cells(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
+    matrix = campaign.matrix
     for (name, board), trial in itertools.product(rig.boards.items(), campaign.trials):
         kind = TRIALS[trial]
-        configurations = _configurations(campaign.matrix) if kind.uses_server else [(None,) * 3]
+        configurations = (
+            combine(matrix.kex, matrix.sig, matrix.verify) if kind.uses_server else [(None,) * 3]
+        )
         for profile, (kex, sig, verify), (op, size) in itertools.product(
-            campaign.matrix.profile, configurations, kind.variants(campaign)
+            matrix.profile, configurations, kind.variants(campaign)
         ):
             yield Cell(
                 board=name,

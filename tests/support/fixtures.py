@@ -1,3 +1,5 @@
+"""The fixtures and settings of the project's own tests. conftest.py loads them."""
+
 import contextlib
 import os
 import signal
@@ -9,9 +11,12 @@ from qrig.build.images import server_image
 from qrig.services import pki as pki_folder
 from qrig.services.server import running_server
 from support.board import PROFILES, TARGETS, booted
+from support.lab import Lab
 
 # Every native program that a test starts, directly or through qrig, runs under ASan and UBSan.
 os.environ["QRIG_SANITIZE"] = "1"
+# Generous, because the first test to need an image builds it.
+os.environ.setdefault("PYTEST_TIMEOUT", "600")
 # A background job ignores Ctrl-C, and so would the commands that we send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -52,3 +57,9 @@ def boot(tmp_path):
 def board(request, boot):
     """Each board in each profile."""
     return boot(*request.param)
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    with contextlib.ExitStack() as stack:
+        yield Lab(tmp_path, monkeypatch, stack)
