@@ -13,6 +13,11 @@
 #define ECC_TIMING_RESISTANT
 #define WOLFSSL_HAVE_SP_ECC
 #define WOLFSSL_SP_MATH
+#else
+/* wolfSSL does not start without its global generator, which glue/ssl_without_ecc.c declares.
+ * With one thread, that generator's mutex needs no setting up. */
+#define HAVE_GLOBAL_RNG
+#define WOLFSSL_MUTEX_INITIALIZER(name) 0
 #endif
 
 #if QR_EVERYTHING || defined(QR_KEX_X25519) || defined(QR_KEX_X25519_ML_KEM_768)
