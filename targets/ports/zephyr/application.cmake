@@ -2,7 +2,8 @@
 get_filename_component(qrig_module "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
 # If the workspace holds a qrig module too, this one replaces it.
 list(APPEND EXTRA_ZEPHYR_MODULES "${qrig_module}")
-list(APPEND EXTRA_CONF_FILE "${CMAKE_CURRENT_LIST_DIR}/qrig.conf")
+# First, so that a file given on the command line can override it.
+list(PREPEND EXTRA_CONF_FILE "${CMAKE_CURRENT_LIST_DIR}/qrig.conf")
 find_package(Zephyr REQUIRED HINTS $ENV{ZEPHYR_BASE})
 
 # Zephyr only warns of an option that it could not turn on.

@@ -24,7 +24,7 @@ int standin_udp_send(int udp, const void *datagram, size_t length)
 {
     ssize_t sent = send(udp, datagram, length, 0);
 
-    /* The refusal was of an earlier datagram, and Zephyr does not pass refusals on. */
+    /* The refusal was of an earlier datagram, and the stand-in passes none on. */
     return (int)(sent < 0 && errno == ECONNREFUSED ? send(udp, datagram, length, 0) : sent);
 }
 
