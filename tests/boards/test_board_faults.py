@@ -34,7 +34,7 @@ def test_a_reboot_is_noticed_by_its_boot_id_alone(lab):
 
 
 def test_a_clean_banner_and_then_bytes_that_are_not_text(lab):
-    wire, noise = lab.board(), bytes(random.Random(0).choices(range(128, 256), k=60))
+    wire, noise = lab.board(remote=True), bytes(random.Random(0).choices(range(128, 256), k=60))
     tamper(wire, lambda line: noise)
     outcome = lab.run(wire)
     assert "banner was clean, but what followed is not text" in outcome.problem
@@ -179,8 +179,8 @@ def test_noise_is_neither_a_leak_nor_a_beacon(seed):
     rng = random.Random(seed)
     blocks = [[rng.randrange(40_000, 41_000) for _ in range(20)] for _ in range(5)]
     assert health.leak(blocks) is None
-    leaking = [[used + 500 * step for step, used in enumerate(block)] for block in blocks]
-    assert health.leak(leaking) == pytest.approx(500, abs=55)
+    leaking = [[used + 1000 * step for step, used in enumerate(block)] for block in blocks]
+    assert health.leak(leaking) == pytest.approx(1000, abs=55)
     arrivals = sorted(rng.randrange(10**7) for _ in range(40))
     assert not health.arrives_on_ticks(arrivals)
     assert health.arrives_on_ticks([at - at % 102_400 + rng.randrange(9000) for at in arrivals])

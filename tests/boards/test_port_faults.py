@@ -137,6 +137,7 @@ def test_download_mode_is_named_and_gets_one_more_reset(lab, caplog, stuck_for):
     else:
         assert outcome.statuses() == ["ok"] * 3
         assert "is in download mode" in outcome.problem
+        assert (outcome.log().count(b"--- reset"), outcome.record()["flashes"]) == (3, 0)
 
 
 def test_the_port_vanishes_at_reset_and_returns_under_another_name(lab):

@@ -111,7 +111,7 @@ def drop_hello_fragments(direction, datagram):
 def test_a_server_that_cannot_reassemble_a_hello_is_found_before_the_campaign(lab, server, pki):
     with (
         udp.relay(server.coaps_port, change=drop_hello_fragments) as (port, _),
-        pytest.raises(qrig.QrigError, match="fragmentation: at an MTU of 1,200 .* ml-kem-768"),
+        pytest.raises(qrig.QrigError, match=r"fragmentation: at an MTU of 1,200 .* ml-kem-768"),
     ):
         alone(lab, KEM_768, elsewhere(pki, port))
     assert not next(lab.folder.glob("run-*/samples.jsonl")).read_text()
@@ -133,7 +133,8 @@ def test_lost_handshake_datagrams_are_recovered_and_counted(lab, server, pki, lo
     at_trials(wire, {2}, lambda line: (to_lose.extend([True] * losses), line)[1])
 
     def lose(direction, datagram):
-        return None if direction == "down" and to_lose and to_lose.pop() else datagram
+        is_hello = direction == "down" and datagram[0] == HANDSHAKE
+        return None if is_hello and to_lose and to_lose.pop() else datagram
 
     with udp.relay(server.coaps_port, change=lose) as (port, _):
         outcome = lab.run_boards({"sim": lab.entry(wire)}, {"iterations": 3}, elsewhere(pki, port))

@@ -87,7 +87,7 @@ def test_the_password_is_in_no_image_log_or_result_even_if_the_board_echoes_it(l
 
 def test_a_wrong_password_is_named_and_not_retried(lab):
     outcome = lab.run(lab.board(password="another one"))
-    assert "the password in QRIG_WIFI_PASSWORD was refused" in outcome.problem
+    assert "Check QRIG_WIFI_SSID and QRIG_WIFI_PASSWORD" in outcome.problem
     assert outcome.log().count(b"wifi [hidden]") == 1
 
 
@@ -165,9 +165,9 @@ def test_a_prebuilt_image_without_an_id_is_always_flashed(lab, prebuilt):
 
 def test_a_prebuilt_image_is_never_taken_for_what_it_is_not(lab, prebuilt):
     wire = lab.board()
-    with pytest.raises(qrig.InputError, match="one image must be paper, and these are: fast"):
+    with pytest.raises(qrig.InputError, match="one image must serve paper, and these hold: fast"):
         lab.run(wire, {"matrix": {"profile": "paper"}}, prebuilt="build")
-    with pytest.raises(qrig.InputError, match='for a simulated board. Set target = "simulated"'):
+    with pytest.raises(qrig.InputError, match=r'for a simulated board. Set target = "simulated"'):
         lab.run(wire, prebuilt="build", target="zephyr")
     (prebuilt / "runners.yaml").write_text("args:\n  openocd: []\n")
     with pytest.raises(qrig.InputError, match="no usable --esp-app-address"):

@@ -1,9 +1,29 @@
 """What a reader must know before trusting a run's figures."""
 
+from collections.abc import Iterator
+
 from qrig.analysis.budgets import verdicts
 from qrig.analysis.health import health_warnings
 from qrig.analysis.results import Results
 from qrig.analysis.wording import counted
+
+
+def _about_board(results: Results, name: str) -> Iterator[str]:
+    board, cells = results.manifest.boards[name], results.of(name)
+    if board.ran_beside_others and board.target == "host":
+        yield f"Board {name} shared this machine with other boards, which adds to its times."
+    if any(image.xtensa for image in board.images.values()) and any(
+        result.cell.profile == "fast" and "25519" in result.cell.configuration for result in cells
+    ):
+        yield (
+            f"Board {name}: under fast, X25519 and Ed25519 use wolfSSL's full-size code, which may "
+            "not run in constant time on Xtensa. A product would use the small, much slower code."
+        )
+    if any(True in result.labels["aes_hardening"] for result in cells):
+        yield (
+            f"Board {name}: AES is hardened against cache timing, as wolfSSL does on RISC-V. That "
+            "costs most where certificates are largest, and the original study did not have it."
+        )
 
 
 def caveats(results: Results) -> list[str]:
@@ -35,11 +55,7 @@ def caveats(results: Results) -> list[str]:
         found.append(
             f"No interval is given for {counted(single, 'cell')} measured in one boot only."
         )
-    for name, board in manifest.boards.items():
-        if board.ran_beside_others and board.target == "host":
-            found.append(
-                f"Board {name} shared this machine with other boards, which adds to its times."
-            )
+    found += [note for board in manifest.boards for note in _about_board(results, board)]
     return found + health_warnings(results)
 
 

@@ -13,6 +13,7 @@ BEACON_US = 102_400
 _FEWEST_ARRIVALS = 10
 # The length of the mean of the arrivals' phases: 1 if they all share one, near 0 if they spread.
 _ON_TICKS = 0.85
+_STEADY = 0.75  # Kendall's tau
 _BY_CHANCE = 1e-4
 _HEAPS = {"heap_after": ("the client's heap", 1), "system_heap_free": ("the system's heap", -1)}
 _DISTURBANCES = {
@@ -23,13 +24,14 @@ _MOST_NAMED = 3
 
 
 def _chance_of_rise(used: Sequence[int]) -> float | None:
-    """If each third lies wholly above the one before, how often noise would do the same."""
-    cuts = [len(used) * part // 3 for part in range(4)]
-    first, middle, last = (used[cuts[part] : cuts[part + 1]] for part in range(3))
-    if not first or max(first) >= min(middle) or max(middle) >= min(last):
+    """If it rises steadily, how often noise would do the same. One step up is not steady."""
+    if len(set(used)) < 3:
         return None
-    orders = sum(math.lgamma(len(third) + 1) for third in (first, middle, last))
-    return math.exp(orders - math.lgamma(len(used) + 1))
+    # Late, because it takes a second to load and a healthy heap never gets this far.
+    from scipy.stats import kendalltau
+
+    trend = kendalltau(range(len(used)), used, alternative="greater")
+    return float(trend.pvalue) if trend.statistic > _STEADY else None
 
 
 def leak(blocks: Sequence[Sequence[int]]) -> float | None:
@@ -76,6 +78,11 @@ def _power_saving(cells: Sequence[CellResult]) -> Iterator[str]:
         )
     elif was_on:
         yield "Wi-Fi power save was on, which can add a wait for the next beacon to every reply."
+    if was_on and any(result.cell.trial in ("pool", "refill") for result in cells):
+        yield (
+            "under power save the hardware generator earns no credit, so its pool and refill "
+            "times include reading it."
+        )
 
 
 def _disturbed_blocks(cells: Sequence[CellResult]) -> Iterator[str]:

@@ -89,6 +89,11 @@ def starter_text(sightings: Sequence[Sighting]) -> str | None:
             "platform": PLATFORMS[each.chip.family],
             **dict([each.whereabouts] if each.whereabouts else []),
             "mac": each.chip.mac,
+            **(
+                {"build_options": usb.CONSOLE_ON_THE_CHIP}
+                if each.adapter == usb.ON_THE_CHIP
+                else {}
+            ),
         }
         for each in sightings
         if each.chip and each.chip.family in PLATFORMS

@@ -34,7 +34,7 @@ class Agent:
         self.greeting: dict[str, str] = {}
         self.boot_id: str | None = None
         self.saw_the_boot = False  # heard the greeting that only a fresh start gives
-        self.allocation_errors = 0  # lines in which the system said that it was out of memory
+        self.ran_out_of_memory = False  # the system has said so, in a log line
 
     def greet(self, seconds: float = _SETUP_SECONDS, *, repeat_every: float = 2) -> None:
         self.greeting = self.ask("hello", {}, seconds, repeat_every=repeat_every)
@@ -154,7 +154,7 @@ class Agent:
 
     def _notice(self, raw: bytes, verb: str) -> None:
         self._other_output.append(raw)
-        self.allocation_errors += symptoms.is_allocation_error(raw)
+        self.ran_out_of_memory |= symptoms.is_allocation_error(raw)
         if symptoms.ends_the_boot(raw, starting=not self.greeting):
             self._hear_last_words()
             raise self._ending(verb)

@@ -20,7 +20,8 @@ _CODE_ADDRESS = re.compile(
     rb"\b(?:PC |mepc: |ra: )(?:0x)?([0-9a-f]{1,16})\b|0x([0-9a-f]{8,16}):0x[0-9a-f]{8}"
 )
 _ALLOCATION = re.compile(
-    rb"allocation failed|(failed|unable) to (allocate|get) |alloc \w* ?fail|no memory", re.I
+    rb"allocation failed|(failed|unable) to (allocate|get) |alloc \w* ?fail|no(t enough)? memory",
+    re.I,
 )
 _MOST_FRAMES = 8
 _NOISE = 16  # bytes that are not text. Fewer come with any reset.

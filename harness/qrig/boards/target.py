@@ -11,6 +11,7 @@ from qrig.boards.settings import BoardSettings, Images
 from qrig.boards.wifi import Network
 from qrig.build.firmware import Firmware
 from qrig.build.tools import Tool
+from qrig.common.cell import Cell
 from qrig.common.contents import Contents
 
 
@@ -73,6 +74,11 @@ class Target(abc.ABC):
         self, name: str, settings: BoardSettings, log: IO[bytes]
     ) -> AbstractContextManager[Device]:
         """Raises BoardUnusableError, with the cause, if the board cannot be had."""
+
+    def contents_for(self, settings: BoardSettings, cell: Cell) -> Contents:
+        """What the image that runs this cell holds."""
+        per_config = (settings.images or self.default_images) == "per-config"
+        return Contents.of(cell, per_config=per_config)
 
     def network(self) -> Network | None:
         """The Wi-Fi network that these boards join, if they have a radio."""

@@ -5,16 +5,21 @@ import string
 from dataclasses import dataclass, field
 
 from qrig.boards.agent import Agent
-from qrig.boards.faults import BoardFaultError, BoardUnusableError
+from qrig.boards.faults import BoardFaultError
+from qrig.common import threads
 from qrig.common.errors import InputError
 from qrig.common.processes import PASSWORD_VARIABLE
 
 SSID_VARIABLE = "QRIG_WIFI_SSID"
 _JOIN_SECONDS = 30
+_JOINS = 4
 # By QR_JOIN_* in targets/core/include/qrig/network.h.
-_WRONG_PASSWORD = "2"
 _CAUSES = {
-    _WRONG_PASSWORD: f"the password in {PASSWORD_VARIABLE} was refused",
+    "1": (
+        f"it was refused, or the network was not found. Check {SSID_VARIABLE} and "
+        f"{PASSWORD_VARIABLE}, and that the network is open or WPA2, on 2.4 GHz"
+    ),
+    "2": f"the password in {PASSWORD_VARIABLE} was refused",
     "3": f"the network in {SSID_VARIABLE} was not found. ESP32 boards use 2.4 GHz only",
     "4": f"it had not joined after {_JOIN_SECONDS} s",
     "5": "it joined, but DHCP gave it no address",
@@ -48,24 +53,6 @@ def network_from_environment(default_ssid: str = "") -> Network:
     return Network(ssid, password)
 
 
-def join(agent: Agent, network: Network, *, power_save: bool) -> None:
-    __tracebackhide__ = True
-    agent.transcript.hide(network.password)
-    arguments = {
-        "ssid": network.ssid.hex(),
-        "password": network.password.hex(),
-        "power_save": int(power_save),
-        "timeout_ms": _JOIN_SECONDS * 1000,
-    }
-    reply = agent.ask("wifi", arguments, _JOIN_SECONDS + 10, secret=True)
-    if reply["status"] != "ok":
-        cause = _CAUSES.get(reply.get("detail", ""), "the driver refused; see the board's log")
-        message = f"the board could not join Wi-Fi: {cause}"
-        if reply.get("detail") == _WRONG_PASSWORD:
-            raise BoardUnusableError(message)
-        raise BoardFaultError("no-wifi", message)
-
-
 @dataclass(frozen=True)
 class Link:
     address: str
@@ -87,3 +74,24 @@ def read_link(agent: Agent) -> Link | None:
         reply["power_save"] == "1",
         int(reply["joins"]),
     )
+
+
+def join(agent: Agent, network: Network, *, power_save: bool) -> Link:
+    __tracebackhide__ = True
+    agent.transcript.hide(network.password)
+    arguments = {
+        "ssid": network.ssid.hex(),
+        "password": network.password.hex(),
+        "power_save": int(power_save),
+        "timeout_ms": _JOIN_SECONDS * 1000,
+    }
+    # The radio can know of a lost link before the board's own bookkeeping does.
+    for _ in range(_JOINS):
+        reply = agent.ask("wifi", arguments, _JOIN_SECONDS + 10, secret=True)
+        if reply["status"] != "ok":
+            cause = _CAUSES.get(reply.get("detail", ""), reply["status"])
+            raise BoardFaultError("no-wifi", f"the board could not join Wi-Fi: {cause}")
+        if link := read_link(agent):
+            return link
+        threads.sleep(0.5)
+    raise BoardFaultError("no-wifi", "the board lost Wi-Fi each time that it had joined")

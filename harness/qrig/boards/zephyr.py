@@ -13,6 +13,8 @@ from qrig.build import workspace
 from qrig.build.firmware import Firmware
 from qrig.build.tools import Tool
 from qrig.build.zephyr import PrebuiltImage, WestImage
+from qrig.common.algorithms import PLAIN
+from qrig.common.cell import Cell
 from qrig.common.contents import Contents
 from qrig.common.errors import InputError
 
@@ -49,6 +51,19 @@ class ZephyrTarget(Target):
     def workspace(self, settings: BoardSettings) -> workspace.Workspace:
         return workspace.stand_in() if self.simulated else workspace.find(settings.workspace)
 
+    def contents_for(self, settings: BoardSettings, cell: Cell) -> Contents:
+        wanted = super().contents_for(settings, cell)
+        if not settings.prebuilt:
+            return wanted
+        held = [image.label.contents for image in self.prebuilt_images(settings)]
+        choices = [wanted]
+        if settings.images is None:
+            choices.append(Contents(cell.profile))
+        if wanted.kex == PLAIN:
+            # Every image has the pool and plain CoAP.
+            choices += [contents for contents in held if contents.profile == cell.profile]
+        return next((contents for contents in choices if contents in held), wanted)
+
     def firmware(self, settings: BoardSettings, contents: Contents) -> Firmware:
         if settings.prebuilt:
             return self._prebuilt(settings, contents)
@@ -76,8 +91,8 @@ class ZephyrTarget(Target):
         if len(fitting) != 1:
             held = ", ".join(image.label.contents.key for image in images)
             raise InputError(
-                f"prebuilt: one image must be {contents.key}, and these are: {held}. Add or "
-                "remove one, change `images`, or choose cells with --only."
+                f"prebuilt: one image must serve {contents.key}, and these hold: {held}. Add or "
+                "remove one, or choose cells with --only."
             )
         return fitting[0]
 

@@ -56,6 +56,11 @@ def compiler(path: Path) -> str:
     return said.strip(b"\0").partition(b"\0")[0].decode(errors="replace") or "unknown"
 
 
+def is_xtensa(path: Path) -> bool:
+    with _opened(path) as elf:
+        return bool(elf["e_machine"] == "EM_XTENSA")
+
+
 def functions_at(path: Path, addresses: Iterable[int]) -> dict[int, str]:
     """Leaves out the addresses that are in no function."""
     wanted = set(addresses)

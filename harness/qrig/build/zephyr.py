@@ -1,11 +1,12 @@
 """Zephyr images: built with west and cached by content, or built by the user."""
 
+import functools
 import hashlib
 import json
 import logging
+import re
 import shutil
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from qrig.build import cache, elf, images, sources
@@ -20,8 +21,17 @@ _log = logging.getLogger(__name__)
 PORT = TARGETS / "ports/zephyr"
 APPLICATION = PORT / "app"
 _NOT_COMPILED = (STAND_IN, PORT / "sample", APPLICATION / "pytest", APPLICATION / "testcase.yaml")
+_BORROWED = ("zephyr/module.yml", "ports/rv32/arena.c", "ports/rv32/arena.h")
 # What a build leaves in its zephyr/ folder, and an image consists of.
 BINARY, ELF, RUNNERS = "zephyr.bin", "zephyr.elf", "runners.yaml"
+
+
+def heap_of(image: Path) -> int | None:
+    """From the settings that the build left beside this ELF file, if they are there."""
+    settings = image.with_name(".config")
+    text = settings.read_text(errors="replace") if settings.is_file() else ""
+    found = re.search(r"^CONFIG_QRIG_HEAP_SIZE=(\d+)", text, re.M)
+    return int(found[1]) if found else None
 
 
 @dataclass(frozen=True)
@@ -50,7 +60,7 @@ class WestImage:
         ours = [f"-DCONFIG_QRIG_{key}={value}" for key, value in settings.items() if value]
         return [*self.extra_options, *ours]
 
-    @cached_property
+    @functools.cached_property
     def build_id(self) -> str:
         port = [
             file
@@ -68,7 +78,7 @@ class WestImage:
                 if Path(file).is_absolute() and Path(file).is_file()
             ],
             self.workspace.identity,
-            images.shared_identity([*port, TARGETS / "zephyr/module.yml"]),
+            images.shared_identity([*port, *(TARGETS / file for file in _BORROWED)]),
         ]
         return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
 
@@ -128,6 +138,11 @@ class PrebuiltImage:
             raise InputError(
                 f"prebuilt: {folder} has no {', '.join(missing)}. Give a west build folder."
             )
+        return cls._read(folder.absolute(), (folder / BINARY).stat().st_mtime_ns)
+
+    @classmethod
+    @functools.cache
+    def _read(cls, folder: Path, _changed: int) -> "PrebuiltImage":
         binary = (folder / BINARY).read_bytes()
         if (label := read_label(binary)) is None:
             raise InputError(

@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from qrig.boards.esp32.usb import CONSOLE_ON_THE_CHIP
 from qrig.campaign.rig_file import Board, Rig
 from qrig.common import files
 from qrig.common.errors import InputError
@@ -46,6 +47,8 @@ def _board(entry: Mapping[str, Any]) -> dict[str, Any]:
     where = "port" if "/" in str(port) else "usb_serial"
     baud = _text(entry, "serial_baud") or _text(entry, "baud")
     board = {"target": "zephyr", "platform": platform[0], where: port, "baud": baud}
+    if "JTAG" in str(entry.get("product")):
+        board["build_options"] = CONSOLE_ON_THE_CHIP
     return {key: value for key, value in board.items() if value is not None}
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from qrig.common.cell import Cell
@@ -31,16 +31,17 @@ def _lot(*parts: object) -> bytes:
 
 
 def plan(
-    cells: Sequence[Cell], iterations: int, boots: int, seed: int, per_config: Container[str] = ()
+    cells: Sequence[Cell],
+    iterations: int,
+    boots: int,
+    seed: int,
+    image_for: Callable[[Cell], Contents] = lambda cell: Contents(cell.profile),
 ) -> Iterator[Boot]:
     """Every cell gets one block in each round, and so every image one boot. The boards take turns,
-    so that a slow spell on the machine falls across cells and shows in the intervals.
-
-    `per_config` names the boards that have an image for each configuration.
-    """
+    so that a slow spell on the machine falls across cells and shows in the intervals."""
     by_image: dict[str, dict[Contents, list[Cell]]] = defaultdict(lambda: defaultdict(list))
     for cell in cells:
-        by_image[cell.board][Contents.of(cell, per_config=cell.board in per_config)].append(cell)
+        by_image[cell.board][image_for(cell)].append(cell)
     rounds = min(boots, iterations)
     for index in range(rounds):
         share = range(iterations * index // rounds, iterations * (index + 1) // rounds)

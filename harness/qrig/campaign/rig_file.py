@@ -12,6 +12,8 @@ from qrig.boards.settings import WHEREABOUTS, BoardSettings
 from qrig.boards.target import Target
 from qrig.campaign.server_settings import ServerSettings
 from qrig.common import files
+from qrig.common.cell import Cell
+from qrig.common.contents import Contents
 from qrig.common.errors import InputError
 from qrig.common.files import Table
 from qrig.common.names import squash, suggestion
@@ -42,11 +44,6 @@ class Board(BoardSettings):
     def heap_bytes(self) -> int | None:
         return self.heap or self.kind.default_heap
 
-    @property
-    def per_config(self) -> bool:
-        default = "shared" if self.prebuilt else self.kind.default_images
-        return (self.images or default) == "per-config"
-
 
 class Rig(Table):
     format: files.Format = files.FORMAT
@@ -76,6 +73,10 @@ class Rig(Table):
                 if first != name:
                     raise ValueError(f"{first!r} and {name!r} have the same {key}.")
         return boards
+
+    def image_for(self, cell: Cell) -> Contents:
+        board = self.boards[cell.board]
+        return board.kind.contents_for(board, cell)
 
     def select(self, wanted: Sequence[str]) -> Self:
         """The rig with only these boards, or with all of them if none is named."""

@@ -66,7 +66,6 @@ def twister_board(
         platform=dut.device_config.platform,
         port="twister://dut",
         prebuilt=(str(image.path),),
-        images="per-config" if image.label.contents.kex else "shared",
     )
     rig = rig_of(config).model_copy(update={"boards": {"dut": described}})
     return Board(rig, running, _folders(scratch), (TwisterDevice(dut).attach, image.label.contents))

@@ -33,6 +33,7 @@ class BoardDriver:
         self._boot_number = boots_so_far
         self._held = contextlib.ExitStack()
         self._faults_in_a_row = 0
+        self._has_joined = False
         self._clocks_checked: set[str] = set()
         self._ports_reached: set[int] = set()
         self.device: Device | None = None
@@ -103,6 +104,7 @@ class BoardDriver:
             timeout_s=self._setup.campaign.timeout_s,
         )
         sampler.bring_link_up()
+        self._has_joined = True
         for cell in (block.cell for block, _ in work if TRIALS[block.cell.trial].uses_server):
             assert service
             if service.port_for(cell) not in self._ports_reached:
@@ -117,6 +119,9 @@ class BoardDriver:
                 self._faults_in_a_row = 0
 
     def _note(self, fault: BoardFaultError) -> None:
+        if fault.status == "no-wifi" and not self._has_joined:
+            self._give_up(f": {fault}")  # a setting is wrong, and the board has tried repeatedly
+            return
         _log.warning("%s: %s", self.name, fault)
         self.faults.append(f"boot {self._boot_number}: {fault}")
         self._faults_in_a_row += 1

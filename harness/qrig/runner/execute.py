@@ -42,9 +42,8 @@ def _read_history(run: RunFolder) -> _History:
 
 
 def _still_to_do(setup: Setup, seed: int, taken: Mapping[Cell, set[int]]) -> Iterator[Boot]:
-    per_config = {name for name, board in setup.rig.boards.items() if board.per_config}
     campaign = setup.campaign
-    for boot in plan(setup.cells, campaign.iterations, campaign.boots, seed, per_config):
+    for boot in plan(setup.cells, campaign.iterations, campaign.boots, seed, setup.rig.image_for):
         blocks = [
             replace(block, iterations=missing)
             for block in boot.blocks

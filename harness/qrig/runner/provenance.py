@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from qrig.build import elf, sources
 from qrig.build.firmware import Firmware
-from qrig.build.zephyr import PrebuiltImage, WestImage
+from qrig.build.zephyr import PrebuiltImage, WestImage, heap_of
 from qrig.runner.setup import Setup
 from qrig.store.manifest import BoardRecord, ImageRecord, LibraryRecord, Manifest, ServerRecord
 
@@ -21,6 +21,7 @@ def _image_record(image: Firmware) -> ImageRecord:
         record.zephyr = image.workspace.version
     if image.path.is_file():
         record.flash_bytes, record.ram_bytes = elf.sizes(image.path)
+        record.heap, record.xtensa = heap_of(image.path), elf.is_xtensa(image.path)
     return record
 
 

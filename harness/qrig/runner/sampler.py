@@ -41,21 +41,20 @@ class Sampler:
         self._boot = boot
         self._timeout_s = timeout_s
         self._network = board.kind.network()
-        self._allocation_errors = 0
+        self._disturbances: set[str] = set()  # since the last sample
         self.link: wifi.Link | None = None
         self.answered = 0  # iterations that the board got through
 
-    def bring_link_up(self) -> bool:
-        """Reads the link, joining first if it must. Returns whether it was down since last time."""
+    def bring_link_up(self) -> None:
+        """Reads the link, joining first if it must."""
         if self._network is None:
-            return False
-        before = self.link
-        if before is None or (link := wifi.read_link(self._agent)) is None:
-            wifi.join(self._agent, self._network, power_save=bool(self._board.power_save))
-            if (link := wifi.read_link(self._agent)) is None:
-                raise BoardFaultError("no-wifi", "the board lost Wi-Fi as soon as it had joined")
-        self.link = link
-        return before is not None and link.joins != before.joins
+            return
+        before, self.link = self.link, self.link and wifi.read_link(self._agent)
+        if before and (self.link is None or self.link.joins != before.joins):
+            self._disturbances.add("wifi-rejoin")
+        if self.link is None:
+            power_save = bool(self._board.power_save)
+            self.link = wifi.join(self._agent, self._network, power_save=power_save)
 
     def run_block(self, block: Block, iterations: deque[int]) -> None:
         """Takes each iteration off the queue as it is attempted."""
@@ -63,7 +62,8 @@ class Sampler:
             return
         trial = TRIALS[block.cell.trial]
         self.bring_link_up()
-        self._allocation_errors = self._agent.allocation_errors
+        self._disturbances.clear()
+        self._agent.ran_out_of_memory = False
         if trial.uses_server:
             assert self._service is not None
             self._service.point(self._agent, block.cell, block.index, self._timeout_s)
@@ -84,6 +84,11 @@ class Sampler:
             aes_hardening=self._agent.greeting["aes_hardening"] == "1",
         )
 
+    def _take_disturbances(self) -> str:
+        seen = sorted(self._disturbances) + ["allocation-error"] * self._agent.ran_out_of_memory
+        self._disturbances, self._agent.ran_out_of_memory = set(), False
+        return " ".join(seen)
+
     def _attempt(self, block: Block, iteration: int, *, is_warmup: bool) -> None:
         """Records a sample whatever happens, then raises if the board or the server is gone."""
         cell, link = block.cell, self.link
@@ -97,18 +102,14 @@ class Sampler:
             result["failed_after_us"] = round((time.monotonic() - began) * 1e6)
         if link:
             result |= {key: getattr(link, key) for key in ("rssi_dbm", "channel", "power_save")}
-        disturbances = []
         try:
             # A lost link shows as a failure or a repeat. Asking more often would slow the run.
-            if not fault and (failed or result.get("retransmissions")) and self.bring_link_up():
-                disturbances.append("wifi-rejoin")
+            if not fault and (failed or result.get("retransmissions")):
+                self.bring_link_up()
         finally:
-            # An error during the warm-ups counts against the block too.
-            if not is_warmup and self._agent.allocation_errors > self._allocation_errors:
-                self._allocation_errors = self._agent.allocation_errors
-                disturbances.append("allocation-error")
-            if disturbances:
-                result["disturbance"] = " ".join(disturbances)
+            # What happens during the warm-ups counts against the block too.
+            if not is_warmup and (disturbances := self._take_disturbances()):
+                result["disturbance"] = disturbances
             position = {"boot": self._boot, "block": block.index, "iteration": iteration}
             timestamp = datetime.now(UTC).isoformat(timespec="milliseconds")
             sample = {**cell.columns(), **position, **result, "timestamp": timestamp}

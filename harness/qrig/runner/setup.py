@@ -24,7 +24,7 @@ def tools_for(rig: Rig) -> list[tools.Tool]:
 
 
 def firmware_for(rig: Rig, cells: Sequence[Cell]) -> dict[tuple[str, Contents], Firmware]:
-    wanted = ((c.board, Contents.of(c, per_config=rig.boards[c.board].per_config)) for c in cells)
+    wanted = ((cell.board, rig.image_for(cell)) for cell in cells)
     return {
         (name, contents): rig.boards[name].kind.firmware(rig.boards[name], contents)
         for name, contents in dict.fromkeys(wanted)

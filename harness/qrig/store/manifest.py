@@ -24,6 +24,8 @@ class ImageRecord(_Record):
     ram_bytes: int | None = None  # static, with the stacks
     sha256: str | None = None  # of an image that the user built
     zephyr: str | None = None
+    heap: int | None = None  # where it is built in
+    xtensa: bool = False
 
 
 class BoardRecord(_Record):

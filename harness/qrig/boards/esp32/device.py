@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import IO
 
 from qrig.boards.agent import Agent
-from qrig.boards.esp32 import esptool
+from qrig.boards.esp32 import esptool, usb
 from qrig.boards.esp32.finding import Found, find, run_command
 from qrig.boards.esp32.port import PortLostError
 from qrig.boards.faults import BoardFaultError, BoardUnusableError
@@ -70,7 +70,9 @@ class Esp32:
         try:
             agent = self._restart(image)
         except BoardFaultError as fault:
-            raise BoardUnusableError(f"after flashing, {fault}") from fault
+            needs_overlay = fault.status == "no-answer" and self.port.is_on_the_chip
+            hint = f". This port needs build_options = {usb.CONSOLE_ON_THE_CHIP!r}" * needs_overlay
+            raise BoardUnusableError(f"after flashing, {fault}{hint}") from fault
         if not agent.runs(image.build_id):
             raise BoardUnusableError(
                 f"after flashing build {image.build_id}, the board still runs "
@@ -90,7 +92,12 @@ class Esp32:
                 raise
             else:
                 remedy = self._cycle_power if self._settings.power_command else self._reset
-        return self._greet_after(remedy, image)
+        try:
+            return self._greet_after(remedy, image)
+        except BoardFaultError as fault:
+            if fault.status == "download-mode":
+                raise BoardUnusableError(str(fault)) from fault
+            raise
 
     def _greet_after(self, reset: Callable[[], bool], image: Firmware | None) -> Agent:
         """`reset` returns whether it could do anything."""
@@ -157,7 +164,7 @@ def attached(name: str, settings: BoardSettings, log: IO[bytes]) -> Iterator[Esp
                 device.greet()
             except BoardFaultError as fault:
                 raise BoardUnusableError(
-                    f"nothing answers on {found.port.name}: {fault}, and {found.complaint} "
+                    f"nothing answers on {found.port.name}: {fault}, and {found.complaint}. "
                     "Check the board's power, and that this is its port"
                 ) from fault
         yield device

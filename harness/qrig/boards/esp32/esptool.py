@@ -23,10 +23,8 @@ class FlasherError(QrigError):
 
 
 def _complaint(error: ToolError) -> str:
-    if said := re.findall(
-        r"(?:A (?:fatal|serial exception) error occurred|Error): *(.+)", error.output, re.I
-    ):
-        return f"esptool: {said[-1].strip()}"
+    if said := re.findall(r"^.*(?:error occurred|Error): *(.+)", error.output, re.I | re.M):
+        return f"esptool: {said[-1].strip(' .!│')}"
     ending = str(error).splitlines()[0].removeprefix(sys.executable).strip(" :")
     return f"esptool {ending}: {' '.join(error.output.split())[-200:]}"
 

@@ -6,6 +6,7 @@ import fcntl
 import grp
 import os
 import struct
+import threading
 import time
 import warnings
 
@@ -22,6 +23,7 @@ _RETURN_SECONDS = 15
 _WRITE_SECONDS = 5
 _RESET_SECONDS = 0.1
 _TIOCGEXCL = 0x80045440
+_filtering_warnings = threading.Lock()
 
 
 class PortLostError(EOFError):
@@ -72,6 +74,10 @@ class Port:
         return os.path.realpath(self.name) if self.is_local else self.name.partition("?")[0]
 
     @property
+    def is_on_the_chip(self) -> bool:
+        return bool(self._usb and self._usb.adapter == usb.ON_THE_CHIP)
+
+    @property
     def is_open(self) -> bool:
         return self._serial is not None
 
@@ -100,9 +106,12 @@ class Port:
         )
         if self.is_local:
             link.exclusive, link.write_timeout = True, _WRITE_SECONDS
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", category=DeprecationWarning, module="serial")
             link.open()
+        else:
+            # pyserial 3.5 starts its reader in a deprecated way. Filters are shared by all threads.
+            with _filtering_warnings, warnings.catch_warnings():
+                warnings.filterwarnings("ignore", category=DeprecationWarning, module="serial")
+                link.open()
         try:
             # Root may open a port that screen or minicom has made exclusive.
             if self.is_local and struct.unpack("i", fcntl.ioctl(link, _TIOCGEXCL, bytes(4)))[0]:

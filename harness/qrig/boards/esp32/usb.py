@@ -6,12 +6,15 @@ from pathlib import Path
 
 from serial.tools import list_ports
 
+ON_THE_CHIP = "USB-JTAG"
+# A Zephyr board's console is on UART0 unless its build has this option.
+CONSOLE_ON_THE_CHIP = "-DEXTRA_DTC_OVERLAY_FILE=usb-console.overlay"
 # By USB vendor, then the products that ESP32 boards carry.
 _ADAPTERS = {
     0x10C4: ("CP210x", {0xEA60, 0xEA70, 0xEA71}),
     0x1A86: ("CH340", {0x7523, 0x7522, 0x55D3, 0x55D4}),
     0x0403: ("FTDI", {0x6001, 0x6010, 0x6011, 0x6014, 0x6015}),
-    0x303A: ("USB-JTAG", {0x1001}),
+    0x303A: (ON_THE_CHIP, {0x1001}),
 }
 _LASTING_NAMES = Path("/dev/serial/by-id")
 

@@ -1,0 +1,100 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from qrig.campaign import cells
+from qrig.campaign.campaign_file import Campaign
+from qrig.campaign.rig_file import Rig
+from qrig.common import algorithms
+from qrig.common.configurations import configurations_in
+from qrig.trials import TRIALS
+from support import cli
+
+ROOT = Path(__file__).parents[2]
+NOX = ["-m", "nox", "--noxfile", ROOT / "noxfile.py"]
+# Stands for an environment that has nox and none of the rig's libraries.
+BARE = """
+import runpy, sys
+for name in "pydantic cryptography serial yaml numpy typer rich elftools".split():
+    sys.modules[name] = None
+runpy.run_module("nox", run_name="__main__")
+"""
+
+
+def python(*arguments, **env):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = os.environ | {"PATH": path, "PWD": os.getcwd()} | env
+    return subprocess.run(
+        [sys.executable, *arguments],
+        env=env,
+        capture_output=True,
+        text=True,
+        timeout=590,
+        check=False,
+    )
+
+
+def test_the_sessions_are_listed_without_the_rigs_libraries():
+    done = python("-c", BARE, *NOX[2:], "--list")
+    names = set(re.findall(r"^[*-] (\S+) ->", done.stdout, re.M))
+    assert {"lint", "tests", "notebooks", "config(ml-kem-512+ml-dsa-44+verify/paper)"} <= names
+    # Twelve DTLS configurations, plain CoAP and the pool, in two profiles.
+    assert sum(name.startswith("config(") for name in names) == 28
+
+
+def test_one_configurations_session_measures_it_and_no_other(lab):
+    matrix = {"KEX": ["ML_KEM_512", "P-256"], "verify": [False, True]}
+    lab.write("mine.toml", {"iterations": 3, "trials": ["handshake", "refill"], "matrix": matrix})
+    lab.rig({"sim": lab.entry(lab.board())})
+    session = ["--no-venv", "--no-install", "--session", "config(ml-kem-512+ml-dsa-44/fast)"]
+    out = ["--", "--out", lab.folder / "run"]
+    done = python(*NOX, *session, *out, QRIG_CAMPAIGN="mine.toml", QRIG_RIG="rig.toml")
+    assert done.returncode == 0, done.stderr
+    samples = [(s["board"], s["kex"], s["verify"], s["status"]) for s in cli.exported("run")]
+    assert samples == [("sim", "ml-kem-512", "false", "ok")] * 6
+
+
+def test_a_bad_campaign_is_explained(lab):
+    lab.write("mine.toml", {"matrix": {"kex": "kyber512"}})
+    done = python(*NOX, "--list", QRIG_CAMPAIGN="mine.toml")
+    assert ("write 'ml-kem-512'" in done.stderr, "Traceback" in done.stderr) == (True, False)
+
+
+def some(values):
+    return st.lists(st.sampled_from(list(values)), min_size=1, max_size=3)
+
+
+@given(
+    some(TRIALS),
+    st.fixed_dictionaries(
+        {},
+        optional={
+            "kex": some(algorithms.KEY_EXCHANGES),
+            "sig": some(algorithms.SIGNATURES),
+            "verify": some([True, False]),
+            "profile": some(algorithms.PROFILES),
+        },
+    ),
+)
+def test_the_sessions_cover_every_cell_once(trials, matrix):
+    table = {"trials": trials, "matrix": matrix, "pool_sizes": 32}
+    rig = Rig.model_validate({"boards": {"none": {"target": "rv32"}}})
+    campaign = Campaign.model_validate(table)
+    globs = configurations_in(table).values()
+    chosen = [cell.name for glob in globs for cell in cells.expand(campaign, rig, glob)]
+    assert sorted(chosen) == sorted(cell.name for cell in cells.expand(campaign, rig))
+
+
+@pytest.mark.parametrize("notebook", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda p: p.stem)
+def test_a_notebook_runs(lab, notebook):
+    copy = shutil.copy(notebook, lab.folder)
+    done = python("-m", "jupyter", "execute", "--inplace", copy, TMPDIR=str(lab.folder))
+    assert done.returncode == 0, done.stderr
+    assert '"image/png"' in Path(copy).read_text()
