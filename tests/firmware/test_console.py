@@ -61,4 +61,4 @@ def test_a_ca_cannot_overrun_its_buffer(boot):
 
 
 def test_each_boot_has_its_own_id(boot):
-    assert len({boot(target).run("hello")["boot"] for target in ("host", "rv32") * 2}) == 4
+    assert len({boot(target).agent.boot_id for target in ("host", "rv32") * 2}) == 4

@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 import qrig
 from qrig.boards import TARGETS, lines
-from qrig.boards.agent import Agent, BoardFaultError
+from qrig.boards.agent import Agent
+from qrig.boards.faults import BoardFaultError
+from qrig.boards.transcript import Transcript
 from qrig.common.cell import Cell
 from qrig.trials import outcome
 from support.cli import exported
@@ -33,8 +35,7 @@ class Tampered:
 
 
 def tampered(board, change):
-    board.agent._console = Tampered(board.console, change)
-    board.agent._log = io.BytesIO()
+    board.agent.transcript = Transcript(Tampered(board.console, change), io.BytesIO())
     return board.agent
 
 
@@ -45,7 +46,7 @@ def tampered(board, change):
         lambda line: line[:30] + b"\n",
         lambda line: b"boot noise \xff\xfe\n[wifi] up " + line,
         lambda line: line[:20] + b"[wifi] up\n" + line[20:],
-        lambda line: lines.encode(1, "done", {"status": "ok", "instructions": 1}) + line,
+        lambda line: lines.encode(1, "done", lines.decode(line).fields | {"instructions": 1}) + line,
     ],
     ids=["changed", "cut", "noise-before", "noise-inside", "stale"],
 )
@@ -55,9 +56,15 @@ def test_damage_never_gives_a_wrong_number(boot, change):
     assert tampered(board, change).ask("pool", POOL, 60)["instructions"] == truth
 
 
+def test_a_reply_that_is_lost_whole_is_asked_for_once_the_span_must_be_over(boot):
+    assert tampered(boot("rv32"), lambda line: b"").ask("pool", POOL, 2)["status"] == "ok"
+
+
 def test_silence_and_reboots_are_faults(boot):
+    deaf = tampered(boot("rv32"), bytes)
+    deaf.transcript.console.write = lambda data: None
     with pytest.raises(BoardFaultError, match=r"did not answer 'pool' in 0.3 s"):
-        tampered(boot("rv32"), lambda line: b"").ask("pool", POOL, 0.3)
+        deaf.ask("pool", POOL, 0.3)
     with pytest.raises(BoardFaultError, match="rebooted"):
         tampered(boot(), lambda line: lines.encode(0, "hello", {})).ask("pool", POOL, 60)
 

@@ -49,7 +49,7 @@ def place(lab, monkeypatch):
     monkeypatch.setenv("no_grpc_proxy", "127.0.0.1")
     with socket.create_server(("127.0.0.1", 0)) as reserved:
         place = Place(
-            f"127.0.0.1:{reserved.getsockname()[1]}", lab.board(flashed=False, remote=True)
+            f"127.0.0.1:{reserved.getsockname()[1]}", lab.board(remote=True)
         )
     # A fixed port of our own, because the exporter's ser2net would listen on every interface.
     Path("exports.yaml").write_text(
@@ -69,7 +69,7 @@ def test_a_campaign_through_a_place(lab, place):
     while_running = []
     at_trials(place.wire, {2}, lambda line: (while_running.append(place.is_free()), line)[1])
     outcome = lab.run(campaign={"boots": 2}, **place.settings)
-    assert (outcome.statuses(), outcome.record()["flashes"]) == (["ok"] * 6, 1)
+    assert (outcome.statuses(), outcome.record()["flashes"]) == (["ok"] * 6, 0)
     assert (while_running, place.is_free()) == ([False], True)
 
 

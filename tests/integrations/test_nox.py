@@ -43,7 +43,7 @@ def python(*arguments, **env):
 
 def test_the_sessions_are_listed_without_the_rigs_libraries():
     done = python("-c", BARE, *NOX[2:], "--list")
-    names = set(re.findall(r"^[*-] (\S+) ->", done.stdout, re.M))
+    names = set(re.findall(r"^[*-] (\S+) .*->", done.stdout, re.M))
     assert {"lint", "tests", "notebooks", "config(ml-kem-512+ml-dsa-44+verify/paper)"} <= names
     # Twelve DTLS configurations, plain CoAP and the pool, in two profiles.
     assert sum(name.startswith("config(") for name in names) == 28

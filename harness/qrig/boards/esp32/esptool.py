@@ -14,8 +14,9 @@ from qrig.common.errors import QrigError
 from qrig.common.names import squash
 from qrig.common.processes import ToolError, environment, run_tool
 
-_IDENTIFY_SECONDS = 15
-_WRITE_SECONDS = 240
+# Over RFC 2217 each of esptool's commands renegotiates the port, which takes up to 0.3 s.
+IDENTIFY_SECONDS = 45
+_WRITE_SECONDS = 400
 
 
 class FlasherError(QrigError):
@@ -45,9 +46,9 @@ def _run(port: str, arguments: Sequence[str | Path], log: IO[bytes], seconds: fl
     return output
 
 
-def identify(port: str, log: IO[bytes]) -> Chip:
+def identify(port: str, log: IO[bytes], seconds: float = IDENTIFY_SECONDS) -> Chip:
     """Resets the board, twice, and changes nothing on it."""
-    output = _run(port, ["--no-stub", "read-mac"], log, _IDENTIFY_SECONDS)
+    output = _run(port, ["--no-stub", "read-mac"], log, seconds)
     family = re.search(r"^Connected to (\S+)", output, re.M)
     description = re.search(r"^Chip type: *(.+)", output, re.M)
     mac = re.search(r"^(?:BASE )?MAC: *((?:\w\w:){5}\w\w)\s*$", output, re.M)

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
@@ -15,6 +16,7 @@ from qrig.boards.target import Chip
 from qrig.common.processes import ToolError, run_tool
 
 _COMMAND_SECONDS = 30
+_SHORTEST_ATTEMPT_SECONDS = 2
 _SEARCH_SECONDS = 300
 
 
@@ -35,14 +37,18 @@ def run_command(key: str, command: tuple[str, ...], log: IO[bytes]) -> None:
 
 
 def _identify(port: Port, settings: BoardSettings, log: IO[bytes]) -> Found:
-    with contextlib.suppress(esptool.FlasherError):
-        return Found(port, esptool.identify(port.await_name(), log))
-    if settings.power_command:
-        run_command("power_command", settings.power_command, log)
+    """Two attempts share one allowance, so that a silent port is named within a minute."""
+    began = time.monotonic()
     try:
         return Found(port, esptool.identify(port.await_name(), log))
     except esptool.FlasherError as error:
-        return Found(port, None, str(error))
+        complaint, seconds_left = str(error), esptool.IDENTIFY_SECONDS - (time.monotonic() - began)
+    if settings.power_command:
+        run_command("power_command", settings.power_command, log)
+    if seconds_left > _SHORTEST_ATTEMPT_SECONDS:
+        with contextlib.suppress(esptool.FlasherError):
+            return Found(port, esptool.identify(port.await_name(), log, seconds_left))
+    return Found(port, None, complaint)
 
 
 @contextlib.contextmanager
