@@ -122,6 +122,7 @@ def test_per_config_images_on_rv32_hold_only_their_algorithms(lab):
     assert [sample["status"] for sample in outcome.samples] == ["ok"] * 20
     own = outcome.record("own")["images"]
     assert list(own) == ["fast/ml-kem-512+ml-dsa-44", "fast/p256+ml-dsa-44", "fast/none"]
+    assert {sample["image"] for sample in outcome.of("own")} == own.keys()
     sizes = [image["flash_bytes"] for image in own.values()]
     assert len(set(sizes)) == 3
     assert max(sizes) < outcome.record("all")["images"]["fast"]["flash_bytes"]

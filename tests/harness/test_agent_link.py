@@ -46,7 +46,9 @@ def tampered(board, change):
         lambda line: line[:30] + b"\n",
         lambda line: b"boot noise \xff\xfe\n[wifi] up " + line,
         lambda line: line[:20] + b"[wifi] up\n" + line[20:],
-        lambda line: lines.encode(1, "done", lines.decode(line).fields | {"instructions": 1}) + line,
+        lambda line: (
+            lines.encode(1, "done", lines.decode(line).fields | {"instructions": 1}) + line
+        ),
     ],
     ids=["changed", "cut", "noise-before", "noise-inside", "stale"],
 )

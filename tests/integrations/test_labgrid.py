@@ -48,9 +48,7 @@ def place(lab, monkeypatch):
     monkeypatch.setenv("PATH", f"{TOOLS}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("no_grpc_proxy", "127.0.0.1")
     with socket.create_server(("127.0.0.1", 0)) as reserved:
-        place = Place(
-            f"127.0.0.1:{reserved.getsockname()[1]}", lab.board(remote=True)
-        )
+        place = Place(f"127.0.0.1:{reserved.getsockname()[1]}", lab.board(remote=True))
     # A fixed port of our own, because the exporter's ser2net would listen on every interface.
     Path("exports.yaml").write_text(
         f"bench:\n  NetworkSerialPort:\n    host: 127.0.0.1\n    port: {place.wire.number}\n"

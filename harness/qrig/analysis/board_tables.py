@@ -72,7 +72,8 @@ def budget_table(results: Results) -> Table | None:
     groups: dict[str, list[Row]] = {}
     for verdict in verdicts(results):
         fields = [verdict.cell.name, verdict.limit_name, *verdict.shown]
-        row = Row([*fields, "kept" if verdict.kept else "broken"], not verdict.kept)
+        word = "kept" if verdict.kept else "no figure" if verdict.found is None else "broken"
+        row = Row([*fields, word], not verdict.kept)
         groups.setdefault(results.origin(verdict.cell.board), []).append(row)
     columns = ["Cell", "Figure", "Found", "Budget", "Verdict"]
     return Table("Budgets", columns, groups, 2) if groups else None

@@ -21,7 +21,12 @@ class Verdict(NamedTuple):
     @property
     def shown(self) -> tuple[str, str]:
         """What was found and the limit, with digits enough to tell them apart."""
-        return "unknown" if self.found is None else f"{self.found:,.10g}", f"{self.limit:,.10g}"
+        limit = f"{self.limit:,.15g}"
+        if self.found is None:
+            return "unknown", limit
+        digits = max(4, len(str(round(self.found))))
+        short = f"{self.found:,.{digits}g}"
+        return f"{self.found:,.15g}" if short == limit else short, limit
 
     def __str__(self) -> str:
         return f"{self.cell.name}: {self.limit_name} is {', over its budget of '.join(self.shown)}"

@@ -1,4 +1,4 @@
-"""Building images, and fetching the sources that they need."""
+"""Building images ahead of a run."""
 
 from pathlib import Path
 

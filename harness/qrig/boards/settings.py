@@ -33,7 +33,7 @@ def _mac(text: str) -> str:
 
 
 def _words(command: object) -> object:
-    return shlex.split(command) if isinstance(command, str) else command
+    return shlex.split(command.replace("\xa0", " ")) if isinstance(command, str) else command
 
 
 def _command(words: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:

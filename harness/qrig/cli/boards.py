@@ -61,6 +61,8 @@ def boards(
     """Find ESP32 boards, show each one's chip and MAC, and write a starter rig file."""
     if (rig and (write or from_map)) or (write_map and not rig):
         raise InputError("--write-map goes with --rig. --write and --from-map go without it.")
+    if rig and not rig.exists():
+        raise InputError(f"{rig} does not exist. To make it: qrig boards --write {rig}")
     if from_map:
         write_new(write or _STARTER, api.rig_text_from_map(from_map))
     elif write_map:

@@ -9,8 +9,8 @@ from typing import IO
 from qrig.boards.agent import Agent
 from qrig.boards.faults import BoardFaultError, BoardUnusableError
 from qrig.boards.target import Attach, Chip, Device
-from qrig.build.firmware import Firmware
 from qrig.campaign.plan import Block, Boot
+from qrig.common.contents import Contents
 from qrig.runner.clock_check import check_clock
 from qrig.runner.sampler import Recorder, Sampler
 from qrig.runner.server_checks import prove_reach
@@ -34,7 +34,7 @@ class BoardDriver:
         self._held = contextlib.ExitStack()
         self._faults_in_a_row = 0
         self._has_joined = False
-        self._clocks_checked: set[str] = set()
+        self._clocks_checked: set[Contents] = set()
         self._ports_reached: set[int] = set()
         self.device: Device | None = None
         self.faults: list[str] = []
@@ -74,7 +74,7 @@ class BoardDriver:
             try:
                 assert self.device
                 with self.device.boot(image) as agent:
-                    self._run_boot(agent, image, work, service, record)
+                    self._run_boot(agent, boot.contents, work, service, record)
             except BoardFaultError as fault:
                 self._note(fault)
             except BoardUnusableError as error:
@@ -83,7 +83,7 @@ class BoardDriver:
     def _run_boot(
         self,
         agent: Agent,
-        image: Firmware,
+        image: Contents,
         work: deque[tuple[Block, deque[int]]],
         service: Service | None,
         record: Recorder,
@@ -95,12 +95,13 @@ class BoardDriver:
                 f"{'real' if kind.simulated else 'simulated'}. Its figures would be mislabelled"
             )
         # The clock's settings are part of the image.
-        if kind.standalone and image.name not in self._clocks_checked:
+        if kind.standalone and image not in self._clocks_checked:
             check_clock(agent)
-            self._clocks_checked.add(image.name)
+            self._clocks_checked.add(image)
         sampler = Sampler(
             *(agent, self._board, service, record),
             boot=self._boot_number,
+            image=image,
             timeout_s=self._setup.campaign.timeout_s,
         )
         sampler.bring_link_up()

@@ -12,6 +12,7 @@ from qrig.boards.faults import BoardFaultError
 from qrig.campaign.plan import Block
 from qrig.campaign.rig_file import Board
 from qrig.common.cell import Cell
+from qrig.common.contents import Contents
 from qrig.runner.service import Service
 from qrig.store.samples import Sample
 from qrig.trials import TRIALS, outcome
@@ -32,6 +33,7 @@ class Sampler:
         record: Recorder,
         *,
         boot: int,
+        image: Contents,
         timeout_s: float,
     ) -> None:
         self._agent = agent
@@ -39,6 +41,7 @@ class Sampler:
         self._service = service
         self._record = record
         self._boot = boot
+        self._image = image
         self._timeout_s = timeout_s
         self._network = board.kind.network()
         self._disturbances: set[str] = set()  # since the last sample
@@ -112,7 +115,13 @@ class Sampler:
                 result["disturbance"] = disturbances
             position = {"boot": self._boot, "block": block.index, "iteration": iteration}
             timestamp = datetime.now(UTC).isoformat(timespec="milliseconds")
-            sample = {**cell.columns(), **position, **result, "timestamp": timestamp}
+            sample = {
+                **cell.columns(),
+                **position,
+                **result,
+                "image": self._image.key,
+                "timestamp": timestamp,
+            }
             self._record(cell, sample, is_warmup)
         if failed and self._service:
             self._service.check()

@@ -14,7 +14,7 @@ _BASE = Path(__file__).resolve().parent.parent
 _SECONDS = 1500
 
 
-class Build(WestCommand):
+class Build(WestCommand):  # type: ignore[misc]
     def __init__(self) -> None:
         summary = "compile an application against the stand-in"
         super().__init__("build", summary, summary, accepts_unknown_args=True)
