@@ -2,6 +2,7 @@
 #include <strings.h>
 #include <time.h>
 
+#define SINGLE_THREADED
 #define NO_WOLFSSL_SERVER
 #define NO_ERROR_STRINGS
 #define WOLFSSL_NO_GETPID

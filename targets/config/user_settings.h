@@ -2,7 +2,6 @@
 #ifndef QRIG_USER_SETTINGS_H
 #define QRIG_USER_SETTINGS_H
 
-#define SINGLE_THREADED
 #define WOLFSSL_USER_IO
 #define WOLFSSL_NO_SOCK
 #define NO_WRITEV

@@ -1,16 +1,14 @@
 #include "qrig/client.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "algorithms.h"
+#include "fetch.h"
 #include "glue/traffic.h"
 #include "heap.h"
 #include "qrig/entropy.h"
-#include "reply_check.h"
 #include "tls.h"
 #include "wipe.h"
-#include "wire.h"
 
 enum { NS_PER_MS = 1000000 };
 
@@ -73,45 +71,6 @@ static void on_nack(coap_session_t *session, const coap_pdu_t *sent, coap_nack_r
     }
 }
 
-/* The label ends up on the console, so nothing that could break a line gets through. */
-static void copy_source_label(qr_client *client, const coap_pdu_t *reply)
-{
-    coap_opt_iterator_t iterator;
-    const coap_opt_t *option = coap_check_option(reply, QR_SOURCE_OPTION, &iterator);
-    size_t length = option == NULL ? 0 : coap_opt_length(option);
-
-    if (length >= sizeof client->source) {
-        length = sizeof client->source - 1;
-    }
-    for (size_t i = 0; i < length; i++) {
-        char letter = (char)coap_opt_value(option)[i];
-        client->source[i] = letter > '*' && letter <= 'z' ? letter : '?';
-    }
-    client->source[length] = '\0';
-}
-
-static qr_status take_reply(qr_client *client, const coap_pdu_t *reply)
-{
-    coap_pdu_code_t code = coap_pdu_get_code(reply);
-    const uint8_t *payload = NULL;
-    size_t length = 0;
-
-    if (code != COAP_RESPONSE_CODE_CONTENT) {
-        client->detail = 100 * (code >> 5) + (code & 31);
-        return QR_ERROR_REPLY;
-    }
-    copy_source_label(client, reply);
-    if (!coap_get_data(reply, &length, &payload) || length != client->internal.reply_length) {
-        client->detail = (int)length;
-        return QR_WRONG_LENGTH;
-    }
-    if (!qr_reply_is_plausible(payload, length)) {
-        return QR_BAD_ENTROPY;
-    }
-    memcpy(client->internal.reply, payload, length);
-    return QR_OK;
-}
-
 static coap_response_t on_response(coap_session_t *session, const coap_pdu_t *sent,
                                    const coap_pdu_t *reply, coap_mid_t id)
 {
@@ -124,7 +83,7 @@ static coap_response_t on_response(coap_session_t *session, const coap_pdu_t *se
     if (client->internal.waiting && client->internal.reply != NULL &&
         token.length == sizeof client->internal.token &&
         memcmp(token.s, client->internal.token, token.length) == 0) {
-        settle(client, take_reply(client, reply));
+        settle(client, qr_fetch_take_reply(client, reply));
     }
     return COAP_RESPONSE_OK;
 }
@@ -181,7 +140,8 @@ static bool is_plain(const qr_client_config *config)
 
 static bool is_complete(const qr_client_config *config)
 {
-    if (config->kex == NULL || config->timeout_ms == 0 || config->timeout_ms > INT32_MAX) {
+    if (config->kex == NULL || config->timeout_ms == 0 || config->timeout_ms > INT32_MAX ||
+        (config->is_original_server && config->is_mixed_path)) {
         return false;
     }
     if (is_plain(config)) {
@@ -253,27 +213,23 @@ qr_status qr_client_connect(qr_client *client, const qr_client_config *config)
 
 static bool send_request(qr_client *client, size_t length)
 {
+    const qr_client_config *config = client->internal.config;
     coap_session_t *session = client->internal.session;
     uint8_t *token = client->internal.token;
-    char query[sizeof QR_SIZE_QUERY + 10];
-    int query_length = snprintf(query, sizeof query, QR_SIZE_QUERY "%u", (unsigned)length);
     coap_pdu_t *request = coap_new_pdu(COAP_MESSAGE_CON, COAP_REQUEST_CODE_GET, session);
 
     if (request == NULL) {
         return false;
     }
     /* Without DTLS, an unguessable token is all that ties a reply to us (RFC 7252, 5.3.1). */
-    if (is_plain(client->internal.config)) {
+    if (is_plain(config)) {
         random_for_coap(token, sizeof client->internal.token);
     } else {
         client->internal.requests++;
         memcpy(token, &client->internal.requests, sizeof client->internal.token);
     }
     if (!coap_add_token(request, sizeof client->internal.token, token) ||
-        !coap_add_option(request, COAP_OPTION_URI_PATH, sizeof QR_ENTROPY_PATH - 1,
-                         (const uint8_t *)QR_ENTROPY_PATH) ||
-        !coap_add_option(request, COAP_OPTION_URI_QUERY, (size_t)query_length,
-                         (const uint8_t *)query)) {
+        !qr_fetch_add_options(request, config, length, is_plain(config))) {
         coap_delete_pdu(request);
         return false;
     }
@@ -285,14 +241,20 @@ qr_status qr_client_fetch(qr_client *client, uint8_t *out, size_t length)
     if (client->internal.session == NULL || length < QR_FETCH_MIN || length > QR_FETCH_MAX) {
         return QR_BAD_ARGUMENT;
     }
+    /* The original server gives 8 bytes at a time. The requests share one deadline. */
+    size_t most = client->internal.config->is_original_server ? QR_ORIGINAL_REPLY_BYTES : length;
     uint64_t deadline = begin(client);
+    qr_status status = QR_OK;
     client->source[0] = '\0';
-    client->internal.reply = out;
-    client->internal.reply_length = length;
-    if (!send_request(client, length)) {
-        settle(client, QR_NETWORK_ERROR);
+    for (size_t done = 0; status == QR_OK && done < length; done += most) {
+        client->internal.waiting = true;
+        client->internal.reply = out + done;
+        client->internal.reply_length = length - done < most ? length - done : most;
+        if (!send_request(client, length)) {
+            settle(client, QR_NETWORK_ERROR);
+        }
+        status = finish(client, deadline);
     }
-    qr_status status = finish(client, deadline);
     client->internal.reply = NULL;
     return status;
 }

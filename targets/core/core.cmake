@@ -38,8 +38,10 @@ add_library(${prefix}core STATIC
   core/calendar.c
   core/client.c
   core/entropy.c
+  core/fetch.c
   core/hash.c
   core/heap.c
+  core/number_reply.c
   core/pool.c
   core/reply_check.c
   core/status.c

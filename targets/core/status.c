@@ -24,6 +24,7 @@ const char *qr_status_name(qr_status status)
         [QR_WRONG_LENGTH] = "wrong-length",
         [QR_BAD_ENTROPY] = "bad-entropy",
         [QR_NO_WIFI] = "no-wifi",
+        [QR_MALFORMED_REPLY] = "malformed-reply",
     };
     return (unsigned)status < sizeof names / sizeof *names ? names[status] : "unknown";
 }

@@ -1,115 +1,101 @@
 #include "identities.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
-#include <wolfssl/options.h>
-#include <wolfssl/ssl.h>
+#include <wolfssl/internal.h>
 
 #include "wipe.h"
 
-enum { PEM_MAX = 32768, DER_MAX = 8192 };
+enum { PEM_MAX = 131072 };
 
-/* Kept as DER because libcoap parses them again for every session. */
 typedef struct identity {
     struct identity *next;
     const char *name;
-    coap_dtls_key_t key;
-    uint8_t certificate[DER_MAX];
-    uint8_t private_key[DER_MAX];
+    WOLFSSL_CTX *context;
 } identity;
+
+typedef int loader(WOLFSSL_CTX *context, const unsigned char *data, long length, int format);
 
 static identity *first, **last_link = &first;
 
-/* Returns the DER length, or zero. */
-static size_t read_pem(const char *folder, const char *name, bool is_key, uint8_t der[DER_MAX])
+static bool load_pem(WOLFSSL_CTX *context, const char *path, loader *load, const char *what)
 {
-    char path[PATH_MAX];
-    uint8_t pem[PEM_MAX];
-
-    snprintf(path, sizeof path, "%s/%s.%s", folder, name, is_key ? "key" : "pem");
+    static uint8_t pem[PEM_MAX];
     FILE *file = fopen(path, "rb");
+
     if (file == NULL) {
-        fprintf(stderr, "cannot read %s: %s\n", path, strerror(errno));
-        return 0;
+        fprintf(stderr, "cannot read %s: %m\n", path);
+        return false;
     }
-    /* Unbuffered, so that the key is left in no buffer but ours. */
+    /* Unbuffered, so that a key is left in no buffer but ours. */
     setvbuf(file, NULL, _IONBF, 0);
-    int pem_length = (int)fread(pem, 1, sizeof pem, file);
+    size_t length = fread(pem, 1, sizeof pem, file);
     fclose(file);
-    int length = is_key ? wc_KeyPemToDer(pem, pem_length, der, DER_MAX, NULL)
-                        : wc_CertPemToDer(pem, pem_length, der, DER_MAX, CERT_TYPE);
-    qr_wipe(pem, sizeof pem);
-    if (length <= 0) {
-        fprintf(stderr, "%s is not a PEM %s\n", path, is_key ? "private key" : "certificate");
-        return 0;
+    bool loaded = load(context, pem, (long)length, WOLFSSL_FILETYPE_PEM) == WOLFSSL_SUCCESS;
+    qr_wipe(pem, length);
+    if (!loaded) {
+        fprintf(stderr, "%s is not a PEM %s of a supported kind\n", path, what);
     }
-    return (size_t)length;
+    return loaded;
 }
 
-/* libcoap would find out only during a handshake, and tell nobody. */
-static bool is_usable(const coap_pki_key_asn1_t *pair)
-{
-    WOLFSSL_CTX *trial = wolfSSL_CTX_new(wolfDTLSv1_3_server_method());
-    bool usable =
-        trial != NULL &&
-        wolfSSL_CTX_use_certificate_buffer(trial, pair->public_cert, (long)pair->public_cert_len,
-                                           WOLFSSL_FILETYPE_ASN1) == WOLFSSL_SUCCESS &&
-        wolfSSL_CTX_use_PrivateKey_buffer(trial, pair->private_key, (long)pair->private_key_len,
-                                          WOLFSSL_FILETYPE_ASN1) == WOLFSSL_SUCCESS &&
-        wolfSSL_CTX_check_private_key(trial) == WOLFSSL_SUCCESS;
-
-    wolfSSL_CTX_free(trial);
-    return usable;
-}
-
-bool qr_identities_load(const char *folder, const char *name)
+WOLFSSL_CTX *qr_identities_load(const char *folder, const char *name, const char *client_ca)
 {
     identity *added = calloc(1, sizeof *added);
+    char certificate[PATH_MAX], key[PATH_MAX];
 
-    if (added == NULL) {
-        perror(name);
-        return false;
+    if (added == NULL || (added->context = wolfSSL_CTX_new(wolfDTLS_method())) == NULL) {
+        fprintf(stderr, "no memory for %s\n", name);
+        free(added);
+        return NULL;
     }
+    added->name = name;
     *last_link = added;
     last_link = &added->next;
-    added->name = name;
-    added->key.key_type = COAP_PKI_KEY_ASN1;
 
-    coap_pki_key_asn1_t *pair = &added->key.key.asn1;
-    pair->public_cert = added->certificate;
-    pair->public_cert_len = read_pem(folder, name, false, added->certificate);
-    pair->private_key = added->private_key;
-    pair->private_key_len = read_pem(folder, name, true, added->private_key);
-    if (pair->public_cert_len == 0 || pair->private_key_len == 0) {
-        return false;
+    WOLFSSL_CTX *context = added->context;
+    snprintf(certificate, sizeof certificate, "%s/%s.pem", folder, name);
+    snprintf(key, sizeof key, "%s/%s.key", folder, name);
+    if (!load_pem(context, certificate, wolfSSL_CTX_use_certificate_chain_buffer_format,
+                  "certificate") ||
+        !load_pem(context, key, wolfSSL_CTX_use_PrivateKey_buffer, "private key") ||
+        (client_ca != NULL &&
+         !load_pem(context, client_ca, wolfSSL_CTX_load_verify_buffer, "CA certificate"))) {
+        return NULL;
     }
-    if (!is_usable(pair)) {
-        fprintf(stderr, "%s/%s.key is not the key of %s.pem, or is of an unsupported kind\n",
-                folder, name, name);
-        return false;
+    if (wolfSSL_CTX_check_private_key(context) != WOLFSSL_SUCCESS) {
+        fprintf(stderr, "%s is not the key of %s\n", key, certificate);
+        return NULL;
     }
-    return true;
+    return context;
 }
 
-coap_dtls_key_t *qr_identities_find(const char *name)
+static WOLFSSL_CTX *find(const char *name)
 {
     for (identity *each = first; each != NULL; each = each->next) {
         if (strcasecmp(each->name, name) == 0) {
-            return &each->key;
+            return each->context;
         }
     }
-    return &first->key;
+    return first->context;
+}
+
+bool qr_identities_use(WOLFSSL *ssl, const char *name)
+{
+    WOLFSSL_CTX *context = find(name);
+
+    /* wolfSSL copies everything but this, without which it picks the wrong level of ML-DSA. */
+    ssl->pkCurveOID = context->pkCurveOID;
+    return wolfSSL_set_SSL_CTX(ssl, context) != NULL;
 }
 
 void qr_identities_free(void)
 {
     while (first != NULL) {
         identity *next = first->next;
-        qr_wipe(first, sizeof *first);
+        wolfSSL_CTX_free(first->context);
         free(first);
         first = next;
     }

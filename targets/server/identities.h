@@ -1,16 +1,16 @@
-/* The server's certificates, one for each server name. */
+/* The server's certificates, one for each server name, each parsed once. */
 #ifndef QRIG_IDENTITIES_H
 #define QRIG_IDENTITIES_H
 
-#include "coap_config.h"
-
-#include <coap3/coap.h>
 #include <stdbool.h>
+#include <wolfssl/options.h>
+#include <wolfssl/ssl.h>
 
-/* Reads NAME.pem and NAME.key from the folder. Says why on standard error if it cannot. */
-bool qr_identities_load(const char *folder, const char *name);
-/* The identity of that name. A client that asks for no name, or an unknown one, gets the first. */
-coap_dtls_key_t *qr_identities_find(const char *name);
+/* Reads NAME.pem and NAME.key from the folder, and the CAs of clients from a file unless that is
+ * NULL. Says why on standard error, and returns NULL, if it cannot. */
+WOLFSSL_CTX *qr_identities_load(const char *folder, const char *name, const char *client_ca);
+/* Gives a session the identity of that name. For an unknown name it gets the first. */
+bool qr_identities_use(WOLFSSL *ssl, const char *name);
 void qr_identities_free(void);
 
 #endif

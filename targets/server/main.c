@@ -1,145 +1,140 @@
 /* The entropy server. `qrig serve` and `qrig run` start it, and read its "ready" line. */
-#include <errno.h>
-#include <getopt.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/signalfd.h>
+#include <unistd.h>
 
-#include "algorithms.h"
-#include "identities.h"
-#include "listener.h"
+#include "dtls.h"
+#include "http.h"
+#include "worker.h"
 
-enum { PLAIN, SECURE, LISTENER_COUNT };
+/* Longer than it takes to notice a device that hangs. */
+enum { FIRST_VERDICT_MS = 3000 };
 
-typedef struct {
-    qr_listener_config config;
-    const char *ports[LISTENER_COUNT];
-    const char *pki;
-} options;
+static qr_options options;
+static qr_service service = {.options = &options};
+static qr_worker workers[QR_MOST_WORKERS];
+static struct MHD_Daemon *http;
+static unsigned http_port;
+static qr_address addresses[QR_LISTENERS];
 
-static const char usage[] =
-    "usage: qrig-server [--bind ADDRESS] [--coap-port N] [--coaps-port N] [--group KEX]...\n"
-    "                   [--mtu N] --pki FOLDER SERVER_NAME...\n";
-
-static bool add_group(qr_listener_config *config, const char *name)
+static void log_line(const char *message)
 {
-    int group = qr_kex_group(name);
-
-    if (group == 0 || config->group_count == QR_MOST_GROUPS) {
-        fprintf(stderr, "cannot offer the key exchange %s\n", name);
-        return false;
-    }
-    config->groups[config->group_count++] = group;
-    return true;
+    fprintf(stderr, "%s\n", message);
 }
 
-static bool parse_options(int argc, char **argv, options *chosen)
-{
-    static const struct option known[] = {
-        {"bind", required_argument, NULL, 'b'},
-        {"coap-port", required_argument, NULL, 'p'},
-        {"coaps-port", required_argument, NULL, 's'},
-        {"group", required_argument, NULL, 'g'},
-        {"pki", required_argument, NULL, 'k'},
-        {"mtu", required_argument, NULL, 'm'},
-        {0},
-    };
-    int letter;
-
-    while ((letter = getopt_long(argc, argv, "", known, NULL)) != -1) {
-        if (letter == 'b') {
-            chosen->config.address = optarg;
-        } else if (letter == 'p' || letter == 's') {
-            chosen->ports[letter == 'p' ? PLAIN : SECURE] = optarg;
-        } else if (letter == 'k') {
-            chosen->pki = optarg;
-        } else if (letter == 'm') {
-            chosen->config.mtu = (unsigned)atoi(optarg);
-        } else if (letter != 'g' || !add_group(&chosen->config, optarg)) {
-            return false;
-        }
-    }
-    return chosen->pki != NULL && optind < argc;
-}
-
-static void log_to_stderr(coap_log_t level, const char *message)
+static void log_from_libcoap(coap_log_t level, const char *message)
 {
     (void)level;
     fputs(message, stderr);
 }
 
-static int open_stop_signals(void)
+static bool open_service(void)
 {
-    sigset_t signals;
+    char error[QR_MESSAGE_MAX];
 
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    return signalfd(-1, &signals, SFD_CLOEXEC);
+    options.source.log = log_line;
+    if ((service.source = qr_source_open(&options.source, error)) == NULL) {
+        log_line(error);
+        return false;
+    }
+    service.limiter = qr_limiter_new(options.requests, options.bytes, options.most_bytes);
+    return service.limiter != NULL && qr_dtls_load(&options);
 }
 
-static bool serve_until_stopped(const qr_listener *listeners, int stop_signals)
+/* Workers share their ports with each other, so first we make sure that nobody else has them. */
+static bool find_ports(void)
 {
-    struct pollfd watched[LISTENER_COUNT + 1] = {
-        [LISTENER_COUNT] = {.fd = stop_signals, .events = POLLIN}};
+    int plain =
+        qr_bind_alone(&addresses[QR_PLAIN], options.plain_address, options.coap_port, SOCK_DGRAM);
+    int secure =
+        qr_bind_alone(&addresses[QR_SECURE], options.address, options.coaps_port, SOCK_DGRAM);
 
-    while (watched[LISTENER_COUNT].revents == 0) {
-        for (int i = 0; i < LISTENER_COUNT; i++) {
-            coap_context_t *context = listeners[i].context;
-            coap_tick_t now;
+    close(plain);
+    close(secure);
+    return plain >= 0 && secure >= 0;
+}
 
-            if (watched[i].revents != 0 && coap_io_process(context, COAP_IO_NO_WAIT) < 0) {
-                return false;
-            }
-            /* Arms libcoap's timer, which wakes the same descriptor. */
-            coap_ticks(&now);
-            coap_io_prepare_epoll(context, now);
-            watched[i] = (struct pollfd){.fd = coap_context_get_coap_fd(context), .events = POLLIN};
-        }
-        if (poll(watched, LISTENER_COUNT + 1, -1) < 0 && errno != EINTR) {
-            perror("poll");
+static bool start_front_ends(void)
+{
+    static char http_origin[sizeof "http://127.0.0.1:65535"];
+
+    if (options.http_port != NULL && (http = qr_http_start(&service, &http_port)) == NULL) {
+        return false;
+    }
+    snprintf(http_origin, sizeof http_origin, "http://127.0.0.1:%hu", (unsigned short)http_port);
+    if (!find_ports()) {
+        return false;
+    }
+    for (unsigned i = 0; i < options.workers; i++) {
+        workers[i].service = &service;
+        workers[i].http_origin = http == NULL ? NULL : http_origin;
+        if (!qr_worker_start(&workers[i], addresses)) {
             return false;
         }
     }
     return true;
 }
 
+/* The cause comes last, because it has spaces. */
+static void announce(const qr_source_status *status)
+{
+    printf("ready build=%s coap=%u coaps=%u http=%u source=%s quantum=%d state=%s cause=%s\n",
+           QR_BUILD_ID, qr_address_port(&addresses[QR_PLAIN]),
+           qr_address_port(&addresses[QR_SECURE]), http_port, qr_source_label(service.source),
+           qr_source_is_quantum(service.source), qr_source_state_name(status->state),
+           status->cause);
+    fflush(stdout);
+}
+
+static bool stop(void)
+{
+    bool ok = true;
+
+    qr_http_stop(http);
+    for (unsigned i = 0; i < options.workers && workers[i].service != NULL; i++) {
+        qr_worker_stop(&workers[i]);
+        ok = ok && !workers[i].has_failed;
+    }
+    qr_dtls_unload();
+    qr_limiter_free(service.limiter);
+    if (service.source != NULL) {
+        qr_source_close(service.source);
+    }
+    return ok;
+}
+
 int main(int argc, char **argv)
 {
-    options chosen = {.config = {.address = "127.0.0.1", .source = &qr_system_source},
-                      .ports = {"5683", "5684"}};
-    qr_listener listeners[LISTENER_COUNT] = {0};
+    qr_source_status status;
+    sigset_t stop_signals;
+    int received;
 
-    if (!parse_options(argc, argv, &chosen)) {
-        fputs(usage, stderr);
+    if (!qr_options_parse(&options, argc, argv)) {
         return 2;
     }
-    int stop_signals = open_stop_signals();
+    signal(SIGPIPE, SIG_IGN);
+    sigemptyset(&stop_signals);
+    sigaddset(&stop_signals, SIGINT);
+    sigaddset(&stop_signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
     coap_startup();
-    coap_set_log_handler(log_to_stderr);
+    coap_set_log_handler(log_from_libcoap);
+    /* Anyone can cause libcoap's warnings, and so fill a disk with them. */
+    coap_set_log_level(options.is_verbose ? COAP_LOG_WARN : COAP_LOG_CRIT);
+    coap_dtls_set_log_level(options.is_verbose ? COAP_LOG_WARN : COAP_LOG_CRIT);
 
-    bool ok = stop_signals >= 0;
-    for (int i = optind; ok && i < argc; i++) {
-        ok = qr_identities_load(chosen.pki, argv[i]);
-    }
-    ok =
-        ok &&
-        qr_listener_open(&listeners[PLAIN], &chosen.config, chosen.ports[PLAIN], COAP_PROTO_UDP) &&
-        qr_listener_open(&listeners[SECURE], &chosen.config, chosen.ports[SECURE], COAP_PROTO_DTLS);
+    bool ok = curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK && open_service();
     if (ok) {
-        printf("ready build=%s coap=%u coaps=%u source=%s quantum=%d\n", QR_BUILD_ID,
-               listeners[PLAIN].port, listeners[SECURE].port, chosen.config.source->label,
-               chosen.config.source->is_quantum);
-        fflush(stdout);
-        ok = serve_until_stopped(listeners, stop_signals);
+        qr_source_read_status(service.source, FIRST_VERDICT_MS, &status);
+        ok = start_front_ends();
     }
-    for (int i = 0; i < LISTENER_COUNT; i++) {
-        qr_listener_close(&listeners[i]);
+    if (ok) {
+        announce(&status);
+        sigwait(&stop_signals, &received);
     }
-    qr_identities_free();
+    ok = stop() && ok;
+    curl_global_cleanup();
     coap_cleanup();
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,109 +1,199 @@
+/* The CoAP resources. */
 #include "resources.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "wipe.h"
 #include "wire.h"
+#include "worker.h"
 
-/* The most that fits in one datagram with room to spare. */
-#define MOST_BYTES 1024
-#define QUOTE(number) #number
-#define AS_TEXT(number) QUOTE(number)
+/* Short, because this worker's other clients wait too. */
+enum { SOURCE_WAIT_MS = 20 };
 
-static bool add_number_option(coap_pdu_t *reply, coap_option_num_t option, unsigned value)
+#define SOURCE_FAILED "the source has failed or is exhausted"
+
+static const char links[] = "</entropy>;rt=\"entropy\";ct=42,</source>;ct=50,</healthz>;ct=50";
+
+static qr_text text_of(const coap_opt_t *option)
 {
-    uint8_t encoded[4];
-    return coap_add_option(reply, option, coap_encode_var_safe(encoded, sizeof encoded, value),
-                           encoded) != 0;
+    return (qr_text){(const char *)coap_opt_value(option), coap_opt_length(option)};
 }
 
-static void refuse(coap_pdu_t *reply, coap_pdu_code_t code, const char *reason)
+static const coap_opt_t *option_of(const qr_exchange *exchange, coap_option_num_t number)
 {
-    coap_pdu_set_code(reply, code);
-    coap_add_data(reply, strlen(reason), (const uint8_t *)reason);
+    coap_opt_iterator_t iterator;
+
+    return coap_check_option(exchange->request, number, &iterator);
 }
 
-/* Zero unless the query is exactly "bytes=N", with N in range. */
-static size_t requested_size(const coap_string_t *query)
+static bool accepts(const qr_exchange *exchange, unsigned content_format)
 {
-    const size_t prefix = sizeof QR_SIZE_QUERY - 1;
-    size_t size = 0;
+    const coap_opt_t *wanted = option_of(exchange, COAP_OPTION_ACCEPT);
 
-    if (query == NULL || query->length < prefix || memcmp(query->s, QR_SIZE_QUERY, prefix) != 0) {
-        return 0;
-    }
-    for (size_t i = prefix; i < query->length; i++) {
-        unsigned digit = (unsigned)(query->s[i] - '0');
-        size = size * 10 + digit;
-        if (digit > 9 || size > MOST_BYTES) {
-            return 0;
-        }
-    }
-    return size;
-}
-
-static void get_entropy(coap_resource_t *resource, coap_session_t *session,
-                        const coap_pdu_t *request, const coap_string_t *query, coap_pdu_t *reply)
-{
-    const qr_source *source = coap_resource_get_userdata(resource);
-    size_t size = requested_size(query);
-    uint8_t bytes[MOST_BYTES];
-    (void)session;
-    (void)request;
-
-    if (size == 0) {
-        refuse(reply, COAP_RESPONSE_CODE_BAD_REQUEST, "use ?bytes=1.." AS_TEXT(MOST_BYTES));
-    } else if (!source->read(bytes, size)) {
-        refuse(reply, COAP_RESPONSE_CODE_SERVICE_UNAVAILABLE, "the source failed");
-    } else {
-        /* Max-Age 0 forbids a proxy to give the same bytes to someone else. */
-        bool built = add_number_option(reply, COAP_OPTION_CONTENT_FORMAT,
-                                       COAP_MEDIATYPE_APPLICATION_OCTET_STREAM) &&
-                     add_number_option(reply, COAP_OPTION_MAXAGE, 0) &&
-                     coap_add_option(reply, QR_SOURCE_OPTION, strlen(source->label),
-                                     (const uint8_t *)source->label) &&
-                     coap_add_data(reply, size, bytes);
-        coap_pdu_set_code(reply,
-                          built ? COAP_RESPONSE_CODE_CONTENT : COAP_RESPONSE_CODE_INTERNAL_ERROR);
-    }
-    qr_wipe(bytes, size);
-}
-
-static void get_source(coap_resource_t *resource, coap_session_t *session,
-                       const coap_pdu_t *request, const coap_string_t *query, coap_pdu_t *reply)
-{
-    const qr_source *source = coap_resource_get_userdata(resource);
-    char json[96];
-    (void)session;
-    (void)request;
-    (void)query;
-
-    snprintf(json, sizeof json, "{\"source\":\"%s\",\"quantum\":%s}", source->label,
-             source->is_quantum ? "true" : "false");
-    bool built =
-        add_number_option(reply, COAP_OPTION_CONTENT_FORMAT, COAP_MEDIATYPE_APPLICATION_JSON) &&
-        coap_add_data(reply, strlen(json), (const uint8_t *)json);
-    coap_pdu_set_code(reply,
-                      built ? COAP_RESPONSE_CODE_CONTENT : COAP_RESPONSE_CODE_INTERNAL_ERROR);
-}
-
-static bool add(coap_context_t *context, const char *path, coap_method_handler_t get,
-                const qr_source *source)
-{
-    coap_resource_t *resource = coap_resource_init(coap_make_str_const(path), 0);
-
-    if (resource == NULL) {
+    if (wanted != NULL &&
+        coap_decode_var_bytes(coap_opt_value(wanted), coap_opt_length(wanted)) != content_format) {
+        qr_exchange_refuse(exchange, 406, "", 0);
         return false;
     }
-    coap_resource_set_userdata(resource, (void *)source);
-    coap_register_request_handler(resource, COAP_REQUEST_GET, get);
-    coap_add_resource(context, resource);
     return true;
 }
 
-bool qr_resources_add(coap_context_t *context, const qr_source *source)
+/* Every block is a new draw, so nothing is kept, and asking again never gives the same bytes. */
+static void give_entropy(const qr_exchange *exchange, const qr_request *request)
 {
-    return add(context, QR_ENTROPY_PATH, get_entropy, source) &&
-           add(context, "source", get_source, source);
+    uint8_t bytes[QR_LARGEST_BLOCK];
+    qr_origin origin;
+    qr_block block;
+
+    if (!accepts(exchange, COAP_MEDIATYPE_APPLICATION_OCTET_STREAM) ||
+        !qr_exchange_choose_block(exchange, request->bytes, QR_SOURCE_OPTION_BYTES, &block) ||
+        !qr_exchange_admit(exchange, block.offset == 0, block.length)) {
+        return;
+    }
+    if (qr_service_draw(exchange->service, request->path, bytes, block.length, SOURCE_WAIT_MS,
+                        &origin)) {
+        qr_exchange_send(exchange, 205, COAP_MEDIATYPE_APPLICATION_OCTET_STREAM, &block,
+                         origin.label, bytes);
+    } else {
+        qr_exchange_refuse(exchange, 503, SOURCE_FAILED, 1);
+    }
+    qr_wipe(bytes, block.length);
+}
+
+static void give_text(const qr_exchange *exchange, unsigned content_format, const char *text,
+                      size_t length)
+{
+    qr_block block;
+
+    if (accepts(exchange, content_format) &&
+        qr_exchange_choose_block(exchange, length, 0, &block) &&
+        qr_exchange_admit(exchange, block.offset == 0, block.length)) {
+        qr_exchange_send(exchange, 205, content_format, &block, NULL, text + block.offset);
+    }
+}
+
+static void give_number(const qr_exchange *exchange, const qr_request *request)
+{
+    uint8_t bytes[QR_NUMBER_BYTES];
+    char json[QR_JSON_MAX];
+    qr_origin origin;
+
+    if (qr_service_draw(exchange->service, request->path, bytes, request->bytes, SOURCE_WAIT_MS,
+                        &origin)) {
+        qr_exchange_send_whole(exchange, 205, json,
+                               qr_number_json(json, bytes, request->bytes, origin));
+    } else {
+        qr_exchange_send_whole(exchange, 503, json, qr_error_json(json, SOURCE_FAILED));
+    }
+    qr_wipe(bytes, sizeof bytes);
+    qr_wipe(json, sizeof json);
+}
+
+/* Only the size and the path are taken from the URI. It never chooses where a request goes. */
+static void serve_proxy_uri(const qr_exchange *exchange, qr_worker *worker, qr_text uri)
+{
+    const char *backend = exchange->service->options->proxy_backend, *complaint;
+    qr_request request;
+
+    if (qr_proxy_finish(exchange)) {
+        return;
+    }
+    if (!(qr_request_from_uri(&request, uri, QR_ORIGINAL_ORIGIN) ||
+          qr_request_from_uri(&request, uri, backend) ||
+          qr_request_from_uri(&request, uri, worker->http_origin)) ||
+        request.route != QR_ROUTE_NUMBER) {
+        qr_exchange_refuse(exchange, 505, "only /random_number of the back end", 0);
+    } else if ((complaint = qr_request_complaint(&request, QR_NUMBER_BYTES)) != NULL) {
+        qr_exchange_refuse(exchange, 400, complaint, 0);
+    } else if (!qr_exchange_admit(exchange, 1, request.bytes)) {
+        return;
+    } else if (backend == NULL) {
+        give_number(exchange, &request);
+    } else {
+        qr_proxy_begin(&worker->proxy, exchange, &request);
+    }
+}
+
+static qr_request request_of(const qr_exchange *exchange)
+{
+    coap_string_t *path = coap_get_uri_path(exchange->request);
+    qr_request request =
+        qr_request_for(path == NULL ? qr_text_of(NULL) : (qr_text){(char *)path->s, path->length});
+    coap_opt_iterator_t iterator;
+
+    coap_delete_string(path);
+    coap_option_iterator_init(exchange->request, &iterator, COAP_OPT_ALL);
+    for (const coap_opt_t *option; (option = coap_option_next(&iterator)) != NULL;) {
+        if (iterator.number == COAP_OPTION_URI_QUERY) {
+            qr_request_add_query(&request, text_of(option));
+        }
+    }
+    return request;
+}
+
+static void serve(const qr_exchange *exchange, const qr_request *request)
+{
+    const char *complaint = qr_request_complaint(request, exchange->service->options->most_bytes);
+    char json[QR_JSON_MAX];
+    bool is_healthy;
+
+    if (request->route == QR_ROUTE_ENTROPY && complaint != NULL) {
+        qr_exchange_refuse(exchange, 400, complaint, 0);
+    } else if (request->route == QR_ROUTE_ENTROPY) {
+        give_entropy(exchange, request);
+    } else if (request->route == QR_ROUTE_LINKS) {
+        give_text(exchange, COAP_MEDIATYPE_APPLICATION_LINK_FORMAT, links, sizeof links - 1);
+    } else if (request->route == QR_ROUTE_SOURCE) {
+        give_text(exchange, COAP_MEDIATYPE_APPLICATION_JSON, json,
+                  qr_source_json(json, exchange->service));
+    } else if (request->route == QR_ROUTE_HEALTH) {
+        size_t length = qr_health_json(json, exchange->service, &is_healthy);
+        if (is_healthy) {
+            give_text(exchange, COAP_MEDIATYPE_APPLICATION_JSON, json, length);
+        } else {
+            qr_exchange_refuse(exchange, 503, SOURCE_FAILED, 1);
+        }
+    } else {
+        qr_exchange_refuse(exchange, 404, "", 0);
+    }
+}
+
+static void on_request(coap_resource_t *resource, coap_session_t *session,
+                       const coap_pdu_t *message, const coap_string_t *query, coap_pdu_t *reply)
+{
+    qr_worker *worker = coap_context_get_app_data(coap_session_get_context(session));
+    const qr_exchange exchange = {worker->service, session, message, reply};
+    const coap_opt_t *uri = option_of(&exchange, COAP_OPTION_PROXY_URI);
+    (void)resource;
+    (void)query;
+
+    if (coap_pdu_get_code(message) != COAP_REQUEST_CODE_GET) {
+        qr_exchange_refuse(&exchange, 405, "", 0);
+    } else if (uri != NULL) {
+        serve_proxy_uri(&exchange, worker, text_of(uri));
+    } else if (option_of(&exchange, COAP_OPTION_PROXY_SCHEME) != NULL) {
+        qr_exchange_refuse(&exchange, 505, "use Proxy-Uri", 0);
+    } else {
+        qr_request request = request_of(&exchange);
+        serve(&exchange, &request);
+    }
+}
+
+bool qr_resources_add(coap_context_t *context)
+{
+    /* The empty name makes libcoap treat every proxied request as one of ours. Its own handling
+     * would answer with a confirmable message, and repeat that to a forged address. */
+    coap_resource_t *proxy = coap_resource_proxy_uri_init(on_request, 1, (const char *[]){""});
+    coap_resource_t *all =
+        coap_resource_unknown_init2(on_request, COAP_RESOURCE_HANDLE_WELLKNOWN_CORE);
+
+    if (proxy == NULL || all == NULL) {
+        return false;
+    }
+    for (coap_request_t method = COAP_REQUEST_GET; method <= COAP_REQUEST_IPATCH; method++) {
+        coap_register_request_handler(all, method, on_request);
+    }
+    coap_add_resource(context, proxy);
+    coap_add_resource(context, all);
+    return true;
 }

@@ -28,7 +28,7 @@ def test_the_source_is_not_called_quantum(server):
 
 
 def test_bad_requests(server):
-    sizes = ["0", "1025", "-1", "", "x", "1.5", "3 2", "9" * 40, str(2**64 + 32)]
+    sizes = ["0", "65537", "-1", "", "x", "1.5", "3 2", "9" * 40, str(2**64 + 32)]
     for query in [[], ["size=32"], ["bytes=8", "bytes=9"], *([f"bytes={size}"] for size in sizes)]:
         assert coap_request(server.coap_port, "entropy", *query).code == aiocoap.BAD_REQUEST, query
     assert coap_request(server.coap_port, "other").code == aiocoap.NOT_FOUND

@@ -75,7 +75,9 @@ def coap_stand_in(answer, token=None):
 
 
 def coap_request(port, path, *query, code=aiocoap.GET, family=socket.AF_INET):
+    """Padded, so that a reply of up to 1,024 bytes comes whole."""
     request = aiocoap.Message(code=code, uri_path=path.split("/"), uri_query=query)
+    request.opt.add_option(aiocoap.OptionNumber(65002).create_option(value=bytes(400)))
     with socket.socket(family, socket.SOCK_DGRAM) as udp:
         udp.settimeout(10)
         udp.connect(("::1" if family == socket.AF_INET6 else "127.0.0.1", port))

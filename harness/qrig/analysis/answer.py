@@ -48,10 +48,13 @@ def saving(entry: Entry, other: Entry, confidence: float = CONFIDENCE) -> Saving
 
 def ranking(handshakes: Sequence[CellResult], profile: str, *, verify: bool) -> list[Entry]:
     """Cheapest first. Plain CoAP has no handshake, so it is no contender."""
+    # A handshake is over before the path matters, so one path stands for both.
+    path = next((result.cell.path for result in handshakes), None)
     entries = [
         Entry(result.cell, result.cost, result.failed)
         for result in handshakes
-        if (result.cell.profile, result.cell.verify) == (profile, verify) and result.cost
+        if (result.cell.profile, result.cell.verify, result.cell.path) == (profile, verify, path)
+        and result.cost
     ]
     return sorted(entries, key=lambda entry: entry.cost.mean)
 

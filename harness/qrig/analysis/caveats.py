@@ -21,6 +21,10 @@ def _about_board(results: Results, name: str) -> Iterator[str]:
             f"Board {name}: under fast, X25519 and Ed25519 use wolfSSL's full-size code, which may "
             "not run in constant time on Xtensa. A product would use the small, much slower code."
         )
+    if any("fallback" in source for result in cells for source in result.labels["source"]):
+        yield f"Board {name}: some replies came from the server's fallback, not from its source."
+    if any(result.cell.path == "mixed" for result in cells):
+        yield f"Board {name}: the mixed path is the server's kernel pool, and not called quantum."
     if any(True in result.labels["aes_hardening"] for result in cells):
         yield (
             f"Board {name}: AES is hardened against cache timing, as wolfSSL does on RISC-V. That "

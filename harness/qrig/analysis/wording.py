@@ -35,7 +35,8 @@ def variant(cell: Cell) -> str:
     """What tells a cell from the others of its board, trial and profile."""
     if cell.kex is None:
         return f"{cell.op}, {cell.size} bytes"
-    return algorithms(cell) + {True: ", verified", False: ", unverified", None: ""}[cell.verify]
+    verified = {True: ", verified", False: ", unverified", None: ""}[cell.verify]
+    return algorithms(cell) + verified + (f", {cell.path} path" if cell.path else "")
 
 
 def post_quantum_parts(cell: Cell) -> int | None:

@@ -1,48 +1,107 @@
 """The entropy server on its own."""
 
 import contextlib
-import ipaddress
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from qrig.build import tools
-from qrig.build.images import server_image
+from qrig.build.images import provider_image, server_image
+from qrig.common import files
 from qrig.common.errors import InputError
-from qrig.common.names import choose
+from qrig.services import nginx
 from qrig.services.pki import open_or_create
-from qrig.services.server import LOOPBACK, SOURCES, Server, running_server
+from qrig.services.server import Server, running_server
+from qrig.services.settings import COAP_PORT, COAPS_PORT, LOOPBACK, DaemonSettings, option
+from qrig.services.sources import DEFAULT_ALARM_BITS, DEFAULT_CLAIM, SYSTEM
+
+
+def checked(**settings: object) -> DaemonSettings:
+    """Its errors name the options of `qrig serve`."""
+    try:
+        return files.validate(DaemonSettings, settings, "")
+    except InputError as error:
+        named = re.sub(
+            r"^: (?:(\w+): )?",
+            lambda m: f"{option(m[1])}: " if m[1] else "",
+            str(error),
+            flags=re.M,
+        )
+        raise InputError(named) from None
 
 
 @contextlib.contextmanager
 def serve(
     *,
-    source: str = "system",
+    source: str = SYSTEM,
     bind: str = LOOPBACK,
-    coap_port: int = 5683,
-    coaps_port: int = 5684,
+    coap_port: int = COAP_PORT,
+    coaps_port: int = COAPS_PORT,
     pki: str | Path = "pki",
+    http_port: int | None = None,
+    https_port: int | None = None,
+    plain_bind: str | None = None,
+    claim: float = DEFAULT_CLAIM,
+    alarm_bits: int = DEFAULT_ALARM_BITS,
+    fallback: bool = False,
+    proxy_backend: str | None = None,
+    groups: Sequence[str] = (),
+    client_auth: bool = False,
+    rate_limit: int | None = None,
+    byte_limit: int | None = None,
+    max_bytes: int = 65536,
+    max_sessions: int = 4096,
+    idle_timeout: int = 300,
+    workers: int = 1,
+    verbose: bool = False,
 ) -> Iterator[Server]:
-    """Runs the server for the length of a `with` block. Port 0 picks a free one."""
-    try:
-        choose(source, SOURCES, "source")
-    except ValueError as error:
-        raise InputError(f"--source: {error}") from None
-    try:
-        address = ipaddress.ip_address(LOOPBACK if bind.lower() == "localhost" else bind)
-    except ValueError:
-        raise InputError(f"--bind: {bind!r} is not an IP address, such as 0.0.0.0.") from None
-    for option, port in (("--coap-port", coap_port), ("--coaps-port", coaps_port)):
-        if not 0 <= port <= 65535:
-            raise InputError(f"{option}: {port} is not a port. Give 0 to 65535.")
-    if coap_port == coaps_port != 0:
-        raise InputError(f"--coap-port and --coaps-port are both {coap_port}. They must differ.")
+    """Runs the server for the length of a `with` block. The arguments are the options of
+    `qrig serve`. Port 0 picks a free one, and there is no HTTP or HTTPS without a port."""
+    settings = checked(**{key: value for key, value in locals().items() if key != "pki"})
     tools.require(tools.ALWAYS_NEEDED)
+    if https_port is not None:
+        nginx.find_nginx()
     certificates = open_or_create(Path(pki))
-    with running_server(
-        server_image().build(),
-        certificates,
-        bind=str(address),
-        coap_port=coap_port,
-        coaps_port=coaps_port,
-    ) as server:
+    if client_auth and not certificates.client_cas.exists():
+        raise InputError(
+            f"--client-auth: {pki} has no client yet. Add one with `qrig pki client NAME`."
+        )
+    with running_server(server_image().build(), certificates, **settings.model_dump()) as server:
         yield server
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
+
+
+def provider_configuration(source: str, claim: float, alarm_bits: int) -> str:
+    """Builds the OpenSSL provider, and returns an openssl.cnf that makes it the only generator."""
+    settings = checked(source=source, claim=claim, alarm_bits=alarm_bits)
+    tools.require([*tools.ALWAYS_NEEDED, tools.OPENSSL_HEADERS])
+    return f"""\
+openssl_conf = openssl_init
+# Without this OpenSSL ignores a mistake here, and quietly uses its own generator.
+config_diagnostics = 1
+
+[openssl_init]
+providers = providers
+random = random
+
+[providers]
+default = default_provider
+qrig = qrig_provider
+
+[default_provider]
+activate = 1
+
+[qrig_provider]
+module = {_quoted(str(provider_image().build()))}
+source = {_quoted(settings.source)}
+claim = {settings.claim:g}
+alarm_bits = {settings.alarm_bits}
+activate = 1
+
+[random]
+random = QRIG
+properties = provider=qrig
+"""

@@ -47,8 +47,8 @@ def shared_identity(own_files: Iterable[Path]) -> list[str]:
 class Image:
     """A program that may not have been built yet. Its id is known either way."""
 
-    target: str  # "server", or a folder of targets/ports
-    contents: Contents | None  # None for the server
+    target: str  # "server", "provider", or a folder of targets/ports
+    contents: Contents | None  # None unless it is firmware
     toolchain: Toolchain
 
     @property
@@ -57,7 +57,8 @@ class Image:
 
     @cached_property
     def sanitized(self) -> bool:
-        return self.toolchain is NATIVE and _sanitizers_requested()
+        # The provider is loaded by programs that have no sanitizer.
+        return self.toolchain is NATIVE and self.target != "provider" and _sanitizers_requested()
 
     @cached_property
     def compiler_version(self) -> str:
@@ -65,7 +66,7 @@ class Image:
 
     @cached_property
     def build_id(self) -> str:
-        own = "server" if self.target == "server" else f"ports/{self.target}"
+        own = f"ports/{self.target}" if self.contents else "server"
         inputs = [
             self.name,
             self.sanitized,
@@ -78,7 +79,7 @@ class Image:
 
     @property
     def path(self) -> Path:
-        program = "qrig-server" if self.target == "server" else "qrig-agent"
+        program = {"server": "qrig-server", "provider": "qrig.so"}.get(self.target, "qrig-agent")
         return cache_folder("images") / f"{self.name}-{self.build_id}" / program
 
     def cmake_options(self) -> list[str]:
@@ -109,10 +110,14 @@ class Image:
         entry = scratch / "entry"
         entry.mkdir()
         # The library is for programs that bring their own main, such as the tests'.
-        for product in [scratch / self.path.name, *scratch.glob("libcore.a")]:
+        for product in [*scratch.glob("qrig[-.]*"), *scratch.glob("libcore.a")]:
             product.rename(entry / product.name)
         return entry
 
 
 def server_image() -> Image:
     return Image("server", None, NATIVE)
+
+
+def provider_image() -> Image:
+    return Image("provider", None, NATIVE)

@@ -46,8 +46,8 @@ WOLFSSL = Source(
     name="wolfssl",
     version="5.9.4",
     landmark="wolfcrypt/src/wc_mlkem.c",
-    wanted=r"(src|wolfcrypt/src)/\w+\.[ch]|wolfssl/(wolfcrypt/|openssl/)?(?!options\.h)[\w-]+\.h",
-    sha256="50e568a1a635bdc89465d31d14a70b46cf0d1da56739876741b190fc5ed3b15a",
+    wanted=r"(src|wolfcrypt/src)/\w+\.[chS]|wolfssl/(wolfcrypt/|openssl/)?(?!options\.h)[\w-]+\.h",
+    sha256="61abbbfc89cdc8814e96dad3c00ad6ce56d22813b5e9e028196835f85cc631ec",
     routes=(
         downloads.crate("wolfssl-sys", "5.3.0"),
         downloads.release(

@@ -47,14 +47,17 @@ def _program(name: str, *packages: str) -> Tool:
     return Tool(name, packages, (name, "--version"))
 
 
-def _c_library(name: str, compiler: Tool, package: str, *flags: str) -> Tool:
-    probe = (compiler.program, *flags, "-include", "stdlib.h", "-dM", "-E", "-xc", os.devnull)
+def _c_library(
+    name: str, compiler: Tool, package: str, *flags: str, header: str = "stdlib.h"
+) -> Tool:
+    probe = (compiler.program, *flags, "-include", header, "-dM", "-E", "-xc", os.devnull)
     return Tool(name, (package,), probe)
 
 
 SETPRIV = _program("setpriv", "util-linux")
 HOST_COMPILER = _program("cc", "gcc")
 HOST_LIBC = _c_library("C library headers", HOST_COMPILER, "libc6-dev")
+OPENSSL_HEADERS = _c_library("OpenSSL 3", HOST_COMPILER, "libssl-dev", header="openssl/core.h")
 RV32_COMPILER = _program("riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf")
 RV32_LIBC = _c_library(
     "picolibc", RV32_COMPILER, "picolibc-riscv64-unknown-elf", "--specs=picolibc.specs"
@@ -69,6 +72,8 @@ ALWAYS_NEEDED = (
     _program("patch", "patch"),
     HOST_COMPILER,
     HOST_LIBC,
+    _c_library("libmicrohttpd", HOST_COMPILER, "libmicrohttpd-dev", header="microhttpd.h"),
+    _c_library("libcurl", HOST_COMPILER, "libcurl4-openssl-dev", header="curl/curl.h"),
 )
 
 

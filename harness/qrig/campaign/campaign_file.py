@@ -28,6 +28,7 @@ class Matrix(Table):
     profile: Several[Annotated[str, files.one_of(algorithms.PROFILES, "profile")]] = DEFAULTS[
         "profile"
     ]
+    path: Several[Annotated[str, files.one_of(("direct", "mixed"), "path")]] | None = None
 
 
 class Campaign(Table):

@@ -23,8 +23,9 @@ def _all_cells(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
         configurations = (
             combine(matrix.kex, matrix.sig, matrix.verify) if kind.uses_server else [(None,) * 3]
         )
-        for profile, (kex, sig, verify), (op, size) in itertools.product(
-            matrix.profile, configurations, kind.variants(campaign)
+        paths = (kind.uses_server and matrix.path) or [None]
+        for profile, (kex, sig, verify), (op, size), path in itertools.product(
+            matrix.profile, configurations, kind.variants(campaign), paths
         ):
             yield Cell(
                 board=name,
@@ -36,6 +37,7 @@ def _all_cells(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
                 profile=profile,
                 op=op,
                 size=size,
+                path=path,
             )
 
 

@@ -11,10 +11,12 @@ from pydantic import AfterValidator, Field
 from qrig.common import files
 from qrig.common.files import Count, Location, Table, Text
 from qrig.common.names import squash
-from qrig.services.server import LOOPBACK, SOURCES
+from qrig.services.settings import LOOPBACK, Claim, Source
+from qrig.services.sources import SYSTEM
 
+ORIGINAL_API = "qeaas"
 SIG_PLACEHOLDER = "{sig}"
-_OWN_SERVER_KEYS = ("bind", "address", "source", "coaps_port")
+_OWN_SERVER_KEYS = ("bind", "address", "source", "claim", "coaps_port")
 PortNumber = Annotated[Count, Field(ge=1, le=65535)]
 
 
@@ -45,13 +47,16 @@ def _server_name(text: str) -> str:
 class ServerSettings(Table):
     bind: Annotated[str, AfterValidator(_ipv4)] = LOOPBACK
     address: Annotated[str, Field(max_length=253), AfterValidator(files.printable)] | None = None
-    source: Annotated[str, files.one_of(SOURCES, "source")] = "system"
+    source: Source = SYSTEM
+    claim: Claim | None = None
     coap_port: PortNumber | None = None
     coaps_port: PortNumber | None = None
 
     url: Annotated[Text, AfterValidator(_url)] | None = None
     ca: Location | None = None
     name: Annotated[Text, AfterValidator(_server_name)] | None = None
+    # The original QEaaS server takes a Proxy-Uri, and answers with 8 bytes in JSON. Ours can too.
+    api: Annotated[str, files.one_of(("qrig", ORIGINAL_API), "API")] | None = None
 
     @pydantic.model_validator(mode="after")
     def _one_kind(self) -> Self:

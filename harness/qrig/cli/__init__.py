@@ -9,7 +9,20 @@ from typing import Annotated
 
 import typer
 
-from qrig.cli import boards, build, doctor, export, flash, report, run, serve, simulate, sources
+from qrig.cli import (
+    boards,
+    build,
+    doctor,
+    export,
+    flash,
+    pki,
+    provider,
+    report,
+    run,
+    serve,
+    simulate,
+    sources,
+)
 from qrig.cli.terminal import LogHandler, say_error
 from qrig.common.errors import InputError, QrigError
 
@@ -21,9 +34,10 @@ app = typer.Typer(
 )
 for command in (
     *(run.run, export.export, report.report, serve.serve, boards.boards, build.build),
-    *(flash.flash, doctor.doctor, simulate.simulate, sources.sources),
+    *(flash.flash, doctor.doctor, simulate.simulate, sources.sources, provider.provider),
 ):
     app.command()(command)
+app.add_typer(pki.app, name="pki")
 
 
 def _show_version(wanted: bool) -> None:

@@ -20,6 +20,16 @@ RigOption = Annotated[
 BoardOption = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="Use only this board. Repeatable.")
 ]
+SourceOption = Annotated[
+    str, typer.Option(metavar="SPEC", help="system, quantis:pci:N, quantis:usb:N or device:PATH.")
+]
+ClaimOption = Annotated[
+    float, typer.Option(metavar="BITS", help="The min-entropy of a raw byte from the device.")
+]
+AlarmBitsOption = Annotated[
+    int, typer.Option(metavar="N", help="A health test of a sound device fails once in 2^N.")
+]
+PkiOption = Annotated[Path, typer.Option(metavar="DIR", help="The folder of certificates.")]
 
 
 class LogHandler(logging.Handler):

@@ -102,11 +102,16 @@ class Child:
     """A long-lived process, spoken to over its standard input and output."""
 
     def __init__(
-        self, command: Command, errors: IO[bytes] | int | None, env: Mapping[str, str] | None = None
+        self,
+        command: Command,
+        errors: IO[bytes] | int | None,
+        env: Mapping[str, str] | None = None,
+        *,
+        death_signal: str = "KILL",
     ) -> None:
         # Its own session keeps a terminal's Ctrl-C from it, which would look like a crash.
         self._process = subprocess.Popen(
-            _tethered(command, "KILL"),
+            _tethered(command, death_signal),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,

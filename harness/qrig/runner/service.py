@@ -14,13 +14,13 @@ from qrig.boards.agent import Agent
 from qrig.build.images import server_image
 from qrig.campaign.campaign_file import DEFAULT_MTU
 from qrig.campaign.rig_file import Rig
-from qrig.campaign.server_settings import SIG_PLACEHOLDER, ServerSettings
+from qrig.campaign.server_settings import ORIGINAL_API, SIG_PLACEHOLDER, ServerSettings
 from qrig.common.cell import Cell
-from qrig.common.errors import InputError
+from qrig.common.errors import InputError, QrigError
 from qrig.services import addresses, pki, trust
-from qrig.services.server import LOOPBACK, Server, running_server
-
-_COAP_PORT = 5683
+from qrig.services.server import Server, running_server
+from qrig.services.settings import COAP_PORT, LOOPBACK
+from qrig.services.sources import DEFAULT_CLAIM
 
 
 def _resolve(key: str, host: str) -> str:
@@ -78,6 +78,7 @@ class Service:
     identities: dict[str, list[Identity]]  # by signature, then by round
     mtu: int
     own: Server | None  # None if it was running already
+    api: str | None
 
     def check(self) -> None:
         if self.own:
@@ -102,6 +103,8 @@ class Service:
             verify=int(bool(cell.verify)),
             timeout_ms=round(timeout_s * 1000),
             **({} if self.mtu == DEFAULT_MTU else {"mtu": self.mtu}),
+            **({"mixed": 1} if cell.path == "mixed" else {}),
+            **({"original": 1} if self.api == ORIGINAL_API else {}),
         )
 
 
@@ -122,8 +125,10 @@ def running_elsewhere(
         ]
         for sig in sigs
     }
-    coap_port = settings.coap_port or _COAP_PORT
-    return Service(resolve_address(settings), coap_port, url.port, identities, mtu, None)
+    coap_port = settings.coap_port or COAP_PORT
+    return Service(
+        resolve_address(settings), coap_port, url.port, identities, mtu, None, settings.api
+    )
 
 
 @contextlib.contextmanager
@@ -150,8 +155,17 @@ def own_service(
                     bind=settings.bind,
                     coap_port=settings.coap_port or 0,
                     coaps_port=settings.coaps_port or 0,
+                    source=settings.source,
+                    claim=settings.claim or DEFAULT_CLAIM,
                     mtu=mtu,
+                    # A limit would be measured as the board's failure.
+                    rate_limit=0,
+                    byte_limit=0,
+                    verbose=log is not None,
                     log=log,
                 )
             )
-        yield Service(address, server.coap_port, server.coaps_port, identities, mtu, server)
+        if server.trouble:
+            raise QrigError(f"server.source gives no bytes: {server.trouble}")
+        ports = server.coap_port, server.coaps_port
+        yield Service(address, *ports, identities, mtu, server, settings.api)

@@ -11,6 +11,7 @@ from qrig.build.firmware import Firmware
 from qrig.build.images import server_image
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
+from qrig.campaign.server_settings import ORIGINAL_API
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents
 from qrig.common.errors import InputError
@@ -68,6 +69,10 @@ class Setup:
 
     def _check_server(self) -> None:
         service.resolve_address(self.rig.server)
+        if self.rig.server.api == ORIGINAL_API and any(cell.path for cell in self.cells):
+            raise InputError(
+                f'server.api = "{ORIGINAL_API}" has no paths. Take `path` out of [matrix].'
+            )
         if self.uses_server:
             service.check_reachable(self.rig)
             if self.rig.server.url:

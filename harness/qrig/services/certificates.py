@@ -1,6 +1,7 @@
-"""Making a CA and a server certificate with one signature algorithm throughout."""
+"""Making a CA and its certificates, with one signature algorithm throughout."""
 
-from collections.abc import Callable
+import ipaddress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -8,6 +9,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, mldsa
 from cryptography.hazmat.primitives.asymmetric.types import CertificateIssuerPrivateKeyTypes as Key
+from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 _NEW_KEY: dict[str, Callable[[], Key]] = {
@@ -47,12 +49,14 @@ def _key_usage(*, is_ca: bool) -> x509.KeyUsage:
     )
 
 
-def _draft(name: str, key: Key, starts: timedelta, ends: timedelta) -> x509.CertificateBuilder:
+def _draft(
+    name: str, key: CertificatePublicKeyTypes, starts: timedelta, ends: timedelta
+) -> x509.CertificateBuilder:
     now = datetime.now(UTC)
     return (
         x509.CertificateBuilder()
         .subject_name(_name(name))
-        .public_key(key.public_key())
+        .public_key(key)
         .serial_number(x509.random_serial_number())
         .not_valid_before(now + starts)
         .not_valid_after(now + ends)
@@ -67,10 +71,10 @@ def _sign(draft: x509.CertificateBuilder, key: Key) -> x509.Certificate:
     return draft.sign(key, hashes.SHA256() if isinstance(key, ec.EllipticCurvePrivateKey) else None)
 
 
-def new_ca(sig: str) -> Credential:
-    key, name = _NEW_KEY[sig](), f"qrig {sig} CA"
+def new_ca(sig: str, purpose: str = "") -> Credential:
+    key, name = _NEW_KEY[sig](), f"qrig {sig} {purpose}CA"
     draft = (
-        _draft(name, key, _STARTS, 10 * _ENDS)
+        _draft(name, key.public_key(), _STARTS, 10 * _ENDS)
         .issuer_name(_name(name))
         .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
         .add_extension(_key_usage(is_ca=True), critical=True)
@@ -79,17 +83,58 @@ def new_ca(sig: str) -> Credential:
     return Credential(_sign(draft, key), key)
 
 
-def new_server_certificate(
-    sig: str, name: str, ca: Credential, starts: timedelta = _STARTS, ends: timedelta = _ENDS
-) -> Credential:
-    key = _NEW_KEY[sig]()
+def _issue(
+    draft: x509.CertificateBuilder, ca: Credential, use: x509.ObjectIdentifier
+) -> x509.Certificate:
     authority = x509.AuthorityKeyIdentifier.from_issuer_public_key(ca.key.public_key())
     draft = (
-        _draft(name, key, starts, ends)
-        .issuer_name(ca.certificate.subject)
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), critical=False)
+        draft.issuer_name(ca.certificate.subject)
         .add_extension(_key_usage(is_ca=False), critical=True)
-        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
+        .add_extension(x509.ExtendedKeyUsage([use]), critical=False)
         .add_extension(authority, critical=False)
     )
-    return Credential(_sign(draft, ca.key), key)
+    return _sign(draft, ca.key)
+
+
+def _alternative_name(host: str) -> x509.GeneralName:
+    try:
+        return x509.IPAddress(ipaddress.ip_address(host))
+    except ValueError:
+        return x509.DNSName(host)
+
+
+def for_server(
+    key: Key,
+    name: str,
+    ca: Credential,
+    hosts: Sequence[str] = (),
+    starts: timedelta = _STARTS,
+    ends: timedelta = _ENDS,
+) -> Credential:
+    names = x509.SubjectAlternativeName(map(_alternative_name, dict.fromkeys([name, *hosts])))
+    draft = _draft(name, key.public_key(), starts, ends).add_extension(names, critical=False)
+    return Credential(_issue(draft, ca, ExtendedKeyUsageOID.SERVER_AUTH), key)
+
+
+def new_server_certificate(
+    sig: str,
+    name: str,
+    ca: Credential,
+    starts: timedelta = _STARTS,
+    ends: timedelta = _ENDS,
+    hosts: Sequence[str] = (),
+) -> Credential:
+    return for_server(_NEW_KEY[sig](), name, ca, hosts, starts, ends)
+
+
+def new_client_certificate(sig: str, name: str, ca: Credential, ends: timedelta) -> Credential:
+    key = _NEW_KEY[sig]()
+    draft = _draft(name, key.public_key(), _STARTS, ends)
+    return Credential(_issue(draft, ca, ExtendedKeyUsageOID.CLIENT_AUTH), key)
+
+
+def extended(client: x509.Certificate, ca: Credential, ends: timedelta) -> x509.Certificate:
+    """Needs no private key of the client's, which may have been handed over."""
+    (name,) = client.subject.get_attributes_for_oid(NameOID.COMMON_NAME)
+    draft = _draft(str(name.value), client.public_key(), _STARTS, ends)
+    return _issue(draft, ca, ExtendedKeyUsageOID.CLIENT_AUTH)

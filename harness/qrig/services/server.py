@@ -1,38 +1,79 @@
 """Starting and stopping the entropy server."""
 
 import contextlib
-import tempfile
+import logging
+import os
+import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from qrig.common.errors import QrigError
 from qrig.common.processes import Child
+from qrig.services.nginx import running_nginx
 from qrig.services.pki import Pki
+from qrig.services.settings import DaemonSettings, option
 
-LOOPBACK = "127.0.0.1"
-SOURCES = ("system",)
+_log = logging.getLogger(__name__)
 _START_SECONDS = 30
+# These are for nginx, or reach the daemon in another form.
+_NOT_PASSED = {"plain_bind", "https_port", "groups", "client_auth"}
 
 
 @dataclass(frozen=True)
 class Server:
-    """A running entropy server."""
+    """A running entropy server. A port is None where that front end is off."""
 
     address: str
+    plain_address: str  # of plain CoAP and HTTP
     coap_port: int
     coaps_port: int
+    http_port: int | None
+    https_port: int | None
     source: str
     quantum: bool
+    trouble: str | None  # why the source gave no bytes at the start
     names: tuple[str, ...]  # the server names that it has certificates for
     ca_file: Path
-    _child: Child
+    pid: int
+    _children: dict[str, Child]
 
     def check(self) -> None:
         """Raises QrigError if the server has stopped."""
-        if ending := self._child.ending():
-            raise QrigError(f"the entropy server {ending}")
+        for name, child in self._children.items():
+            if ending := child.ending():
+                raise QrigError(f"{name} {ending}")
+
+
+class _Messages:
+    """Passes on what the server says, to a file or else the logger, and keeps the last of it."""
+
+    def __init__(self, log: Path | None) -> None:
+        self._last: deque[str] = deque(maxlen=30)
+        self._log = log
+        self.is_running = False  # until then, messages are kept for the error
+        reading, self.descriptor = os.pipe()
+        self._thread = threading.Thread(target=self._pass_on, args=(reading,), daemon=True)
+        self._thread.start()
+
+    def _pass_on(self, reading: int) -> None:
+        with open(reading, "rb") as pipe:
+            for raw in pipe:
+                self._last.append(line := raw.decode(errors="replace").rstrip())
+                if self._log:
+                    with contextlib.suppress(OSError), self._log.open("ab") as file:
+                        file.write(raw)
+                elif self.is_running:
+                    _log.warning("%s", line)
+
+    def close(self) -> str:
+        """Once every process that could write has ended."""
+        os.close(self.descriptor)
+        self._thread.join(_START_SECONDS)
+        return "\n".join(self._last)
 
 
 def _await_ready(child: Child) -> dict[str, str]:
@@ -42,54 +83,68 @@ def _await_ready(child: Child) -> dict[str, str]:
         if time.monotonic() > deadline:
             raise EOFError(f"was not ready within {_START_SECONDS} s")
         output += child.read(deadline)
-    return dict(field.split("=", 1) for field in output.decode().split()[1:])
+    fields, _, cause = output.decode(errors="replace").strip().partition(" cause=")
+    return dict(field.split("=", 1) for field in fields.split()[1:]) | {"cause": cause}
+
+
+def _command(program: Path, pki: Pki, settings: DaemonSettings) -> list[str]:
+    values = settings.model_dump(exclude_none=True, exclude=_NOT_PASSED)
+    values |= {"plain_bind": settings.plain_address, "pki": pki.folder}
+    if settings.client_auth:
+        values["client_ca"] = pki.client_cas
+    if settings.https_port is not None:
+        values.setdefault("http_port", 0)
+    options = [f"{option(key)}={int(v) if isinstance(v, bool) else v}" for key, v in values.items()]
+    return [
+        str(program),
+        *options,
+        *(f"--group={kex}" for kex in settings.groups),
+        "--",
+        *pki.names,
+    ]
 
 
 @contextlib.contextmanager
 def running_server(
-    program: Path,
-    pki: Pki,
-    *,
-    bind: str = LOOPBACK,
-    coap_port: int = 0,
-    coaps_port: int = 0,
-    groups: Sequence[str] = (),
-    mtu: int | None = None,
-    log: Path | None = None,
+    program: Path, pki: Pki, *, log: Path | None = None, **settings: Any
 ) -> Iterator[Server]:
-    """Port 0 picks a free one. With no groups, every key exchange is accepted."""
-    command = [
-        *(str(program), f"--bind={bind}", f"--pki={pki.folder}"),
-        *(f"--coap-port={coap_port}", f"--coaps-port={coaps_port}"),
-        *(f"--group={group}" for group in groups),
-        *([f"--mtu={mtu}"] if mtu else []),
-        *("--", *pki.names),
-    ]
-    with log.open("a+b", buffering=0) if log else tempfile.TemporaryFile() as errors:
-        earlier = errors.tell()
-
-        def failure(what: str) -> QrigError:
-            errors.seek(earlier)
-            said = errors.read()[-2000:].decode(errors="replace").strip()
-            return QrigError(f"the entropy server {what}:\n{said}")
-
-        child = Child(command, errors)
+    """`settings` are those of DaemonSettings."""
+    chosen = DaemonSettings(**settings)
+    messages = _Messages(log)
+    child, failure = None, None
+    try:
+        child = Child(_command(program, pki, chosen), messages.descriptor)
         try:
-            try:
-                ready = _await_ready(child)
-            except EOFError as ending:
-                raise failure(str(ending)) from None
-            yield Server(
-                address=bind,
-                coap_port=int(ready["coap"]),
-                coaps_port=int(ready["coaps"]),
-                source=ready["source"],
-                quantum=ready["quantum"] == "1",
-                names=pki.names,
-                ca_file=pki.folder / "ca.pem",
-                _child=child,
-            )
-        finally:
-            status = child.stop()
-        if status != 0:
-            raise failure(str(child.ending()))
+            ready = _await_ready(child)
+        except EOFError as ending:
+            failure = str(ending)
+        else:
+            messages.is_running = True
+            with contextlib.ExitStack() as stack:
+                children, https_port = {"the entropy server": child}, None
+                if chosen.https_port is not None:
+                    front = running_nginx(pki, chosen, int(ready["http"]), messages.descriptor)
+                    children["nginx"], https_port = stack.enter_context(front)
+                yield Server(
+                    address=chosen.bind,
+                    plain_address=chosen.plain_address,
+                    coap_port=int(ready["coap"]),
+                    coaps_port=int(ready["coaps"]),
+                    http_port=int(ready["http"]) or None,
+                    https_port=https_port,
+                    source=ready["source"],
+                    quantum=ready["quantum"] == "1",
+                    trouble=None
+                    if ready["state"] == "healthy"
+                    else ready["cause"] or ready["state"],
+                    names=pki.names,
+                    ca_file=pki.folder / "ca.pem",
+                    pid=child.pid,
+                    _children=children,
+                )
+    finally:
+        if child and child.stop() != 0:
+            failure = failure or child.ending()
+        said = messages.close()
+    if failure:
+        raise QrigError(f"the entropy server {failure}:\n{said}")

@@ -26,6 +26,7 @@ _CAUSES = {
     "wrong-signature": "the server signed with {negotiated_sig}",
     "error-reply": "the server replied with an error (CoAP code {detail})",
     "wrong-length": "the reply held {detail} bytes",
+    "malformed-reply": "the reply was not the original server's JSON",
     "no-wifi": "the Wi-Fi link is down",
     "bad-entropy": "the bytes were all alike, or the same as last time",
 }

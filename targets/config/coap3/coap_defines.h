@@ -13,6 +13,9 @@
 #define COAP_SERVER_SUPPORT 1
 #define COAP_IPV6_SUPPORT 1
 #define COAP_EPOLL_SUPPORT 1
+#define COAP_ASYNC_SUPPORT 1
+/* The phrases would make an error several times the size of the request that caused it. */
+#define SHORT_ERROR_RESPONSE 1
 #define COAP_MAX_LOGGING_LEVEL 4
 /* Twice the client's, so that the client starts every recovery and can count it. */
 #define COAP_DTLS_RETRANSMIT_MS 2000

@@ -57,9 +57,17 @@ qr_status qr_session_load_ca(const qr_command *command, qr_reply *reply)
     return QR_OK;
 }
 
+/* Zero if it is left out. */
+static bool optional_number(const qr_command *command, const char *key, uint64_t most,
+                            uint64_t *value)
+{
+    *value = 0;
+    return qr_command_text(command, key) == NULL || qr_command_number(command, key, most, value);
+}
+
 qr_status qr_session_configure(const qr_command *command, qr_reply *reply)
 {
-    uint64_t port, verify, timeout_ms, mtu = 0;
+    uint64_t port, verify, timeout_ms, mtu, mixed, original;
     size_t address_length;
     (void)reply;
 
@@ -75,11 +83,15 @@ qr_status qr_session_configure(const qr_command *command, qr_reply *reply)
         !qr_command_copy(command, "name", server_name, sizeof server_name) ||
         !qr_command_number(command, "verify", 1, &verify) ||
         !qr_command_number(command, "timeout_ms", INT32_MAX, &timeout_ms) ||
-        (qr_command_text(command, "mtu") && !qr_command_number(command, "mtu", UINT16_MAX, &mtu))) {
+        !optional_number(command, "mtu", UINT16_MAX, &mtu) ||
+        !optional_number(command, "mixed", 1, &mixed) ||
+        !optional_number(command, "original", 1, &original)) {
         return QR_BAD_ARGUMENT;
     }
     config.server.port = (uint16_t)port;
     config.verify = verify != 0;
+    config.is_mixed_path = mixed != 0;
+    config.is_original_server = original != 0;
     config.mtu = (uint16_t)mtu;
     config.timeout_ms = (uint32_t)timeout_ms;
     return QR_OK;

@@ -17,8 +17,10 @@ typedef struct {
     bool verify;       /* check the certificate's chain, dates and name */
     const uint8_t *ca; /* DER */
     size_t ca_length;
-    uint32_t timeout_ms; /* for connecting, and again for each fetch */
-    uint16_t mtu;        /* the largest DTLS datagram to send; zero means 1,400 bytes */
+    uint32_t timeout_ms;     /* for connecting, and again for each fetch */
+    uint16_t mtu;            /* the largest DTLS datagram to send; zero means 1,400 bytes */
+    bool is_mixed_path;      /* ask for the server's kernel pool, not its device */
+    bool is_original_server; /* a QEaaS server, which takes Proxy-Uri and answers in JSON */
 } qr_client_config;
 
 typedef struct {

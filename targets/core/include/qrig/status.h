@@ -26,6 +26,7 @@ typedef enum {
     QR_WRONG_LENGTH,
     QR_BAD_ENTROPY,
     QR_NO_WIFI,
+    QR_MALFORMED_REPLY,
 } qr_status;
 
 /* The name that samples carry, such as "wrong-name". */

@@ -1,0 +1,67 @@
+/* Devices, as they are: no test and no conditioning. */
+#ifndef QRIG_RAW_H
+#define QRIG_RAW_H
+
+#include <stdatomic.h>
+#include <sys/types.h>
+
+#include "source.h"
+
+enum { QR_RAW_FAILED = -1, QR_RAW_ENDED = -2 };
+
+typedef struct qr_raw qr_raw;
+
+typedef struct {
+    void *pointer;
+    int descriptor;
+    /* A file that holds so many bytes and no more. Reading ahead would waste them. */
+    bool is_finite;
+} qr_raw_handle;
+
+/* Any of these may hang, and another thread may then use a second handle. */
+typedef struct {
+    bool (*open)(qr_raw *raw, qr_raw_handle *handle, char error[QR_MESSAGE_MAX]);
+    /* A count, which may be short or zero, or QR_RAW_*. */
+    ssize_t (*read)(qr_raw *raw, qr_raw_handle *handle, uint8_t *out, size_t length,
+                    char error[QR_MESSAGE_MAX]);
+    void (*close)(qr_raw *raw, qr_raw_handle *handle);
+} qr_raw_driver;
+
+struct qr_raw {
+    const qr_raw_driver *driver; /* NULL for the system pool */
+    const char *label;
+    bool is_quantum;
+
+    struct {
+        int type;
+        unsigned number;
+        int (*count)(int type);
+        int (*modules_status)(int type, unsigned number);
+        int (*open)(int type, unsigned number, void **handle);
+        int (*read)(void *handle, void *out, size_t length);
+        void (*close)(void *handle);
+        char *(*describe)(int error);
+    } quantis;
+
+    struct {
+        char path[4096];
+        /* How far an ordinary file has been read. Opening it again must not start it again. */
+        _Atomic ino_t inode;
+        _Atomic off_t offset;
+        /* A pipe that was given up. Its writer would be signalled if nobody had it open. */
+        _Atomic int parked_pipe;
+    } file;
+};
+
+typedef enum { QR_SPEC_BAD, QR_SPEC_SYSTEM, QR_SPEC_FILE, QR_SPEC_QUANTIS } qr_spec_kind;
+
+/* Only parses. */
+qr_spec_kind qr_raw_parse(qr_raw *raw, const char *spec);
+/* Parses, and loads the library that the device needs. */
+bool qr_raw_prepare(qr_raw *raw, const char *spec, char error[QR_MESSAGE_MAX]);
+void qr_raw_release(qr_raw *raw);
+
+extern const qr_raw_driver qr_file_driver, qr_quantis_driver;
+bool qr_quantis_load(qr_raw *raw, char error[QR_MESSAGE_MAX]);
+
+#endif
