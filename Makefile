@@ -4,12 +4,12 @@ BIN := .venv/bin
 ENVIRONMENT := .venv/installed
 C_FILES := $(shell find targets tests -name '*.[ch]')
 
-.PHONY: run test lint format setup test-tools
+.PHONY: run test lint format setup test-tools estimators
 
 run: setup
 	$(BIN)/qrig run $(ARGS)
 
-test: setup lint test-tools
+test: setup lint test-tools estimators
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
 
 lint: $(ENVIRONMENT) .tools/bin/actionlint
@@ -34,7 +34,17 @@ setup: $(ENVIRONMENT)
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@
 
-test-tools: .tools/bin/labgrid-client
+# For `qrig assess`. Debug information would only slow the build.
+estimators: $(ENVIRONMENT)
+	@$(BIN)/python -c 'import sp800_90b' 2>/dev/null || { \
+	  $(BIN)/python -m qrig.assess.library && echo "Compiling NIST's estimators, once" && \
+	  CFLAGS='-O2 -g0' CXXFLAGS='-O2 -g0' $(BIN)/pip install --quiet --use-pep517 --editable '.[assess]'; }
+
+test-tools: $(ENVIRONMENT) .tools/bin/labgrid-client .tools/nginx/bin/nginx
+	$(BIN)/python scripts/install_test_packages.py
+
+.tools/nginx/bin/nginx:
+	sh scripts/ensure-tools.sh nginx
 
 .tools/bin/actionlint:
 	sh scripts/ensure-tools.sh actionlint

@@ -42,6 +42,10 @@ def _configurations() -> list[nox.param]:
     return [nox.param(glob, id=name) for name, glob in found.items()]
 
 
+def _own_environment(session: nox.Session) -> list[str]:
+    return [f"BIN={session.bin}", "ENVIRONMENT="]
+
+
 CAMPAIGN = _campaign()
 RIG = ["--rig", str(rig)] if (rig := _from_environment("QRIG_RIG")) else []
 
@@ -51,7 +55,7 @@ def lint(session: nox.Session) -> None:
     """ruff, mypy, import-linter, clang-format and actionlint."""
     session.install("-e", ".[dev]")
     # The Makefile holds the commands, so that `make test` and nox cannot drift apart.
-    session.run("make", "lint", f"BIN={session.bin}", "ENVIRONMENT=", external=True)
+    session.run("make", "lint", *_own_environment(session), external=True)
 
 
 @nox.session
@@ -59,7 +63,7 @@ def tests(session: nox.Session) -> None:
     """The tests, with the C under sanitizers. Arguments after -- go to pytest."""
     session.install("-e", ".[dev]")
     session.run("qrig", "doctor")
-    session.run("make", "test-tools", external=True)
+    session.run("make", "test-tools", "estimators", *_own_environment(session), external=True)
     session.run("pytest", *session.posargs)
 
 

@@ -4,15 +4,28 @@ set -eu
 tools=$PWD/.tools
 mkdir -p "$tools/bin"
 
+conda=$(command -v micromamba || command -v conda || true)
+
+from_conda_forge() {
+    rm -rf "${tools:?}/$1"
+    "$conda" create --quiet --yes --prefix "$tools/$1" --override-channels --channel conda-forge "$1$2"
+}
+
 case $1 in
+nginx)
+    # Debian 12's has OpenSSL 3.0, without X25519MLKEM768.
+    if [ -z "$conda" ]; then
+        echo "The tests need conda-forge's nginx. Install micromamba or conda." >&2
+        exit 1
+    fi
+    from_conda_forge nginx '>=1.29'
+    ;;
 actionlint)
     version=1.7.12
     if found=$(command -v actionlint); then
         ln -sf "$found" "$tools/bin/actionlint"
-    elif conda=$(command -v micromamba || command -v conda); then
-        rm -rf "$tools/actionlint"
-        "$conda" create --quiet --yes --prefix "$tools/actionlint" \
-            --override-channels --channel conda-forge "actionlint=$version"
+    elif [ -n "$conda" ]; then
+        from_conda_forge actionlint "=$version"
         ln -sf ../actionlint/bin/actionlint "$tools/bin/actionlint"
     elif command -v go >/dev/null; then
         GOBIN=$tools/bin go install "github.com/rhysd/actionlint/cmd/actionlint@v$version"

@@ -18,7 +18,7 @@ def _cc(*arguments):
 
 
 def standalone(folder, name, *others):
-    _cc(C_FOLDER / f"{name}.c", *(TARGETS / other for other in others), "-o", folder / name)
+    _cc(C_FOLDER / f"{name}.c", *(TARGETS / other for other in others), "-lm", "-o", folder / name)
     return folder / name
 
 

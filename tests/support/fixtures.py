@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from qrig.build.images import server_image
 from qrig.services import pki as pki_folder
 from qrig.services.server import running_server
+from support import service
 from support.board import PROFILES, TARGETS, booted
 from support.lab import Lab
 
@@ -63,3 +64,22 @@ def board(request, boot):
 def lab(tmp_path, monkeypatch):
     with contextlib.ExitStack() as stack:
         yield Lab(tmp_path, monkeypatch, stack)
+
+
+@pytest.fixture
+def serve(server_program, pki, tmp_path):
+    with contextlib.ExitStack() as stack:
+        yield service.Service(server_program, pki, tmp_path, stack)
+
+
+@pytest.fixture(scope="session")
+def quantis_library(tmp_path_factory):
+    return service.build_quantis(tmp_path_factory.mktemp("quantis") / "libQuantis.so")
+
+
+@pytest.fixture
+def quantis(quantis_library, tmp_path, monkeypatch):
+    device = service.Quantis(tmp_path)
+    monkeypatch.setenv("QRIG_QUANTIS_LIBRARY", str(quantis_library))
+    monkeypatch.setenv("QUANTIS_MODE_FILE", str(device.mode_file))
+    return device

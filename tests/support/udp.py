@@ -58,7 +58,7 @@ def relay(server_port, lose=(), change=lambda direction, datagram: datagram):
         yield port, seen
 
 
-def _encode(message, mtype, mid, token):
+def encode(message, mtype, mid, token):
     message.mtype, message.mid, message.token = mtype, mid, token
     return message.encode()
 
@@ -69,7 +69,7 @@ def coap_stand_in(answer, token=None):
     def handle(udp, datagram, sender):
         request = aiocoap.Message.decode(datagram)
         if request.code.is_request():
-            udp.sendto(_encode(answer(), aiocoap.ACK, request.mid, token or request.token), sender)
+            udp.sendto(encode(answer(), aiocoap.ACK, request.mid, token or request.token), sender)
 
     return _serving(handle)
 
@@ -81,5 +81,5 @@ def coap_request(port, path, *query, code=aiocoap.GET, family=socket.AF_INET):
     with socket.socket(family, socket.SOCK_DGRAM) as udp:
         udp.settimeout(10)
         udp.connect(("::1" if family == socket.AF_INET6 else "127.0.0.1", port))
-        udp.send(_encode(request, aiocoap.CON, 1, b"t"))
+        udp.send(encode(request, aiocoap.CON, 1, b"t"))
         return aiocoap.Message.decode(udp.recv(4096))

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from qrig.cli import (
+    assess,
     boards,
     build,
     doctor,
@@ -35,6 +36,7 @@ app = typer.Typer(
 for command in (
     *(run.run, export.export, report.report, serve.serve, boards.boards, build.build),
     *(flash.flash, doctor.doctor, simulate.simulate, sources.sources, provider.provider),
+    assess.assess,
 ):
     app.command()(command)
 app.add_typer(pki.app, name="pki")

@@ -1,0 +1,96 @@
+from pathlib import Path
+from typing import Annotated, cast, get_args
+
+import typer
+from rich import box
+from rich.table import Table
+
+from qrig.api.sampling import read_raw
+from qrig.assess import folder, wording
+from qrig.assess.estimators import TITLES, Step
+from qrig.assess.result import SAMPLES_REQUIRED, Assessment, Encoding
+from qrig.cli import terminal
+from qrig.common.errors import InputError
+from qrig.common.names import choose
+from qrig.services.sources import is_source
+
+
+def _encoding(typed: str | None) -> Encoding | None:
+    if typed is None:
+        return None
+    try:
+        return cast(Encoding, choose(typed, get_args(Encoding), "encoding"))
+    except ValueError as error:
+        raise InputError(f"--encoding: {error}") from None
+
+
+def _table(assessment: Assessment) -> Table:
+    first, *others = wording.columns(assessment)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    table.add_column(first, no_wrap=True)
+    for heading in others:
+        table.add_column(heading, justify="right", overflow="fold")
+    for row in wording.rows(assessment):
+        figures = row.on_samples, row.on_bitstring, row.bitstring_per_sample
+        table.add_row(row.title, row.section, *figures, style="bold" if row.is_lowest else None)
+    return table
+
+
+def _show(assessment: Assessment, saved_in: Path) -> None:
+    def say(text: str, style: str | None = None) -> None:
+        terminal.out.print(text, style=style, soft_wrap=True)
+
+    say(wording.subject(assessment))
+    terminal.out.print(_table(assessment))
+    say(wording.headline(assessment), "bold")
+    say(wording.verdict(assessment), "red" if assessment.has_failed else None)
+    if derivation := wording.derivation(assessment):
+        say(derivation)
+    say("")
+    for caveat in assessment.caveats:
+        say(f"! {caveat.text}", "yellow")
+    say(f"\nResult: {saved_in / folder.RESULT}\nReport: {saved_in / folder.PAGE}")
+
+
+def assess(
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="SOURCE-OR-FILE",
+            help="A file, or system, device:PATH, or a Quantis as for `qrig serve --source`.",
+        ),
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A new folder. Default: one under results/.")
+    ] = None,
+    count: Annotated[
+        int, typer.Option("--bytes", metavar="N", help="How many samples to read, one in a byte.")
+    ] = SAMPLES_REQUIRED,
+    claim: Annotated[
+        float | None,
+        typer.Option(metavar="BITS", help="Exit with 1 if a sample has less entropy than this."),
+    ] = None,
+    bits_per_sample: Annotated[
+        int | None, typer.Option(metavar="N", help="The low bits in use in each byte. Default: 8.")
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="binary, hex, base64 or bits. Default: recognised."),
+    ] = None,
+) -> None:
+    """Estimate min-entropy with the non-IID estimators of NIST SP 800-90B."""
+    # Late, so that other commands do not wait for NumPy.
+    from qrig.assess import assessing
+
+    options = assessing.Options(count, claim, bits_per_sample, _encoding(encoding))
+    with terminal.err.status("Reading") as status:
+
+        def on_step(step: Step, number: int, total: int) -> None:
+            status.update(f"{number} of {total}: {TITLES[step.estimators[-1]]} ({step.view})")
+
+        assessment, saved_in = assessing.assess(
+            name, options, read_raw=read_raw if is_source(name) else None, out=out, on_step=on_step
+        )
+    _show(assessment, saved_in)
+    if assessment.has_failed:
+        raise typer.Exit(1)

@@ -1,0 +1,22 @@
+"""Installs the system packages that only the tests need."""
+
+import logging
+import os
+
+from qrig.build import packages, tools
+from qrig.build.tools import Tool
+
+# Its own main comes from the fuzzer's library, so the link fails without that.
+_FUZZER = ("clang", "-fsanitize=fuzzer", "-Wl,--unresolved-symbols=ignore-all", "-xc", os.devnull)
+NEEDED = (
+    Tool("libFuzzer", ("clang", "libclang-rt-dev"), (*_FUZZER, "-o", os.devnull)),
+    Tool("curl", ("curl",), ("curl", "--version")),
+    Tool("openssl", ("openssl",), ("openssl", "version")),
+    Tool("systemd-analyze", ("systemd",), ("systemd-analyze", "--version")),
+    tools.OPENSSL_HEADERS,
+)
+
+if __name__ == "__main__":
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    if missing := tools.missing_from(NEEDED):
+        packages.install(tools.packages_of(missing))

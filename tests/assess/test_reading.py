@@ -1,0 +1,128 @@
+import base64
+import gzip
+import os
+import random
+import textwrap
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from qrig.assess.reading import read_file, read_source
+from qrig.common.errors import InputError, QrigError
+
+DATA = random.Random(1).randbytes(12_001)
+
+
+def in_rows(data, width, form):
+    return "".join(f"{form(data[at : at + width])}\n" for at in range(0, len(data), width))
+
+
+def as_base64(data):
+    return base64.b64encode(data).decode()
+
+
+def as_digits(data):
+    return "".join(f"{value:08b}" for value in data)
+
+
+FORMS = [
+    ("hex", bytes.hex),
+    ("hex", lambda data: in_rows(data, 30, bytes.hex).upper()),
+    ("hex", lambda data: in_rows(data, 5000, bytes.hex)),
+    ("hex", lambda data: in_rows(data, 16, lambda row: row.hex(" ", -2))),
+    ("hex", lambda data: data.hex(":")),
+    ("hex", lambda data: ", ".join(f"0x{value:02x}" for value in data)),
+    ("base64", as_base64),
+    ("base64", lambda data: base64.encodebytes(data).decode()),
+    ("base64", lambda data: in_rows(data, 32, as_base64)),
+    ("base64", lambda data: base64.urlsafe_b64encode(data).decode().rstrip("=")),
+    ("bits", as_digits),
+    ("bits", lambda data: "\n".join(as_digits(data))),
+    ("bits", lambda data: in_rows(data, 3, lambda row: ",".join(as_digits(row)))),
+]
+
+
+@pytest.mark.parametrize(("encoding", "form"), FORMS)
+@settings(max_examples=4)
+@given(
+    data=st.builds(
+        lambda seed, size: random.Random(seed).randbytes(size),
+        st.integers(),
+        st.integers(10_000, 10_100),
+    ),
+    charset=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    newline=st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_text_gives_back_the_samples(tmp_path, encoding, form, data, charset, newline):
+    file = tmp_path / "saved.bin"
+    file.write_text(form(data), charset, newline=newline)
+    reading = read_file(file, 1_000_000)
+
+    assert reading.samples == (bytes(map(int, as_digits(data))) if encoding == "bits" else data)
+    assert (reading.origin.encoding, reading.origin.file_has_more) == (encoding, False)
+
+
+@pytest.mark.parametrize("form", [bytes.hex, as_base64, lambda data: data.hex(" ")])
+def test_a_large_text_is_read_in_part(tmp_path, form):
+    (tmp_path / "large").write_text(form(DATA * 20), "utf-8-sig")
+    reading = read_file(tmp_path / "large", 10_000)
+    assert (reading.samples, reading.origin.file_has_more) == (DATA[:10_000], True)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        DATA,
+        b"\xff\xfe" + DATA,
+        bytes(value & 127 for value in DATA),
+        bytes(value & 1 for value in DATA),
+        bytes(value if value < 8 else ord("A") for value in DATA),
+        b"U" * 10_000,
+    ],
+    ids=["random", "like-a-bom", "7-bit", "1-bit", "nearly-stuck-at-a-letter", "stuck"],
+)
+def test_binary_is_not_taken_for_text(tmp_path, data):
+    (tmp_path / "raw.txt").write_bytes(data)
+    assert read_file(tmp_path / "raw.txt", 1_000_000).samples == data
+
+
+REFUSED = {
+    "decimal": ("\n".join(str(10 + value % 90) for value in DATA), "looks like text"),
+    "base32": (base64.b32encode(DATA).decode(), "looks like text"),
+    "offsets": (in_rows(DATA, 16, lambda row: f"0000a0 {row.hex(' ')}"), "line 1, groups of"),
+    "hex-title": (f"\nQuantis\n{DATA.hex()}", "line 2, something other than pairs"),
+    "base64-title": (f"data\n{as_base64(DATA)}", "line 1, what looks like a heading"),
+    "base64-unpadded": ("\n".join(textwrap.wrap(as_base64(DATA), 43)), "groups of four"),
+    "hex-or-bits": (bytes(value & 1 for value in DATA).hex(), "--encoding bits or hex"),
+    "line-noise": (f"{DATA.hex()}\n\0\x01\n{DATA.hex()}", "line 2"),
+    "short": (DATA[:9999].hex(), "too few samples: 9,999, read as hex"),
+    "empty": ("", "too few samples: 0"),
+}
+
+
+@pytest.mark.parametrize(("text", "cause"), REFUSED.values(), ids=REFUSED)
+def test_doubtful_text_is_refused(tmp_path, text, cause):
+    (tmp_path / "saved").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_file(tmp_path / "saved", 1_000_000)
+
+
+def test_an_archive_is_refused_unless_it_is_called_binary(tmp_path):
+    packed = gzip.compress(DATA)
+    (tmp_path / "saved").write_bytes(packed)
+    with pytest.raises(InputError, match="Unpack"):
+        read_file(tmp_path / "saved", 1_000_000)
+    assert read_file(tmp_path / "saved", 1_000_000, "binary").samples == packed
+
+
+def test_a_pipe_is_refused_without_waiting(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="device:PATH"):
+        read_file(tmp_path / "pipe", 10_000)
+
+
+def test_a_source_that_ends_at_once_has_failed_and_is_not_bad_input():
+    with pytest.raises(QrigError, match="ended after 12 bytes") as caught:
+        read_source("device:noise", 10_000, lambda spec, count: DATA[:12])
+    assert not isinstance(caught.value, InputError)
