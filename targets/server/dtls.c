@@ -96,6 +96,9 @@ bool qr_dtls_enable(coap_context_t *context)
 {
     coap_dtls_pki_t setup = {
         .version = COAP_DTLS_PKI_SETUP_VERSION,
+        /* Otherwise libcoap asks for revocation lists, without which wolfSSL skips a client's
+         * certificate and then fails. Each session says for itself whether it wants one. */
+        .verify_peer_cert = 1,
         .additional_tls_setup_call_back = on_new_session,
         .pki_key.key_type = COAP_PKI_KEY_DEFINE,
     };

@@ -238,6 +238,15 @@ static enum MHD_Result on_request(void *service, struct MHD_Connection *connecti
     return send_reply(service, connection, serve(service, connection, &request));
 }
 
+/* The path arrives as a C string, which an escaped NUL would cut short. */
+static size_t unescape(void *unused, struct MHD_Connection *connection, char *text)
+{
+    (void)unused;
+    (void)connection;
+
+    return strstr(text, "%00") != NULL ? strlen(text) : MHD_http_unescape(text);
+}
+
 struct MHD_Daemon *qr_http_start(qr_service *service, unsigned *port)
 {
     const qr_options *options = service->options;
@@ -250,7 +259,7 @@ struct MHD_Daemon *qr_http_start(qr_service *service, unsigned *port)
     *port = qr_address_port(&address);
     struct MHD_Daemon *daemon = MHD_start_daemon(
         MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, on_request, service,
-        MHD_OPTION_LISTEN_SOCKET, listener,
+        MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL,
         /* At least two, so that one waiting for the source does not hold up /healthz. */
         MHD_OPTION_THREAD_POOL_SIZE, options->workers + 1, MHD_OPTION_CONNECTION_LIMIT,
         (unsigned)MOST_CONNECTIONS, MHD_OPTION_PER_IP_CONNECTION_LIMIT,

@@ -51,7 +51,7 @@ def test_aiocoap_gets_any_size_in_blocks(server, size):
 
 def test_discovery(server):
     reply = aiocoap_get(server.coap_port, "/.well-known/core")
-    links = aiocoap.util.linkformat.parse(reply.payload).links
+    links = aiocoap.util.linkformat.parse(reply.payload.decode()).links
     assert (reply.opt.content_format, [link.href for link in links]) == (
         40,
         ["/entropy", "/source", "/healthz"],

@@ -109,7 +109,7 @@ def test_a_failing_quantis_fails_closed_and_recovers(serve, quantis, mode, logge
 
 def test_a_server_with_a_hung_read_still_stops_cleanly(serve, quantis):
     quantis.behave("hang")
-    assert serve(source="quantis:usb:0").trouble == "a call to the device has not returned"
+    assert serve(source="quantis:pci:0").trouble == "a call to the device has not returned"
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,14 @@
 
 #include "raw.h"
 
+/* Parsing opens nothing, so the drivers are left out. */
+const qr_raw_driver qr_file_driver, qr_quantis_driver;
+
+bool qr_quantis_load(qr_raw *raw, char error[QR_MESSAGE_MAX])
+{
+    abort();
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static qr_raw raw;
