@@ -5,6 +5,8 @@
 #define HAVE_CHACHA
 #define HAVE_POLY1305
 #define HAVE_THREAD_LS
+/* Workers check the dates of clients' certificates at the same time. */
+#define HAVE_GMTIME_R
 #define WOLFSSL_MLKEM_DYNAMIC_KEYS
 #define WOLFSSL_MLDSA_DYNAMIC_KEYS
 
