@@ -1,0 +1,1 @@
+"""The server under load. docs/load.md gives the method."""
