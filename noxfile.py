@@ -76,6 +76,23 @@ def notebooks(session: nox.Session) -> None:
 
 
 @nox.session
+def load(session: nox.Session) -> None:
+    """Load the server, and compare it with libcoap's example. Try `-- --help`."""
+    session.install("-e", ".")
+    session.run("python", "-m", "benchmarks.load", *session.posargs)
+
+
+@nox.session
+def interop(session: nox.Session) -> None:
+    """Build OpenSSL 4.1, and test its DTLS 1.3 client against the server."""
+    session.install("-e", ".[dev]")
+    built = session.run("python", "tests/interop/build_openssl.py", silent=True, stderr=None)
+    session.run(
+        "pytest", "tests/interop", *session.posargs, env={"QRIG_OPENSSL": str(built).strip()}
+    )
+
+
+@nox.session
 def campaign(session: nox.Session) -> None:
     """Run a campaign. Arguments after -- go to `qrig run`."""
     session.install(".[simulate]")

@@ -1,0 +1,124 @@
+"""OpenSSL's DTLS 1.3 client against the server. `nox -s interop` builds it and runs these."""
+
+import os
+import select
+import subprocess
+
+import aiocoap
+import pytest
+
+from qrig.services import upkeep
+from qrig.services.pki import open_or_create
+from qrig.services.server import running_server
+from support.udp import relay
+
+OPENSSL = os.environ.get("QRIG_OPENSSL")
+pytestmark = pytest.mark.skipif(
+    not OPENSSL, reason="QRIG_OPENSSL does not name an OpenSSL 4.1; run `nox -s interop`"
+)
+
+SCHEMES = {
+    "ecdsa-p256": "ecdsa_secp256r1_sha256",
+    "ed25519": "ed25519",
+    "ml-dsa-44": "mldsa44",
+    "ml-dsa-65": "mldsa65",
+    "ml-dsa-87": "mldsa87",
+}
+GROUPS = ["P-256", "X25519", "MLKEM512", "MLKEM768", "X25519MLKEM768"]
+
+
+def s_client(port, pki, groups, sig, *options, ca="ca.pem", seconds=30):
+    """Asks for 32 bytes. Returns the reply if there is one, and what s_client said."""
+    name = f"{sig}.qrig.test"
+    command = [
+        *(OPENSSL, "s_client", "-dtls1_3", "-connect", f"127.0.0.1:{port}", "-brief"),
+        *("-groups", groups, "-sigalgs", ":".join(SCHEMES.values()), "-nocommands"),
+        *("-servername", name, "-verify_hostname", name),
+        *("-verifyCAfile", pki.folder / ca, "-verify_return_error", *options),
+    ]
+    request = aiocoap.Message(code=aiocoap.GET, uri_path=["entropy"], uri_query=["bytes=32"])
+    request.mtype, request.mid, request.token = aiocoap.CON, 1, b"t"
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, bufsize=0, **pipes) as client:
+        try:
+            client.stdin.write(request.encode())
+            spoke = select.select([client.stdout], [], [], seconds)[0]
+            reply = client.stdout.read(4096) if spoke else b""
+        finally:
+            client.kill()
+        return aiocoap.Message.decode(reply) if reply else None, client.stderr.read().decode()
+
+
+def assert_served(reply, said):
+    assert reply, said
+    assert (reply.code, reply.token, len(reply.payload)) == (aiocoap.CONTENT, b"t", 32)
+    assert "Protocol version: DTLSv1.3" in said
+    assert "Verification: OK" in said
+
+
+@pytest.mark.parametrize("sig", SCHEMES)
+@pytest.mark.parametrize("group", GROUPS)
+def test_it_verifies_the_server_and_gets_entropy(server, pki, group, sig):
+    # The client offers one group, so no other can have been used.
+    reply, said = s_client(server.coaps_port, pki, group, sig)
+    assert_served(reply, said)
+    assert f"Signature type: {SCHEMES[sig]}\n" in said
+    assert f"Verified peername: {sig}.qrig.test" in said
+
+
+@pytest.mark.parametrize("suite", ["TLS_AES_128_GCM_SHA256", "TLS_CHACHA20_POLY1305_SHA256"])
+def test_each_cipher(server, pki, suite):
+    reply, said = s_client(server.coaps_port, pki, "MLKEM512", "ml-dsa-44", "-ciphersuites", suite)
+    assert_served(reply, said)
+    assert f"Ciphersuite: {suite}" in said
+
+
+def test_the_client_does_verify(server, pki):
+    other_ca = "ml-dsa-65.qrig.test.ca.pem"
+    reply, said = s_client(server.coaps_port, pki, "X25519", "ml-dsa-44", ca=other_ca)
+    assert (reply, "certificate verify failed" in said) == (None, True), said
+
+
+def test_a_group_that_the_server_lacks_is_refused(server, pki):
+    reply, said = s_client(server.coaps_port, pki, "P-384", "ecdsa-p256")
+    assert (reply, "alert handshake failure" in said) == (None, True), said
+
+
+def test_a_post_quantum_server_refuses_classical_groups(server_program, pki):
+    with running_server(server_program, pki, groups=["ml-kem-512", "x25519-ml-kem-768"]) as server:
+        for group in ("P-256", "X25519", "MLKEM768"):
+            reply, said = s_client(server.coaps_port, pki, group, "ml-dsa-44")
+            assert (reply, "alert handshake failure" in said) == (None, True), said
+        assert_served(*s_client(server.coaps_port, pki, "X25519MLKEM768", "ml-dsa-44"))
+        # The client's first share is classical, and the server asks for another.
+        assert_served(*s_client(server.coaps_port, pki, "X25519:MLKEM512", "ml-dsa-44"))
+
+
+def test_the_hybrid_hello_fits_an_ethernet_frame(server, pki):
+    with relay(server.coaps_port) as (port, seen):
+        assert_served(*s_client(port, pki, "X25519MLKEM768", "ml-dsa-65", "-mtu", "1500"))
+    assert max(len(datagram) for _, datagram in seen) <= 1472
+
+
+def test_a_fragmented_first_hello_gets_no_answer(server, pki):
+    """A known limit, which docs/load.md explains. Update that page if this starts to work."""
+    with relay(server.coaps_port) as (port, seen):
+        reply, _ = s_client(port, pki, "MLKEM1024", "ml-dsa-87", "-mtu", "1500", seconds=4)
+    assert (reply, {direction for direction, _ in seen}) == (None, {"up"})
+
+
+@pytest.mark.parametrize("sig", ["ecdsa-p256", "ml-dsa-44"])
+def test_client_certificates(server_program, tmp_path, sig):
+    ours, theirs = (open_or_create(tmp_path / name) for name in ("ours", "theirs"))
+    member, stranger = (upkeep.issue_client(pki, "board", sig, 1) for pki in (ours, theirs))
+
+    def ask(certificate=None):
+        options = certificate and ["-cert", certificate, "-key", certificate.with_suffix(".key")]
+        # On loopback it would otherwise send an ML-DSA certificate in datagrams of 4,096 bytes.
+        return s_client(server.coaps_port, ours, "MLKEM512", sig, "-mtu", "1500", *(options or ()))
+
+    with running_server(server_program, ours, client_auth=True) as server:
+        for certificate, alert in [(None, "certificate required"), (stranger, "unknown ca")]:
+            reply, said = ask(certificate)
+            assert (reply, f"alert {alert}" in said) == (None, True), said
+        assert_served(*ask(member))
