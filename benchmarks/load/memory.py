@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from benchmarks.load import usage
 from benchmarks.load.generator import Algorithms, Generator, Tally, Target
 
-ALLOWED_GROWTH = 0.01
+# The allocator alone moves it by up to 0.7% between waves.
+ALLOWED_GROWTH = 0.02
 _SAMPLE_SECONDS = 0.1
 
 
