@@ -28,6 +28,8 @@
 #define HAVE_SYS_TIME_H 1
 #define HAVE_TIME_H 1
 #define HAVE_UNISTD_H 1
+/* OpenSSL sends datagrams this large where the link allows it. */
+#define COAP_RXBUFFER_SIZE 4096
 #else
 #include "heap.h"
 

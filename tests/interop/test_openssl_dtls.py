@@ -100,6 +100,10 @@ def test_the_hybrid_hello_fits_an_ethernet_frame(server, pki):
     assert max(len(datagram) for _, datagram in seen) <= 1472
 
 
+def test_the_largest_hello_is_read_where_the_link_carries_it_whole(server, pki):
+    assert_served(*s_client(server.coaps_port, pki, "MLKEM1024", "ml-dsa-87"))
+
+
 def test_a_fragmented_first_hello_gets_no_answer(server, pki):
     """A known limit, which docs/load.md explains. Update that page if this starts to work."""
     with relay(server.coaps_port) as (port, seen):
