@@ -183,7 +183,7 @@ def test_the_cipher_and_aes_hardening_are_recorded(tmp_path):
         ("report missing", "not a run folder"),
         ("serve --source quantum", "unknown source"),
         ("serve --bind nowhere", "not an IP address"),
-        ("serve --coap-port 70000", "not a port"),
+        ("serve --coap-port 70000", "--coap-port: should be less than or equal to 65535"),
     ],
 )
 def test_bad_input_is_exit_2_before_anything_starts(tmp_path, arguments, message):
