@@ -12,8 +12,8 @@ from qrig.common.errors import QrigError
 from qrig.common.processes import Child
 from qrig.services.pki import Pki
 from qrig.services.server import running_server
+from qrig.services.settings import LOOPBACK
 
-_LOOPBACK = "127.0.0.1"
 _START_SECONDS = 10
 
 
@@ -32,9 +32,9 @@ def _free_pair_of_ports() -> int:
             socket.socket(type=socket.SOCK_DGRAM) as secure,
             contextlib.suppress(OSError, OverflowError),
         ):
-            plain.bind((_LOOPBACK, 0))
+            plain.bind((LOOPBACK, 0))
             port: int = plain.getsockname()[1]
-            secure.bind((_LOOPBACK, port + 1))
+            secure.bind((LOOPBACK, port + 1))
             return port
     raise QrigError("there are no two free UDP ports in a row")
 
@@ -66,7 +66,7 @@ def example(
     """`in_memory` is for a wolfSSL that cannot open files."""
     port = _free_pair_of_ports()
     # -n asks for no client certificate, and -v and -V turn the logs off.
-    options = ["-A", _LOOPBACK, "-p", str(port), "-n", "-v", "0", "-V", "0"]
+    options = ["-A", LOOPBACK, "-p", str(port), "-n", "-v", "0", "-V", "0"]
     keys = _key_options(pki.folder / algorithms.server_name, in_memory)
     child = Child([program, *options, *keys], subprocess.DEVNULL)
     try:

@@ -57,9 +57,8 @@ static char *as_hex_json(const qr_request *request, const uint8_t *bytes, qr_ori
     end += snprintf(text, QR_JSON_MAX,
                     "{\"source\":\"%s\",\"quantum\":%s,\"fallback\":%s,\"path\":\"%s\","
                     "\"bytes\":%zu,\"hex\":\"",
-                    origin.label, origin.is_quantum ? "true" : "false",
-                    origin.is_fallback ? "true" : "false", qr_path_name(request->path),
-                    request->bytes);
+                    origin.label, qr_truth(origin.is_quantum), qr_truth(origin.is_fallback),
+                    qr_path_name(request->path), request->bytes);
     for (size_t i = 0; i < 2 * request->bytes; i++) {
         /* Without a table, whose cache lines would give the digits away. */
         int digit = (bytes[i / 2] >> (i % 2 ? 0 : 4)) & 15;
@@ -185,12 +184,8 @@ static enum MHD_Result send_reply(qr_service *service, struct MHD_Connection *co
         {"Allow", made.status == MHD_HTTP_METHOD_NOT_ALLOWED ? "GET, HEAD" : NULL},
         {"Retry-After", made.retry_after ? seconds : NULL},
         {"X-Entropy-Source", label},
-        {"X-Entropy-Quantum", label == NULL            ? NULL
-                              : made.origin.is_quantum ? "true"
-                                                       : "false"},
-        {"X-Entropy-Fallback", label == NULL             ? NULL
-                               : made.origin.is_fallback ? "true"
-                                                         : "false"},
+        {"X-Entropy-Quantum", label == NULL ? NULL : qr_truth(made.origin.is_quantum)},
+        {"X-Entropy-Fallback", label == NULL ? NULL : qr_truth(made.origin.is_fallback)},
     };
     enum MHD_Result result = MHD_YES;
     for (size_t i = 0; result == MHD_YES && i < sizeof headers / sizeof *headers; i++) {

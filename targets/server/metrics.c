@@ -24,8 +24,7 @@ static void write_source(FILE *out, qr_service *service)
     qr_source_read_status(service->source, 0, &status);
     introduce(out, "source_info", "The direct path's source.");
     fprintf(out, "qrig_source_info{source=\"%s\",quantum=\"%s\"} 1\n",
-            qr_source_label(service->source),
-            qr_source_is_quantum(service->source) ? "true" : "false");
+            qr_source_label(service->source), qr_truth(qr_source_is_quantum(service->source)));
     single(out, "source_healthy", "Whether the source is passing its tests.",
            status.state == QR_SOURCE_HEALTHY);
     single(out, "source_read_bytes_total", "Raw bytes read from the device.", status.raw_bytes);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const char *truth(bool value)
+const char *qr_truth(bool value)
 {
     return value ? "true" : "false";
 }
@@ -43,8 +43,8 @@ size_t qr_number_json(char out[QR_JSON_MAX], const uint8_t *bytes, size_t length
     return (size_t)snprintf(out, QR_JSON_MAX,
                             "{\"random_number\":%" PRIu64
                             ",\"return\":0,\"source\":\"%s\",\"quantum\":%s,\"fallback\":%s}",
-                            number, origin.label, truth(origin.is_quantum),
-                            truth(origin.is_fallback));
+                            number, origin.label, qr_truth(origin.is_quantum),
+                            qr_truth(origin.is_fallback));
 }
 
 size_t qr_error_json(char out[QR_JSON_MAX], const char *message)
@@ -56,7 +56,7 @@ size_t qr_source_json(char out[QR_JSON_MAX], const qr_service *service)
 {
     return (size_t)snprintf(out, QR_JSON_MAX, "{\"source\":\"%s\",\"quantum\":%s}",
                             qr_source_label(service->source),
-                            truth(qr_source_is_quantum(service->source)));
+                            qr_truth(qr_source_is_quantum(service->source)));
 }
 
 /* The cause names local paths, so it goes only to the log. */
@@ -69,6 +69,6 @@ size_t qr_health_json(char out[QR_JSON_MAX], qr_service *service, bool *is_healt
     return (size_t)snprintf(out, QR_JSON_MAX,
                             "{\"state\":\"%s\",\"source\":\"%s\",\"quantum\":%s,\"fallback\":%s}",
                             qr_source_state_name(status.state), qr_source_label(service->source),
-                            truth(qr_source_is_quantum(service->source)),
-                            truth(!*is_healthy && service->options->fallback));
+                            qr_truth(qr_source_is_quantum(service->source)),
+                            qr_truth(!*is_healthy && service->options->fallback));
 }

@@ -34,6 +34,7 @@ typedef struct {
 bool qr_service_draw(qr_service *service, qr_path path, uint8_t *out, size_t length,
                      unsigned wait_ms, qr_origin *origin);
 const char *qr_path_name(qr_path path);
+const char *qr_truth(bool value);
 /* `length` bytes, little-endian, as the original server's JSON. These return the text's length. */
 size_t qr_number_json(char out[QR_JSON_MAX], const uint8_t *bytes, size_t length, qr_origin origin);
 size_t qr_error_json(char out[QR_JSON_MAX], const char *message);

@@ -13,7 +13,7 @@ def render(assessment: Assessment) -> str:
         encoded = base64.b64encode(plots.svg(draw, assessment, inches_high)).decode()
         return f"data:image/svg+xml;base64,{encoded}"
 
-    # The run report lends its style sheet.
+    # The run report lends its style sheet and its content policy.
     folders = [jinja2.PackageLoader("qrig", f"{each}/templates") for each in ("assess", "analysis")]
     templates = jinja2.Environment(
         loader=jinja2.ChoiceLoader(folders), autoescape=True, undefined=jinja2.StrictUndefined

@@ -9,6 +9,7 @@ import typer
 
 from qrig.api import serving
 from qrig.cli.terminal import AlarmBitsOption, ClaimOption, PkiOption, SourceOption, err
+from qrig.services.addresses import with_port
 from qrig.services.server import Server
 from qrig.services.settings import COAP_PORT, COAPS_PORT, HTTP_PORT, LOOPBACK
 from qrig.services.sources import DEFAULT_ALARM_BITS, DEFAULT_CLAIM, SYSTEM
@@ -34,8 +35,8 @@ def _announce(server: Server, *, fallback: bool) -> None:
         ("http", server.plain_address, server.http_port),
         ("https", server.address, server.https_port),
     ):
-        host = f"[{address}]" if ":" in address else address
-        lines += [f"Listening: {scheme}://{host}:{port}/entropy?bytes=32"] if port else []
+        if port:
+            lines.append(f"Listening: {scheme}://{with_port(address, port)}/entropy?bytes=32")
     print(*lines, sep="\n", flush=True)
     if server.trouble:
         meanwhile = "come from the system pool" if fallback else "are refused"

@@ -1,10 +1,14 @@
-"""This machine's IPv4 addresses."""
+"""This machine's IPv4 addresses, and the spelling of an address with its port."""
 
 import contextlib
 import fcntl
 import socket
 
 _SIOCGIFADDR = 0x8915
+
+
+def with_port(address: str, port: int) -> str:
+    return f"[{address}]:{port}" if ":" in address else f"{address}:{port}"
 
 
 def own_addresses() -> list[str]:

@@ -15,6 +15,7 @@ import jinja2
 
 from qrig.common.errors import InputError, QrigError
 from qrig.common.processes import Child, ToolError, run_tool
+from qrig.services.addresses import with_port
 from qrig.services.pki import Pki
 from qrig.services.settings import LOOPBACK, DaemonSettings
 
@@ -48,10 +49,6 @@ def find_nginx() -> str:
     return program
 
 
-def _with_port(address: str, port: int) -> str:
-    return f"[{address}]:{port}" if ":" in address else f"{address}:{port}"
-
-
 def _free_port(address: str, wanted: int) -> int:
     """nginx would only keep trying a port that is taken, and cannot choose one."""
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
@@ -76,8 +73,8 @@ def _configuration(pki: Pki, settings: DaemonSettings, port: int, http_port: int
     return templates.get_template("nginx.conf.j2").render(
         is_root=os.geteuid() == 0,
         settings=settings,
-        listen=_with_port(settings.bind, port),
-        backend=_with_port(backend, http_port),
+        listen=with_port(settings.bind, port),
+        backend=with_port(backend, http_port),
         # The server believes X-Real-IP only from loopback.
         loopback="::1" if ":" in backend else LOOPBACK,
         # The slashes make it ask again for a better group than the one that a client guessed.
