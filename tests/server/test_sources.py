@@ -211,7 +211,9 @@ def test_no_byte_is_served_twice_to_clients_side_by_side_or_kept_or_logged(serve
     for thread in threads:
         thread.join()
     assert len(set(pieces)) == len(pieces) == 4 * 60 * 192
-    assert not memory_holds(server.pid, get(server, "/entropy?bytes=32").body)
+    served = get(server, "/entropy?bytes=32").body
+    # The server wipes a reply once it is sent, which can be after the client has read it.
+    cli.wait_until(lambda: not memory_holds(server.pid, served), seconds=10)
     assert serve.log.read_text() == "the source is healthy\n"
 
 
