@@ -21,6 +21,7 @@ class Cell:
     op: str | None = None
     size: int | None = None
     path: str | None = None  # the server's, where the campaign chooses one
+    network: str | None = None
 
     @classmethod
     def of(cls, sample: Mapping[str, Any]) -> Self:
@@ -34,7 +35,8 @@ class Cell:
     def name(self) -> str:
         """Such as `rv32/handshake/ml-kem-512+ml-dsa-44+verify/32/paper`."""
         parts = [self.board, self.trial, self.configuration, self.algorithm, self.op, self.size]
-        return "/".join(str(part) for part in (*parts, self.path, self.profile) if part)
+        parts += [self.path, self.network, self.profile]
+        return "/".join(str(part) for part in parts if part)
 
     def matches(self, glob: str) -> bool:
         """The glob may cover the whole name, or any stretch between slashes and plus signs."""

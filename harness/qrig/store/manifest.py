@@ -43,6 +43,14 @@ class BoardRecord(_Record):
     flashes: int = 0
     faults: list[str] = []
     given_up: str | None = None  # why, until a resumed run gets further
+    imported: bool = False  # then it has no images
+    # Other tools time a handshake only together with its first request.
+    handshake_ends: Literal["connected", "first_response"] = "connected"
+
+    def cost_of(self, cell: Cell) -> str:
+        """The column that holds the cell's main figure."""
+        is_longer = cell.trial == "handshake" and self.handshake_ends == "first_response"
+        return f"first_response_{self.cost}" if is_longer else self.cost
 
     @property
     def images_by_contents(self) -> dict[Contents, ImageRecord]:
@@ -72,6 +80,16 @@ class LibraryRecord(_Record):
     patches: list[str]
 
 
+class ImportRecord(_Record):
+    """A file that the samples were read from."""
+
+    kind: str  # the file's format, for readers
+    file: str  # its name, without a folder
+    sha256: str
+    facts: dict[str, str] = {}  # what it says about its own setting
+    notes: list[str] = []  # sentences on whatever did not become a sample, or was assumed
+
+
 class Manifest(_Record):
     format: int = FORMAT
     qrig_version: str
@@ -85,6 +103,7 @@ class Manifest(_Record):
     server: ServerRecord | None  # None if no trial uses one
     libraries: dict[str, LibraryRecord]
     cells: list[Cell]
+    imports: list[ImportRecord] = []  # empty if qrig measured this run
 
     @property
     def name(self) -> str:

@@ -29,7 +29,7 @@ COLUMNS = (
     *METRICS,
     *("negotiated_sig", "cipher", "aes_hardening", "source", "failed_after_us", "timestamp"),
     *("heap_after", "system_heap_free", "rssi_dbm", "channel", "power_save", "arrived_at_us"),
-    *("disturbance", "block_disturbance", "image"),
+    *("disturbance", "block_disturbance", "image", "imported_from"),
 )
 _REQUIRED = frozenset(
     ("board", "target", "trial", "profile", "boot", "block", "iteration", "status")
