@@ -9,7 +9,8 @@ import numpy as np
 
 from benchmarks.load import usage
 from benchmarks.load.generator import Algorithms, Generator, Target
-from qrig.analysis import statistics
+from qrig.analysis.statistics.errors import Clusters
+from qrig.analysis.statistics.estimates import Estimate
 from qrig.common.errors import QrigError
 
 Starter = Callable[[Algorithms], AbstractContextManager[Target]]
@@ -64,7 +65,7 @@ def measure(
     ]
 
 
-def rate(samples: Sequence[Sample], server: str, algorithms: Algorithms) -> statistics.Estimate:
+def rate(samples: Sequence[Sample], server: str, algorithms: Algorithms) -> Estimate:
     chosen = [each for each in samples if (each.server, each.algorithms) == (server, algorithms)]
     rates = np.array([each.handshakes / each.cpu_seconds for each in chosen])
-    return statistics.estimate(rates, np.array([each.repeat for each in chosen]))
+    return Estimate(rates, Clusters.of(np.array([each.repeat for each in chosen])))

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from benchmarks.load import handshakes, memory
 from benchmarks.load.generator import Algorithms
-from qrig.analysis.statistics import Interval, ratio_interval
+from qrig.analysis.statistics.estimates import Estimate
+from qrig.analysis.statistics.quantity import Interval
 
 OURS, DEFAULT, EQUAL = "Ours", "Example, default options", "Example, equal options"
 TARGET_RATIO = 1.5
@@ -15,6 +16,10 @@ def _table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(
         [f"| {lines[0]} |", "|---" * len(heads) + "|", *(f"| {x} |" for x in lines[1:])]
     )
+
+
+def _ratio_interval(top: Estimate, bottom: Estimate) -> Interval | None:
+    return ratio.interval() if (ratio := top.over(bottom)) else None
 
 
 def _with_interval(value: float, interval: Interval | None, style: str) -> str:
@@ -40,7 +45,7 @@ def rates_table(samples: Sequence[handshakes.Sample], choices: Sequence[Algorith
     for algorithms in choices:
         rates = [handshakes.rate(samples, server, algorithms) for server in (OURS, DEFAULT, EQUAL)]
         ours, *others = rates
-        ratios = [(ours.mean / other.mean, ratio_interval(ours, other)) for other in others]
+        ratios = [(ours.mean / other.mean, _ratio_interval(ours, other)) for other in others]
         rows.append(
             [
                 algorithms,
@@ -56,7 +61,7 @@ def missed_ratios(samples: Sequence[handshakes.Sample], choices: Sequence[Algori
     missed = []
     for algorithms in choices:
         ours, default = (handshakes.rate(samples, server, algorithms) for server in (OURS, DEFAULT))
-        interval = ratio_interval(ours, default)
+        interval = _ratio_interval(ours, default)
         if interval is None or interval[0] < TARGET_RATIO:
             missed.append(f"{algorithms} is not shown to be {TARGET_RATIO} times the default build")
     return missed

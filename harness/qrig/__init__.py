@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from qrig.api.bench import Board, Measurement
+    from qrig.api.comparing import Comparison, compare
     from qrig.api.doctor import Check, diagnose
     from qrig.api.machine import build_images
-    from qrig.api.results import export_csv, write_report
+    from qrig.api.results import export_csv, load, summarize, write_for_paper, write_report
     from qrig.api.runs import Run, resume_run, run_campaign
     from qrig.api.serving import serve
     from qrig.common.errors import InputError, QrigError
@@ -20,9 +21,10 @@ if TYPE_CHECKING:
 # Imported on first use: pytest loads this package at every start, and nox without its libraries.
 _HOMES = {
     "api.bench": ("Board", "Measurement"),
+    "api.comparing": ("Comparison", "compare"),
     "api.doctor": ("Check", "diagnose"),
     "api.machine": ("build_images",),
-    "api.results": ("export_csv", "write_report"),
+    "api.results": ("export_csv", "load", "summarize", "write_for_paper", "write_report"),
     "api.runs": ("Run", "resume_run", "run_campaign"),
     "api.serving": ("serve",),
     "common.errors": ("InputError", "QrigError"),
@@ -33,6 +35,7 @@ _HOMES = {
 __all__ = [
     "Board",
     "Check",
+    "Comparison",
     "InputError",
     "Measurement",
     "Progress",
@@ -40,11 +43,15 @@ __all__ = [
     "Run",
     "Server",
     "build_images",
+    "compare",
     "diagnose",
     "export_csv",
+    "load",
     "resume_run",
     "run_campaign",
     "serve",
+    "summarize",
+    "write_for_paper",
     "write_report",
 ]
 

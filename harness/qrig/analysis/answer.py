@@ -5,23 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from qrig.analysis import wording
+from qrig.analysis.effects import BASELINE
+from qrig.analysis.pairs import Entry, Ranking, rankings
 from qrig.analysis.results import CellResult, Results
-from qrig.analysis.statistics import CONFIDENCE, Estimate, Interval, ratio_interval
+from qrig.analysis.statistics.quantity import CONFIDENCE, Interval
 from qrig.analysis.wording import Unit
-from qrig.common.cell import Cell
-
-# The original study's classical baseline.
-_BASELINE = ("p256", "ecdsa-p256")
-
-
-class Entry(NamedTuple):
-    cell: Cell
-    cost: Estimate
-    failed: int
-
-    @property
-    def algorithms(self) -> str:
-        return wording.algorithms(self.cell)
 
 
 class Saving(NamedTuple):
@@ -41,36 +29,36 @@ class Saving(NamedTuple):
         return 1 if self.fraction > 0 else -1
 
 
-def saving(entry: Entry, other: Entry, confidence: float = CONFIDENCE) -> Saving:
-    ratios = ratio_interval(entry.cost, other.cost, confidence)
-    return Saving(1 - entry.cost.mean / other.cost.mean, ratios and (1 - ratios[1], 1 - ratios[0]))
+def saving(entry: Entry, other: Entry) -> Saving:
+    if (ratio := entry.cost.over(other.cost)) is None:
+        return Saving(float(other.cost.mean > 0), None)
+    ends = ratio.interval()
+    return Saving(1 - ratio.value, ends and (1 - ends[1], 1 - ends[0]))
 
 
-def ranking(handshakes: Sequence[CellResult], profile: str, *, verify: bool) -> list[Entry]:
-    """Cheapest first. Plain CoAP has no handshake, so it is no contender."""
-    # A handshake is over before the path matters, so one path stands for both.
-    path = next((result.cell.path for result in handshakes), None)
-    entries = [
-        Entry(result.cell, result.cost, result.failed)
-        for result in handshakes
-        if (result.cell.profile, result.cell.verify, result.cell.path) == (profile, verify, path)
-        and result.cost
-    ]
-    return sorted(entries, key=lambda entry: entry.cost.mean)
+def _secured(handshakes: Sequence[CellResult], profile: str) -> list[CellResult]:
+    """In the first setting that the campaign lists. The answer names it."""
+    secured = [r for r in handshakes if r.cell.profile == profile and r.cell.sig]
+    return [result for result in secured if result.cell.setting == secured[0].cell.setting]
+
+
+def ranking(handshakes: Sequence[CellResult], profile: str, *, verify: bool | None) -> Ranking:
+    found = rankings([r for r in _secured(handshakes, profile) if r.cell.verify is verify])
+    return found[0] if found else Ranking([], {})
 
 
 def baseline(entries: Sequence[Entry]) -> Entry | None:
-    return next((e for e in entries if (e.cell.kex, e.cell.sig) == _BASELINE), None)
+    return next((e for e in entries if BASELINE.items() <= e.cell.columns().items()), None)
 
 
-def _certainty(entries: Sequence[Entry]) -> tuple[bool, str]:
+def _certainty(ranked: Ranking) -> tuple[bool, str]:
     """Whether the first entry is surely the cheapest, and a sentence that says so."""
-    best, *rivals = entries
-    if any(entry.cost.interval is None for entry in entries):
+    _, *rivals = ranked.entries
+    if any(entry.cost.boots < 2 for entry in ranked.entries):
         return False, "How sure is unknown: that takes two or more boots of every configuration."
-    # Bonferroni over every pair, since any entry could have come out first.
-    confidence = 1 - (1 - CONFIDENCE) / (len(entries) * len(rivals) / 2)
-    if close := [r.algorithms for r in rivals if saving(best, r, confidence).sign != 1]:
+    if close := [
+        r.algorithms for at, r in enumerate(rivals, 1) if not ranked.judgements[0, at].sign
+    ]:
         return False, (
             f"Allowing for the number of comparisons, this run cannot tell it from: "
             f"{'; '.join(close)}. More boots or a quieter machine would help."
@@ -95,39 +83,45 @@ class Finding:
 
 
 def _finding(handshakes: Sequence[CellResult], profile: str) -> Finding | None:
-    secured = [r for r in handshakes if r.cell.profile == profile and r.cell.sig]
+    secured = _secured(handshakes, profile)
     if not secured:
         return None
-    verified, unverified = (ranking(secured, profile, verify=v) for v in (True, False))
-    entries = verified or unverified
-    if not entries:
-        return Finding(profile, "No DTLS handshake has succeeded.", [])
-    best = entries[0]
-    unit = Unit.suiting(secured[0].cost_metric, [best.cost.mean])
-    kind = "verified" if verified else "unverified"
+    verified, unverified, unstated = (
+        ranking(secured, profile, verify=v) for v in (True, False, None)
+    )
+    ranked = next((each for each in (verified, unverified, unstated) if each.entries), None)
+    where = f" ({', '.join(named)})" if (named := wording.conditions(secured[0].cell)) else ""
+    if ranked is None:
+        return Finding(profile, f"No DTLS handshake has succeeded{where}.", [])
+    best, metric = ranked.entries[0], secured[0].cost_metric
+    unit = Unit.suiting(metric, [best.cost.mean])
+    kind = f"{wording.verification(best.cell)} handshake{wording.span(metric)}{where}".lstrip()
     rank, details = "is the only", []
-    if len(entries) > 1:
-        is_sure, certainty = _certainty(entries)
+    if len(ranked.entries) > 1:
+        is_sure, certainty = _certainty(ranked)
         rank = "is the cheapest" if is_sure else "may be the cheapest"
-        details = [_margins(entries), certainty]
-    headline = f"{best.algorithms} {rank} {kind} handshake, at {unit.amount(best.cost.mean)}."
-    if best.failed:
+        details = [_margins(ranked.entries), certainty]
+    headline = f"{best.algorithms} {rank} {kind}, at {unit.amount(best.cost.mean)}."
+    if failed := best.result.failed:
         details.append(
-            f"It also failed {wording.counted(best.failed, 'time')}, which is not in that mean."
+            f"It also failed {wording.counted(failed, 'time')}, which is not in that mean."
         )
     if absent := [wording.variant(r.cell) for r in secured if not r.cost]:
         details.append(f"Not ranked, for lack of a valid sample: {'; '.join(absent)}.")
-    if verified and unverified:
+    if verified.entries and unverified.entries:
+        lowest = unverified.entries[0]
         details.append(
             f"Without verification, which earns the pool no credit, the lowest mean is "
-            f"{unit.amount(unverified[0].cost.mean)}, for {unverified[0].algorithms}."
+            f"{unit.amount(lowest.cost.mean)}, for {lowest.algorithms}."
         )
     return Finding(profile, headline, details)
 
 
 def _lead_left(handshakes: Sequence[CellResult]) -> str | None:
     """What becomes of the `paper` winner's lead when every algorithm is built for speed."""
-    paper, fast = (ranking(handshakes, profile, verify=True) for profile in ("paper", "fast"))
+    paper, fast = (
+        ranking(handshakes, profile, verify=True).entries for profile in ("paper", "fast")
+    )
     paper_base, fast_base = baseline(paper), baseline(fast)
     if not paper_base or not fast_base or paper[0] is paper_base:
         return None
@@ -159,8 +153,8 @@ class Answer:
 def answers(results: Results) -> list[Answer]:
     """One for each board that ran DTLS handshakes. Boards are never pooled or compared."""
     found = []
-    for name, board in results.manifest.boards.items():
-        handshakes = results.of(name, "handshake")
-        if findings := [f for profile in board.profiles if (f := _finding(handshakes, profile))]:
+    for name in results.manifest.boards:
+        handshakes, profiles = results.of(name, "handshake"), results.profiles(name)
+        if findings := [f for profile in profiles if (f := _finding(handshakes, profile))]:
             found.append(Answer(name, findings, _lead_left(handshakes)))
     return found

@@ -3,7 +3,7 @@
 from qrig.analysis import wording
 from qrig.analysis.budgets import verdicts
 from qrig.analysis.results import Results
-from qrig.analysis.tables import Row, Table
+from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING
 
 
@@ -29,7 +29,7 @@ def size_table(results: Results, board: str) -> Table | None:
     return Table(caption, ["Image", "Flash", "Static RAM"], groups) if groups else None
 
 
-def image_table(results: Results) -> Table:
+def image_table(results: Results) -> Table | None:
     groups: dict[str, list[Row]] = {}
     for name, board in results.manifest.boards.items():
         for contents, image in board.images_by_contents.items():
@@ -48,7 +48,7 @@ def image_table(results: Results) -> Table:
             Row([MISSING, server.image.build_id, server.image.compiler, MISSING, MISSING])
         ]
     columns = ["Image", "Build id", "Compiler", "Cipher negotiated", "AES hardening"]
-    return Table("Images", columns, groups, len(columns))
+    return Table("Images", columns, groups, len(columns)) if groups else None
 
 
 def radio_table(results: Results) -> Table | None:

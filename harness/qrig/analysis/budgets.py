@@ -34,7 +34,7 @@ class Verdict(NamedTuple):
 
 def _figure(result: CellResult, limit_name: str) -> float | None:
     if limit_name == "failure_rate":
-        return result.failed / len(result.iterations) if result.iterations else None
+        return result.failed / result.taken if result.taken else None
     if limit_name == "heap_peak":
         return heap.maximum if (heap := result.estimates.get("heap_peak")) else None
     return result.cost.median / (1000 if limit_name == "median_ms" else 1) if result.cost else None

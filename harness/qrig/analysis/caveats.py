@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from qrig.analysis.budgets import verdicts
 from qrig.analysis.health import health_warnings
 from qrig.analysis.results import Results
+from qrig.analysis.shapes import shape_warnings
 from qrig.analysis.wording import counted
 
 
@@ -32,13 +33,16 @@ def _about_board(results: Results, name: str) -> Iterator[str]:
         )
 
 
-def caveats(results: Results) -> list[str]:
+def about_the_samples(results: Results) -> list[str]:
+    """What puts every use of a run in doubt."""
     manifest, found = results.manifest, []
     if simulated := [name for name, board in manifest.boards.items() if board.simulated]:
         found.append(
             f"Simulated, not hardware: {', '.join(simulated)}. Do not publish these times."
         )
-    if results.taken < manifest.planned_samples:
+    for source in manifest.imports:
+        found += [f"{source.file}: {note}" for note in source.notes]
+    if not manifest.imports and results.taken < manifest.planned_samples:
         found.append(
             f"This run is incomplete: it has {results.taken:,} of {manifest.planned_samples:,} "
             "samples. `qrig run --resume` finishes it."
@@ -50,6 +54,11 @@ def caveats(results: Results) -> list[str]:
         found.append(
             "Built with sanitizers, for testing. Do not publish these times or stack sizes."
         )
+    return found
+
+
+def caveats(results: Results) -> list[str]:
+    manifest, found = results.manifest, about_the_samples(results)
     if results.failed:
         found.append(
             f"{counted(results.failed, 'sample')} failed. Statistics cover valid samples only."
@@ -59,10 +68,11 @@ def caveats(results: Results) -> list[str]:
         found.append(f"{counted(results.failed_warmups.total(), 'warm-up')} failed ({causes}).")
     if single := sum(1 for result in results.cells if result.cost and result.cost.boots == 1):
         found.append(
-            f"No interval is given for {counted(single, 'cell')} measured in one boot only."
+            f"Boot-to-boot variation is unmeasured in {counted(single, 'cell')} with one boot. An "
+            "interval from one boot allows for serial correlation, but another boot may differ."
         )
     found += [note for board in manifest.boards for note in _about_board(results, board)]
-    return found + health_warnings(results)
+    return [*found, *health_warnings(results), *shape_warnings(results.cells)]
 
 
 def problems(results: Results) -> list[str]:
@@ -73,5 +83,5 @@ def problems(results: Results) -> list[str]:
             (status, error), _ = result.failures.most_common(1)[0]
             found.append(f"{result.cell.name} has no valid sample: {status}: {error}")
     # A cell that never ran is explained by its board.
-    ran = {result.cell for result in results.cells if result.iterations}
+    ran = {result.cell for result in results.cells if result.taken}
     return found + [str(v) for v in verdicts(results) if not v.kept and v.cell in ran]

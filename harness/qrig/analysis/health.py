@@ -67,7 +67,7 @@ def _power_saving(cells: Sequence[CellResult]) -> Iterator[str]:
     by_boot: dict[int, list[int]] = defaultdict(list)
     for result in cells:
         for (boot, _), block in result.blocks.items():
-            by_boot[boot] += [each["arrived_at_us"] for each in block if "arrived_at_us" in each]
+            by_boot[boot] += block.get("arrived_at_us", [])
     judged = [arrivals for arrivals in by_boot.values() if len(arrivals) >= _FEWEST_ARRIVALS]
     was_on = any(any(block) for result in cells for block in result.series("power_save"))
     if 2 * sum(map(arrives_on_ticks, judged)) > len(judged):
@@ -91,7 +91,7 @@ def _disturbed_blocks(cells: Sequence[CellResult]) -> Iterator[str]:
             f"block {index} of {result.cell.name}"
             for result in cells
             for (_, index), block in result.blocks.items()
-            if any(word in each.get("disturbance", "") for each in block)
+            if any(word in each for each in block.get("disturbance", []))
         ]
         if marked:
             more = f", and {len(marked) - _MOST_NAMED} more" if len(marked) > _MOST_NAMED else ""

@@ -1,64 +1,86 @@
 """A run's samples, gathered by cell."""
 
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from qrig.analysis import wording
-from qrig.analysis.statistics import Estimate, estimate
+from qrig.analysis.statistics.errors import Clusters, Labels
+from qrig.analysis.statistics.estimates import Estimate
+from qrig.analysis.statistics.rates import Attempts
 from qrig.common.cell import CELL_COLUMNS, Cell
 from qrig.common.errors import InputError
 from qrig.store.manifest import Manifest
 from qrig.store.run_folder import RunFolder
 from qrig.store.samples import METRICS, Sample, read_samples
 
-_LABELS = ("cipher", "aes_hardening", "source")
+_METRICS = frozenset(METRICS)
+_LABELS = frozenset(("cipher", "aes_hardening", "source"))
 # What tells of the board's state, not of the configuration's cost.
-_STATE = ("heap_after", "system_heap_free", "rssi_dbm", "channel", "power_save", "disturbance")
-SUMMARY_COLUMNS = (
-    *CELL_COLUMNS,
-    *("metric", "n", "failed", "mean", "sd", "median", "p95", "ci_low", "ci_high", "boots"),
+_STATE = frozenset(
+    ("heap_after", "system_heap_free", "rssi_dbm", "channel", "power_save", "disturbance")
 )
+_STATE_IF_VALID = _STATE | {"arrived_at_us"}
+_Key = TypeVar("_Key", bound=Hashable)
 
 
 @dataclass
-class CellResult:
-    """Only valid samples enter `values` and `labels`."""
+class _Column:
+    """Packed, because a run can have millions of samples."""
 
-    cell: Cell
-    cost_metric: str
-    iterations: set[int] = field(default_factory=set)
-    values: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
-    boots: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
-    labels: dict[str, set[Any]] = field(default_factory=lambda: defaultdict(set))
-    failures: Counter[tuple[str, str]] = field(default_factory=Counter)  # by status and error
-    # The board's state after each sample, by boot and block.
-    blocks: dict[tuple[int, int], list[Sample]] = field(default_factory=lambda: defaultdict(list))
+    values: "array[float]" = field(default_factory=lambda: array("d"))
+    attempts: "array[int]" = field(default_factory=lambda: array("i"))  # which one gave each
+
+
+class CellResult:
+    """Only valid samples enter `estimates` and `labels`."""
+
+    def __init__(self, cell: Cell, cost_metric: str) -> None:
+        self.cell, self.cost_metric = cell, cost_metric
+        self.labels: dict[str, set[Any]] = defaultdict(set)
+        self.failures: Counter[tuple[str, str]] = Counter()  # by status and error
+        # The board's state after each sample: by boot and block, then by column.
+        self.blocks: dict[tuple[int, int], dict[str, list[Any]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
+        self._attempts = array("q")  # the iteration, boot, block and success of each
+        self._columns: dict[str, _Column] = defaultdict(_Column)
+        self._iterations: set[int] = set()
 
     def add(self, sample: Sample) -> None:
-        if sample["iteration"] in self.iterations:
+        attempt, is_valid = len(self._iterations), sample["status"] == "ok"
+        if sample["iteration"] in self._iterations:
             raise ValueError("is there twice")
-        self.iterations.add(sample["iteration"])
-        kept = (*_STATE, "arrived_at_us") if sample["status"] == "ok" else _STATE
-        state = {key: sample[key] for key in kept if key in sample}
-        self.blocks[sample["boot"], sample["block"]].append(state)
-        if sample["status"] != "ok":
+        self._iterations.add(sample["iteration"])
+        self._attempts.extend((sample["iteration"], sample["boot"], sample["block"], is_valid))
+        block = self.blocks[sample["boot"], sample["block"]]
+        for key in (_STATE_IF_VALID if is_valid else _STATE).intersection(sample):
+            block[key].append(sample[key])
+        if not is_valid:
             self.failures[sample["status"], sample.get("error", "")] += 1
             return
-        for metric in sample.keys() & METRICS:
-            self.values[metric].append(float(sample[metric]))
-            self.boots[metric].append(int(sample["boot"]))
-        for label in sample.keys() & _LABELS:
-            self.labels[label].add(sample[label])
+        for key, value in sample.items():
+            if key in _METRICS:
+                if not 0 <= value < 1e30:
+                    raise ValueError(f"has {key} = {value}, which cannot have been measured")
+                column = self._columns[key]
+                column.values.append(value)
+                column.attempts.append(attempt)
+            elif key in _LABELS:
+                self.labels[key].add(value)
 
     def series(self, column: str) -> list[list[Any]]:
         """A column of the board's state, for each block that has it."""
-        found = ([s[column] for s in block if column in s] for block in self.blocks.values())
-        return [values for values in found if values]
+        return [block[column] for block in self.blocks.values() if column in block]
+
+    @property
+    def taken(self) -> int:
+        return len(self._iterations)
 
     @property
     def failed(self) -> int:
@@ -66,19 +88,50 @@ class CellResult:
 
     @property
     def valid(self) -> int:
-        return len(self.iterations) - self.failed
+        return self.taken - self.failed
+
+    @cached_property
+    def _table(self) -> Labels:
+        return np.array(self._attempts).reshape(-1, 4)
+
+    def _in_order(self, attempts: Labels) -> tuple[Labels, Clusters]:
+        """By iteration, whatever the order of the file."""
+        order = np.argsort(self._table[attempts, 0], kind="stable")
+        rows = self._table[attempts[order]]
+        return order, Clusters.of(rows[:, 1], rows[:, 2])
+
+    @cached_property
+    def attempts(self) -> Attempts | None:
+        if not self.taken:
+            return None
+        order, clusters = self._in_order(np.arange(self.taken))
+        return Attempts(self._table[order, 3].astype(float), clusters)
 
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
-        return {
-            metric: estimate(np.array(self.values[metric]), np.array(self.boots[metric]))
-            for metric in METRICS
-            if self.values.get(metric)
-        }
+        found: dict[str, Estimate] = {}
+        attempts = None
+        for metric in filter(self._columns.__contains__, METRICS):
+            column = self._columns.pop(metric)
+            # Most metrics come from the same samples, and can share the work and the memory.
+            if column.attempts != attempts:
+                attempts = column.attempts
+                order, clusters = self._in_order(np.array(attempts))
+            found[metric] = Estimate(np.array(column.values)[order], clusters)
+        return found
 
     @property
     def cost(self) -> Estimate | None:
         return self.estimates.get(self.cost_metric)
+
+
+def grouped(
+    cells: Iterable[CellResult], key: Callable[[Cell], _Key]
+) -> dict[_Key, list[CellResult]]:
+    groups: dict[_Key, list[CellResult]] = {}
+    for result in cells:
+        groups.setdefault(key(result.cell), []).append(result)
+    return groups
 
 
 @dataclass(frozen=True)
@@ -93,42 +146,38 @@ class Results:
     def origin(self, board: str) -> str:
         return wording.origin(board, self.manifest.boards[board])
 
+    def profiles(self, board: str) -> list[str]:
+        return list(dict.fromkeys(result.cell.profile for result in self.of(board)))
+
     @property
     def trials(self) -> list[str]:
         return list(dict.fromkeys(result.cell.trial for result in self.cells))
 
     @property
     def taken(self) -> int:
-        return sum(len(result.iterations) for result in self.cells)
+        return sum(result.taken for result in self.cells)
 
     @property
     def failed(self) -> int:
         return sum(result.failed for result in self.cells)
 
-    def summary_rows(self) -> Iterator[dict[str, Any]]:
-        for result in self.cells:
-            start = {**result.cell.columns(), "failed": result.failed}
-            if result.cost is None:
-                yield {**start, "metric": result.cost_metric, "n": 0}
-            for metric, found in result.estimates.items():
-                low, high = found.interval or (None, None)
-                interval = {"ci_low": low, "ci_high": high, "boots": found.boots}
-                yield {**start, "metric": metric, **vars(found), **interval}
-
 
 def load_results(run: RunFolder) -> Results:
     boards = run.manifest.boards
-    by_cell = {cell: CellResult(cell, boards[cell.board].cost) for cell in run.manifest.cells}
+    by_cell = {
+        tuple(map(vars(cell).get, CELL_COLUMNS)): CellResult(cell, boards[cell.board].cost_of(cell))
+        for cell in run.manifest.cells
+    }
     for sample in read_samples(run.samples):
-        cell = Cell.of(sample)
         try:
-            if cell not in by_cell:
+            result = by_cell.get(tuple(map(sample.get, CELL_COLUMNS)))
+            if result is None:
                 raise ValueError("is not in the manifest's plan")
-            by_cell[cell].add(sample)
-        except (ValueError, TypeError) as error:
+            result.add(sample)
+        except (ValueError, TypeError, OverflowError) as error:
             raise InputError(
-                f"{run.samples}: iteration {sample['iteration']} of {cell.name}: {error}. "
-                "The file has been edited or joined to another."
+                f"{run.samples}: iteration {sample['iteration']} of {Cell.of(sample).name}: "
+                f"{error}. The file has been edited or joined to another."
             ) from None
     warmups = Counter(sample["status"] for sample in read_samples(run.warmups))
     del warmups["ok"]

@@ -1,36 +1,26 @@
-"""The report's tables, as text. The page and the terminal both draw them."""
+"""The report's tables about cells."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 
 from qrig.analysis import answer, wording
-from qrig.analysis.results import CellResult, Results
+from qrig.analysis.results import CellResult, Results, grouped
+from qrig.analysis.shapes import shapes_of
+from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING, Unit
 
 # Wi-Fi takes 51,200 of the study's 107,520 bytes of heap on a real board.
 HEAP_BESIDE_WIFI = 107_520 - 51_200
 
 
-@dataclass(frozen=True)
-class Row:
-    fields: list[str]
-    flagged: bool = False
-
-
-@dataclass(frozen=True)
-class Table:
-    caption: str
-    columns: list[str]
-    groups: dict[str, list[Row]] = field(default_factory=dict)  # rows under a heading
-    text_columns: int = 1  # the rest are numbers
-
-
 def by_profile(cells: Sequence[CellResult]) -> dict[str, list[CellResult]]:
-    """Under headings such as "fast profile"."""
-    groups: dict[str, list[CellResult]] = {}
-    for result in cells:
-        groups.setdefault(f"{result.cell.profile} profile", []).append(result)
-    return groups
+    return grouped(cells, lambda cell: f"{cell.profile} profile")
+
+
+def _one_boot_note(cells: Sequence[CellResult]) -> str:
+    costs = (result.cost for result in cells if result.cost)
+    if any(cost.boots == 1 and cost.interval and not cost.all_equal for cost in costs):
+        return wording.ONE_BOOT_NOTE
+    return ""
 
 
 def _rows(cells: Sequence[CellResult], row: Callable[[CellResult], Row]) -> dict[str, list[Row]]:
@@ -52,6 +42,10 @@ def cheapest_first(cells: Sequence[CellResult]) -> list[CellResult]:
     return sorted(cells, key=position)
 
 
+def _subject(cells: Sequence[CellResult]) -> str:
+    return "Operation" if cells[0].cell.op else "Configuration"
+
+
 def cost_table(results: Results, board: str, trial: str) -> Table:
     cells = results.of(board, trial)
     unit = cost_unit(cells)
@@ -67,11 +61,42 @@ def cost_table(results: Results, board: str, trial: str) -> Table:
                 fields += [unit.number(second.mean), unit.interval(second)]
         return Row(fields + [MISSING] * (len(columns) - len(fields)), result.failed > 0)
 
-    columns = ["Configuration" if cells[0].cell.kex else "Operation", "Valid", "Failed", "Mean"]
+    columns = [_subject(cells), "Valid", "Failed", "Mean"]
     columns += ["95% CI", "SD", "Median", "95th pct."]
     columns += ["To first response", "95% CI"] * has_second_span
-    caption = f"{results.origin(board)}: {trial}, in {unit.name}"
-    return Table(caption, columns, _rows(cheapest_first(cells), row))
+    span = wording.span(cells[0].cost_metric)
+    caption = f"{results.origin(board)}: {trial}{span}, in {unit.name}"
+    return Table(caption, columns, _rows(cheapest_first(cells), row), note=_one_boot_note(cells))
+
+
+def spread_table(results: Results, board: str, trial: str) -> Table:
+    cells = results.of(board, trial)
+    unit = cost_unit(cells)
+
+    def row(result: CellResult) -> Row:
+        fields = [wording.variant(result.cell), wording.success(result.attempts)]
+        if not (cost := result.cost):
+            return Row(fields + [MISSING] * 5, flagged=True)
+        for percent in (50, 95):
+            if cost.n > 1 and cost.all_equal:
+                fields.append("all equal")
+            else:
+                ends = cost.percentile_interval(percent)
+                fields.append(
+                    unit.between(ends) + wording.ONE_BOOT * bool(ends and cost.boots == 1)
+                )
+        shapes = ", ".join(shapes_of(result))
+        fields += [unit.number(cost.maximum), f"{cost.outliers:,}", shapes or MISSING]
+        return Row(fields, bool(shapes))
+
+    columns = [_subject(cells), "Success (95% CI)", "Median's 95% CI", "95th pct.'s 95% CI"]
+    return Table(
+        f"{results.origin(board)}: the spread of {trial}{wording.span(cells[0].cost_metric)}, "
+        f"in {unit.name}",
+        [*columns, "Largest", "Outliers", "Shape"],
+        _rows(cheapest_first(cells), row),
+        note=f"Every statistic includes the outliers. {_one_boot_note(cells)}".strip(),
+    )
 
 
 def lead_table(results: Results, board: str) -> Table | None:
@@ -79,14 +104,14 @@ def lead_table(results: Results, board: str) -> Table | None:
     handshakes = results.of(board, "handshake")
     savings: dict[str, dict[str, str]] = {}
     profiles, base_name = [], ""
-    for profile in results.manifest.boards[board].profiles:
-        entries = answer.ranking(handshakes, profile, verify=True)
+    for profile in results.profiles(board):
+        entries = answer.ranking(handshakes, profile, verify=True).entries
         if base := answer.baseline(entries):
-            profiles.append(profile)
+            profiles.append(", ".join([profile, *wording.conditions(base.cell)]))
             base_name = base.algorithms
             for entry in entries:
                 if entry is not base:
-                    savings.setdefault(entry.algorithms, {})[profile] = str(
+                    savings.setdefault(entry.algorithms, {})[profiles[-1]] = str(
                         answer.saving(entry, base)
                     )
     if not savings:
@@ -110,7 +135,7 @@ def _fit(result: CellResult, heap: int | None) -> str:
     if any(status == "out-of-memory" for status, _ in result.failures):
         return "no" if heap is not None and heap >= HEAP_BESIDE_WIFI else "unknown"
     needed = result.estimates.get("heap_needed")
-    if needed is None:
+    if needed is None or "heap_peak" not in result.estimates:
         return "unknown"
     if needed.maximum <= HEAP_BESIDE_WIFI:
         return "yes"
@@ -122,6 +147,8 @@ def _fit(result: CellResult, heap: int | None) -> str:
 def memory_table(results: Results, board: str) -> Table | None:
     cells = results.of(board, "handshake")
     record = results.manifest.boards[board]
+    if record.imported and not any("heap_peak" in result.estimates for result in cells):
+        return None
     # Only a 32-bit image says anything about a microcontroller's heap.
     judges_fit = record.target == "rv32"
 
@@ -154,13 +181,16 @@ def wire_table(results: Results, board: str, trial: str) -> Table | None:
     def row(result: CellResult) -> Row:
         found = [result.estimates.get(metric) for metric in metrics.values()]
         fields = [_typical(each.mean) if each else MISSING for each in found]
-        resent = sum(result.values.get("retransmissions", []))
-        total = f"{resent:,.0f}" if result.valid else MISSING
-        return Row([wording.variant(result.cell), *fields, total], resent > 0)
+        resent = result.estimates.get("retransmissions")
+        total = f"{resent.values.sum():,.0f}" if resent else MISSING
+        return Row([wording.variant(result.cell), *fields, total], bool(resent and resent.maximum))
+
+    if not any(metric in result.estimates for result in cells for metric in metrics.values()):
+        return None
 
     caption = f"{results.origin(board)}: mean traffic of a valid {trial}"
     columns = ["Configuration", *metrics, "Retransmissions in all"]
-    return Table(caption, columns, _rows(cells, row)) if cells else None
+    return Table(caption, columns, _rows(cells, row))
 
 
 def failure_table(results: Results, board: str) -> Table | None:
@@ -186,6 +216,7 @@ def overview_table(results: Results) -> Table:
                     else MISSING
                 )
                 valid, failed = sum(r.valid for r in cells), sum(r.failed for r in cells)
-                fields = [trial, f"{len(cells):,}", f"{valid:,}", f"{failed:,}", span]
+                name = trial + wording.span(cells[0].cost_metric)
+                fields = [name, f"{len(cells):,}", f"{valid:,}", f"{failed:,}", span]
                 groups.setdefault(results.origin(board), []).append(Row(fields, failed > 0))
     return Table("All trials", ["Trial", "Cells", "Valid", "Failed", "Means"], groups)

@@ -4,14 +4,19 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from qrig.analysis.statistics import Estimate, Interval
-from qrig.common.algorithms import KEY_EXCHANGES, SIGNATURES
-from qrig.common.cell import Cell
+from qrig.analysis.statistics.estimates import Estimate
+from qrig.analysis.statistics.quantity import Interval, Quantity, Ratio
+from qrig.analysis.statistics.rates import Attempts
+from qrig.common.algorithms import KEY_EXCHANGES, SIGNATURES, Algorithm, is_draft
+from qrig.common.cell import CONDITIONS, Cell
 from qrig.common.contents import Contents
 from qrig.store.manifest import BoardRecord
 
 MISSING = "–"
+ONE_BOOT = "†"
+ONE_BOOT_NOTE = f"{ONE_BOOT} From one boot: variation between boots is unmeasured."
 _DIGITS = 4
+_MOST_FRACTION = 1000
 _UNITS = {
     "time_us": ((1e6, "s"), (1e3, "ms"), (1, "µs")),
     "instructions": (
@@ -20,36 +25,77 @@ _UNITS = {
         (1, "instructions"),
     ),
 }
+_BYTES = ((1, "bytes"),)
+_TO_FIRST_RESPONSE = "first_response_"
+
+
+def _known(name: str, table: dict[str, Algorithm]) -> Algorithm | None:
+    """An imported run can name algorithms that the rig does not have."""
+    return table.get(name) or (Algorithm(name.title(), True) if is_draft(name) else None)
+
+
+def kex_label(name: str) -> str:
+    return known.label if (known := _known(name, KEY_EXCHANGES)) else name
+
+
+def sig_label(name: str) -> str:
+    return known.label if (known := _known(name, SIGNATURES)) else name
 
 
 def algorithms(cell: Cell | Contents) -> str:
-    labels = [KEY_EXCHANGES[cell.kex].label] if cell.kex else []
-    return " + ".join([*labels, *([SIGNATURES[cell.sig].label] if cell.sig else [])])
+    labels = [cell.kex and kex_label(cell.kex), cell.sig and sig_label(cell.sig)]
+    return " + ".join(filter(None, labels))
 
 
 def holdings(contents: Contents) -> str:
     return algorithms(contents) or "Every algorithm"
 
 
+def verification(cell: Cell) -> str:
+    return {True: "verified", False: "unverified", None: ""}[cell.verify]
+
+
+def conditions(cell: Cell) -> list[str]:
+    named = ((getattr(cell, dimension), dimension) for dimension in CONDITIONS)
+    return [f"{value} {dimension}" for value, dimension in named if value]
+
+
+def setting(cell: Cell) -> str:
+    """What the cells of one ranking have in common, such as "fast profile, direct path"."""
+    return ", ".join([f"{cell.profile} profile", *conditions(cell)])
+
+
+def configuration(cell: Cell) -> str:
+    """What tells a cell from the others of its setting."""
+    if cell.op or cell.algorithm:
+        parts = [cell.algorithm, cell.op, cell.size and f"{cell.size} bytes"]
+    else:
+        parts = [algorithms(cell) or "algorithms not stated", verification(cell)]
+    return ", ".join(str(part) for part in parts if part)
+
+
 def variant(cell: Cell) -> str:
     """What tells a cell from the others of its board, trial and profile."""
-    if cell.kex is None:
-        return f"{cell.op}, {cell.size} bytes"
-    verified = {True: ", verified", False: ", unverified", None: ""}[cell.verify]
-    return algorithms(cell) + verified + (f", {cell.path} path" if cell.path else "")
+    return ", ".join([configuration(cell), *conditions(cell)])
 
 
 def post_quantum_parts(cell: Cell) -> int | None:
-    """How many of key exchange and signature are post-quantum. None without DTLS."""
-    if cell.kex is None or cell.sig is None:
-        return None
-    return KEY_EXCHANGES[cell.kex].post_quantum + SIGNATURES[cell.sig].post_quantum
+    """How many of key exchange and signature are post-quantum. None without DTLS, or if unknown."""
+    kex, sig = _known(cell.kex or "", KEY_EXCHANGES), _known(cell.sig or "", SIGNATURES)
+    return kex.post_quantum + sig.post_quantum if kex and sig else None
+
+
+def span(metric: str) -> str:
+    """To follow the name of a trial."""
+    return " with its first request" if metric.startswith(_TO_FIRST_RESPONSE) else ""
 
 
 def origin(name: str, board: BoardRecord) -> str:
     """Goes on every table and figure."""
     nature = "simulated" if board.simulated else "emulated" if board.emulated else "measured"
     notes = [nature] if board.target in (name, nature) else [board.target, nature]
+    if board.imported:
+        notes = [*(note for note in notes if note != "measured"), "imported"]
     if any(image.sanitized for image in board.images.values()):
         notes.append("with sanitizers")
     return f"Board {name} ({', '.join(notes)})"
@@ -63,20 +109,53 @@ def _decimals(value: float, digits: int) -> int:
     return min(6, max(0, digits - 1 - math.floor(math.log10(abs(value))))) if value else 0
 
 
-def percent(fraction: float, decimals: int = 1) -> str:
-    return f"{100 * fraction:,.{decimals}f}%".replace("-", "−")
+def _minus(text: str) -> str:
+    return text.replace("-", "−")
 
 
-def percent_within(fraction: float, interval: Interval | None) -> str:
-    if interval is None:
-        return percent(fraction)
+def percent(fraction: float, decimals: int = 1, sign: str = "") -> str:
+    if fraction > _MOST_FRACTION:
+        return f"over {sign}{_MOST_FRACTION:,.0%}"
+    rounded = round(100 * fraction, decimals)
+    return _minus(f"{rounded or 0:{sign if rounded else ''},.{decimals}f}%")
+
+
+def _outwards(interval: Interval, decimals: int) -> Interval:
+    """Rounded so that the interval shown contains the one computed."""
+    low, high = (round(end * 10**decimals, 6) for end in interval)
+    return math.floor(low) / 10**decimals, math.ceil(high) / 10**decimals
+
+
+def percent_within(fraction: float, interval: Interval | None, sign: str = "") -> str:
+    if interval is None or interval[0] == interval[1]:
+        return percent(fraction, 1 if interval is None else 2, sign)
     # A narrow interval needs more digits, or its ends would look equal.
     decimals = 1 if interval[1] - interval[0] > 0.002 else 2
-    # Rounded outwards, so that the interval shown contains the one computed.
-    steps = 100 * 10**decimals
-    ends = math.floor(interval[0] * steps) / steps, math.ceil(interval[1] * steps) / steps
-    middle, low, high = (percent(each, decimals) for each in (fraction, *ends))
+    figures = (fraction, *_outwards(interval, decimals + 2))
+    middle, low, high = (percent(each, decimals, sign) for each in figures)
     return f"{middle} ({low} to {high})"
+
+
+def change(ratio: Ratio | None) -> str:
+    if ratio is None:
+        return MISSING
+    ends = ratio.interval()
+    return percent_within(ratio.value - 1, ends and (ends[0] - 1, ends[1] - 1), "+")
+
+
+def times(ratio: Ratio | None) -> str:
+    if ratio is None:
+        return MISSING
+    ends = ratio.interval()
+    if ends and ends[1] > _MOST_FRACTION:
+        return f"{ratio.value:,.3f} (too uncertain)"
+    return f"{ratio.value:,.3f}" + (
+        " ({:,.3f} to {:,.3f})".format(*_outwards(ends, 3)) if ends else ""
+    )
+
+
+def success(attempts: Attempts | None) -> str:
+    return percent_within(attempts.rate, attempts.interval) if attempts else MISSING
 
 
 @dataclass(frozen=True)
@@ -87,23 +166,39 @@ class Unit:
     @classmethod
     def suiting(cls, metric: str, values: Iterable[float]) -> "Unit":
         largest = max(values, default=0)
-        units = _UNITS[metric]
+        units = _UNITS.get(metric.removeprefix(_TO_FIRST_RESPONSE), _BYTES)
         return cls(*next((unit for unit in units if largest >= 2 * unit[0]), units[-1]))
 
     def number(self, value: float | None, digits: int = _DIGITS) -> str:
         if value is None:
             return MISSING
-        return f"{value / self.scale:,.{_decimals(value / self.scale, digits)}f}"
+        return _minus(f"{value / self.scale:,.{_decimals(value / self.scale, digits)}f}")
 
     def amount(self, value: float) -> str:
         return f"{self.number(value, 3)} {self.name}"
 
     def interval(self, found: Estimate) -> str:
-        if found.interval is None:
-            return "one boot"
-        if found.sd == 0:
+        """The mean's."""
+        if found.n > 1 and found.all_equal:
             return "all equal"
+        if found.interval is None:
+            return "too few"
         # Rounded up to the mean's last digit, so that it claims no precision that is not shown.
         decimals = _decimals(found.mean / self.scale, _DIGITS)
         reach = math.ceil((found.interval[1] - found.mean) / self.scale * 10**decimals)
-        return f"± {reach / 10**decimals:,.{decimals}f}"
+        return f"± {reach / 10**decimals:,.{decimals}f}" + ONE_BOOT * (found.boots == 1)
+
+    def between(self, interval: Interval | None, digits: int = _DIGITS) -> str:
+        if interval is None:
+            return "too few"
+        low, high = (end / self.scale for end in interval)
+        # Enough digits to tell the ends apart, and no more than the size of the figure calls for.
+        decimals = min(_decimals(max(abs(low), abs(high)), digits), _decimals(high - low, 2))
+        low, high = _outwards((low, high), decimals)
+        return _minus(f"{low:,.{decimals}f} to {high:,.{decimals}f}")
+
+    def within(self, found: Quantity) -> str:
+        ends = found.interval()
+        if ends is None or found.standard_error == 0:
+            return self.number(found.value, 3)
+        return f"{self.number(found.value)} ({self.between(ends)})"

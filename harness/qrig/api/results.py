@@ -1,10 +1,16 @@
 """Reading run folders."""
 
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
+from qrig.common.errors import InputError
 from qrig.store.export import export
 from qrig.store.run_folder import open_run
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The analysis is imported late throughout, because its libraries take a second to load.
 
 
 def export_csv(folder: str | Path, out: TextIO) -> None:
@@ -13,10 +19,42 @@ def export_csv(folder: str | Path, out: TextIO) -> None:
 
 
 def write_report(folder: str | Path) -> Path:
-    """Rewrites a run's summary.csv and report.html, and returns the report's path."""
+    """Rewrites a run's summary.csv, pairs.csv and report.html, and returns the report's path."""
     run = open_run(folder)
-    # Late, because the plotting libraries take a second to load.
     from qrig.analysis import report
 
     report.write_report(run)
     return run.report
+
+
+def write_for_paper(folder: str | Path, out: str | Path | None = None) -> list[Path]:
+    """Writes figures as PDF and SVG, and tables as LaTeX and Markdown, by default in `paper`
+    inside the run folder."""
+    run = open_run(folder)
+    from qrig.analysis import paper
+    from qrig.analysis.results import load_results
+
+    results = load_results(run)
+    out = run.path / "paper" if out is None else Path(out)
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {out}: {error.strerror}") from error
+    return paper.write_for_paper(results, out)
+
+
+def load(folder: str | Path) -> "pd.DataFrame":
+    """One row for each sample, failed ones too, with the export's columns."""
+    run = open_run(folder)
+    from qrig.analysis import frames
+
+    return frames.sample_frame(run)
+
+
+def summarize(folder: str | Path) -> "pd.DataFrame":
+    """One row for each cell and metric, with the columns of summary.csv."""
+    run = open_run(folder)
+    from qrig.analysis import frames, summary
+    from qrig.analysis.results import load_results
+
+    return frames.frame(summary.SUMMARY_COLUMNS, summary.summary_rows(load_results(run)))

@@ -13,6 +13,7 @@ from qrig.cli import (
     assess,
     boards,
     build,
+    compare,
     doctor,
     export,
     flash,
@@ -34,7 +35,15 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(run.run, export.export, report.report, serve.serve, boards.boards, build.build),
+    *(
+        run.run,
+        export.export,
+        report.report,
+        compare.compare,
+        serve.serve,
+        boards.boards,
+        build.build,
+    ),
     *(flash.flash, doctor.doctor, simulate.simulate, sources.sources, provider.provider),
     assess.assess,
 ):

@@ -46,6 +46,10 @@ _PREDECESSORS = {
 }
 
 
+def is_draft(name: str) -> bool:
+    return name.startswith(tuple(_PREDECESSORS))
+
+
 def _refuse_predecessor(typed: str) -> None:
     for draft, (family, standard, successors) in _PREDECESSORS.items():
         if draft in squash(typed):

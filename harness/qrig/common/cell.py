@@ -2,8 +2,11 @@
 
 import fnmatch
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
+
+# The dimensions that say under what circumstances a configuration was measured.
+CONDITIONS = ("path", "network")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,8 +38,13 @@ class Cell:
     def name(self) -> str:
         """Such as `rv32/handshake/ml-kem-512+ml-dsa-44+verify/32/paper`."""
         parts = [self.board, self.trial, self.configuration, self.algorithm, self.op, self.size]
-        parts += [self.path, self.network, self.profile]
+        parts += [*(getattr(self, dimension) for dimension in CONDITIONS), self.profile]
         return "/".join(str(part) for part in parts if part)
+
+    @property
+    def setting(self) -> Self:
+        """All but the configuration. Configurations are compared within one setting."""
+        return replace(self, kex=None, sig=None, verify=None)
 
     def matches(self, glob: str) -> bool:
         """The glob may cover the whole name, or any stretch between slashes and plus signs."""

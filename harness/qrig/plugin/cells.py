@@ -24,7 +24,7 @@ def _figures(results: Results, result: CellResult) -> Iterator[tuple[str, object
     for metric, found in result.estimates.items():
         yield from ((f"{metric}.{key}", getattr(found, key)) for key in ("mean", "median", "p95"))
         yield f"{metric}.max", found.maximum
-        if found.interval:
+        if found.interval and found.boots > 1:
             yield from zip((f"{metric}.ci_low", f"{metric}.ci_high"), found.interval, strict=True)
     for contents, image in results.manifest.boards[result.cell.board].images_by_contents.items():
         if contents.serves(result.cell):
@@ -32,7 +32,7 @@ def _figures(results: Results, result: CellResult) -> Iterator[tuple[str, object
 
 
 def _complaints(results: Results, result: CellResult) -> Iterator[str]:
-    planned, taken = results.manifest.iterations, len(result.iterations)
+    planned, taken = results.manifest.iterations, result.taken
     if taken < planned:
         why = results.manifest.boards[result.cell.board].given_up or "the run stopped"
         yield f"only {taken} of {planned} samples were taken: {why}"

@@ -57,10 +57,6 @@ class BoardRecord(_Record):
         return {Contents.from_key(key): image for key, image in self.images.items()}
 
     @property
-    def profiles(self) -> list[str]:
-        return list(dict.fromkeys(contents.profile for contents in self.images_by_contents))
-
-    @property
     def is_per_config(self) -> bool:
         return any(contents.kex for contents in self.images_by_contents)
 

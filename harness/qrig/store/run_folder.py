@@ -23,12 +23,12 @@ _PARTIAL = ".partial"
 _TURN_SECONDS = 60
 
 
-def replace_file(path: Path, text: str) -> None:
+def replace_file(path: Path, content: str | bytes) -> None:
     """Readers see the old file or the new one, whatever interrupts the writing."""
     partial = path.with_name(f"{path.name}.{os.getpid()}{_PARTIAL}")
     try:
-        with partial.open("w", encoding="utf-8", newline="") as file:
-            file.write(text)
+        with partial.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
@@ -57,6 +57,10 @@ class RunFolder:
     @property
     def summary(self) -> Path:
         return self.path / "summary.csv"
+
+    @property
+    def pairs(self) -> Path:
+        return self.path / "pairs.csv"
 
     @property
     def report(self) -> Path:

@@ -4,7 +4,7 @@ import json
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,15 +36,19 @@ _REQUIRED = frozenset(
 )
 
 
+def disturbances(marks: Iterable[str]) -> str:
+    return " ".join(sorted({word for mark in marks for word in mark.split()}))
+
+
 def mark_blocks(samples: Sequence[Sample]) -> None:
     """What disturbed one sample puts its whole block in doubt."""
     blocks = defaultdict(list)
     for sample in samples:
         blocks[Cell.of(sample), sample["boot"], sample["block"]].append(sample)
     for block in blocks.values():
-        if seen := {word for sample in block for word in sample.get("disturbance", "").split()}:
+        if seen := disturbances(sample.get("disturbance", "") for sample in block):
             for sample in block:
-                sample["block_disturbance"] = " ".join(sorted(seen))
+                sample["block_disturbance"] = seen
 
 
 def _parse(line: bytes) -> Sample | None:

@@ -1,0 +1,127 @@
+"""A comparison of two runs: what changed, what is missing and what to bear in mind."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from qrig.analysis.caveats import about_the_samples
+from qrig.analysis.compare.changes import Change, changes, metric_for
+from qrig.analysis.compare.circumstances import difference_table
+from qrig.analysis.compare.matching import Side, match_boards, match_cells
+from qrig.analysis.shapes import shape_warnings
+from qrig.analysis.statistics.verdicts import MARGIN, Verdict
+from qrig.analysis.table import Table
+from qrig.analysis.wording import counted
+from qrig.common.errors import InputError
+
+
+@dataclass(frozen=True)
+class Findings:
+    base: Side
+    new: Side
+    changes: list[Change]
+    missing: dict[str, list[str]]  # cells' names, by why they were not compared
+    differences: Table | None
+    margin: float
+    limit: float | None  # None without a gate
+
+    @property
+    def regressions(self) -> list[str]:
+        complaints = (change.complaint for change in self.changes)
+        return [] if self.limit is None else list(filter(None, complaints))
+
+    @property
+    def tally(self) -> str:
+        counts = Counter(change.verdict for change in self.changes)
+        words = {
+            "different: worse": "worse",
+            "different: better": "better",
+            "equivalent": f"equivalent within {100 * self.margin:g}%",
+            "not enough data": "with not enough data",
+        }
+        parts = [
+            f"{counts[verdict]:,} {word}" for verdict, word in words.items() if counts[verdict]
+        ]
+        sentence = f"{counted(len(self.changes), 'cell')} compared: {', '.join(parts)}."
+        if failing := sum(change.fails_more for change in self.changes):
+            sentence += f" Failures are more frequent in {failing:,}."
+        if absent := sum(map(len, self.missing.values())):
+            sentence += f" {counted(absent, 'cell')} not compared."
+        return sentence
+
+    @property
+    def outcome(self) -> str | None:
+        if self.limit is None:
+            return None
+        rule = f"credibly more than {100 * self.limit:g}% worse, or failing more often"
+        if self.regressions:
+            return f"Regression: {counted(len(self.regressions), 'cell')} {rule}."
+        return f"Passed: no cell is {rule}."
+
+    def _might_hide_a_regression(self, change: Change) -> bool:
+        ends = change.judgement.ratio and change.judgement.ratio.interval()
+        if self.limit is None or change.complaint or change.judgement.verdict is Verdict.EQUIVALENT:
+            return False
+        return not ends or ends[1] > 1 + self.limit
+
+    @property
+    def warnings(self) -> Iterator[str]:
+        if single := sum(any(e and e.boots == 1 for e in c.estimates) for c in self.changes):
+            yield (
+                f"Boot-to-boot variation is unmeasured in {counted(single, 'cell')} with a single "
+                "boot on a side. Verdicts allow for serial correlation, but another boot may "
+                "differ."
+            )
+        if open_cells := sum(map(self._might_hide_a_regression, self.changes)):
+            yield (
+                f"In {counted(open_cells, 'cell')} the data cannot rule out a change beyond the "
+                "limit. Those do not fail the gate. More boots would settle them."
+            )
+        if any(c.match.base.cost_metric != c.match.new.cost_metric for c in self.changes):
+            yield "One side's handshakes include the first request, so the other's do here too."
+        for at, side in enumerate((self.base, self.new)):
+            cells = [change.match[at] for change in self.changes]
+            for warning in (*about_the_samples(side.results), *shape_warnings(cells)):
+                yield f"{side.name.title()}: {warning}"
+
+
+def find(
+    base: Side, new: Side, metric: str | None, margin: float | None, limit: float | None
+) -> Findings:
+    matches = list(match_cells(base, new, match_boards(base, new)))
+    if not matches:
+        names = [next((r.cell.name for r in s.cells if r.taken), "no sample") for s in (base, new)]
+        raise InputError(
+            f"{base.folder} and {new.folder} have no measured cell in common: one has {names[0]}, "
+            f"and the other {names[1]}. To set one profile against another, choose them with "
+            "--base-only and --new-only."
+        )
+    # A cell whose samples all failed lacks every metric, and must still reach the gate.
+    lacking = [
+        m for m in matches if any(r.valid and metric_for(m, metric) not in r.estimates for r in m)
+    ]
+    if len(lacking) == len(matches):
+        raise InputError(f"no cell has {metric_for(matches[0], metric)} in both runs.")
+    matched_base, matched_new = (set(side) for side in zip(*matches, strict=True))
+    missing = {
+        "Missing from the new run": [
+            r.cell.name for r in base.cells if r not in matched_base and r.taken
+        ],
+        "Missing from the base run": [
+            r.cell.name for r in new.cells if r not in matched_new and r.taken
+        ],
+        "Without that metric": [match.new.cell.name for match in lacking],
+    }
+    if margin is None:
+        # A cell beyond the gate's limit must not be called equivalent.
+        margin = MARGIN if limit is None else min(MARGIN, limit)
+    comparable = [match for match in matches if match not in lacking]
+    return Findings(
+        base,
+        new,
+        changes(comparable, metric, margin, limit),
+        {why: names for why, names in missing.items() if names},
+        difference_table(base, new, comparable),
+        margin,
+        limit,
+    )

@@ -1,0 +1,190 @@
+"""A comparison as tables, figures, Markdown and a page."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from qrig.analysis import markup, wording
+from qrig.analysis.compare.changes import Change
+from qrig.analysis.compare.findings import Findings
+from qrig.analysis.pages import render_page
+from qrig.analysis.pairs import more_samples, shortfall
+from qrig.analysis.plots import canvas
+from qrig.analysis.plots.forest import Forest, Panel, Point
+from qrig.analysis.summary import ends
+from qrig.analysis.table import Row, Table
+from qrig.analysis.wording import MISSING, Unit
+from qrig.common.cell import CELL_COLUMNS
+
+METHOD = (
+    "Changes are in the mean, new against base, with 95% intervals. Verdicts allow for the number "
+    "of cells (Holm), and the intervals do not."
+)
+CHANGE_COLUMNS = (
+    *CELL_COLUMNS,
+    *("metric", "base_mean", "new_mean", "base_n", "new_n", "base_failed", "new_failed"),
+    *("ratio", "ratio_low", "ratio_high", "p_corrected", "verdict", "more_samples"),
+    *("fails_more", "regression"),
+)
+_STYLES = {
+    "different: worse": (canvas.VERMILION, ">"),
+    "different: better": (canvas.BLUE, "<"),
+    "equivalent": (canvas.GREEN, "o"),
+    "not enough data": (canvas.GREY, "s"),
+}
+# GitHub refuses a comment of over 65,536 characters.
+_MOST_MARKDOWN = 60_000
+_MOST_LISTED = 40
+
+
+def _sections(found: Findings) -> dict[str, list[Change]]:
+    """By title: one for each board and trial."""
+    sections: dict[str, list[Change]] = {}
+    for change in found.changes:
+        base, new = change.match
+        origins = [
+            found.new.results.origin(new.cell.board),
+            found.base.results.origin(base.cell.board),
+        ]
+        what = new.cell.trial + wording.span(change.metric)
+        if not change.metric.endswith(("time_us", "instructions")):
+            what = f"{change.metric} of {new.cell.trial}"
+        sections.setdefault(f"{' against '.join(dict.fromkeys(origins))}: {what}", []).append(
+            change
+        )
+    return sections
+
+
+def _by_profile(changes: Sequence[Change]) -> dict[str, list[Change]]:
+    groups: dict[str, list[Change]] = {}
+    for change in changes:
+        profiles = dict.fromkeys(result.cell.profile for result in reversed(change.match))
+        groups.setdefault(f"{' against '.join(profiles)} profile", []).append(change)
+    return groups
+
+
+def _table(title: str, changes: Sequence[Change]) -> Table:
+    means = (each.mean for change in changes for each in change.estimates if each)
+    unit = Unit.suiting(changes[0].metric, means)
+    has_failures = any(result.failed for change in changes for result in change.match)
+    needs = [shortfall(c.judgement, *filter(None, c.estimates)) for c in changes]
+
+    def row(change: Change) -> Row:
+        fields = [wording.variant(change.match.new.cell)]
+        fields += [unit.number(each.mean if each else None) for each in change.estimates]
+        is_single = any(each and each.boots == 1 for each in change.estimates)
+        fields.append(wording.change(change.judgement.ratio) + wording.ONE_BOOT * is_single)
+        marks = ["over the limit"] * change.is_over_limit + ["fails more"] * change.fails_more
+        fields.append(", ".join([change.verdict, *marks]))
+        if has_failures:
+            fields.append(" to ".join(f"{r.failed:,}/{r.taken:,}" for r in change.match))
+        if any(needs):
+            fields.append(shortfall(change.judgement, *filter(None, change.estimates)) or MISSING)
+        return Row(fields, change.complaint is not None)
+
+    columns = ["Cell", "Base", "New", "Change (95% CI)", "Verdict"]
+    columns += ["Failed"] * has_failures + ["Further samples of each"] * any(needs)
+    groups = {heading: [*map(row, group)] for heading, group in _by_profile(changes).items()}
+    is_marked = any(wording.ONE_BOOT in r.fields[3] for rows in groups.values() for r in rows)
+    return Table(
+        f"{title}, in {unit.name}", columns, groups, note=wording.ONE_BOOT_NOTE * is_marked
+    )
+
+
+def change_tables(found: Findings) -> list[Table]:
+    return [_table(title, changes) for title, changes in _sections(found).items()]
+
+
+def _points(change: Change) -> list[Point]:
+    if (ratio := change.judgement.ratio) is None:
+        return []
+    reach = ratio.interval()
+    percents = reach and (100 * (reach[0] - 1), 100 * (reach[1] - 1))
+    return [Point(100 * (ratio.value - 1), percents, change.verdict)]
+
+
+def _plot(found: Findings, title: str, changes: Sequence[Change]) -> Forest | None:
+    if not any(map(_points, changes)):
+        return None
+    panels = [
+        Panel(heading, [(wording.variant(c.match.new.cell), _points(c)) for c in group])
+        for heading, group in _by_profile(changes).items()
+    ]
+    band = 100 * (1 / (1 + found.margin) - 1), 100 * found.margin
+    axis = "change in the mean, % (shaded: the margin of equivalence)"
+    return Forest(title, axis, panels, line_at=0, band=band, styles=_STYLES)
+
+
+def change_rows(found: Findings) -> Iterator[dict[str, Any]]:
+    for change in found.changes:
+        row, ratio = change.match.new.cell.columns(), change.judgement.ratio
+        for side, result, each in zip(("base", "new"), change.match, change.estimates, strict=True):
+            row |= {f"{side}_mean": each and each.mean, f"{side}_n": result.valid}
+            row[f"{side}_failed"] = result.failed
+        yield {
+            **row,
+            "metric": change.metric,
+            "ratio": ratio and ratio.value,
+            **ends("ratio", ratio.interval() if ratio else None),
+            "p_corrected": change.judgement.p_value,
+            "verdict": change.judgement.verdict.value,
+            "more_samples": more_samples(change.judgement, *filter(None, change.estimates)),
+            "fails_more": change.fails_more,
+            "regression": found.limit is not None and change.complaint is not None,
+        }
+
+
+def run_names(found: Findings) -> list[str]:
+    """Without the folders above them, which a shared page has no need to show."""
+    return [
+        f"{side.name.title()}: {side.folder.resolve().name}, "
+        f"{'imported' if side.results.manifest.imports else 'started'} "
+        f"{side.results.manifest.started:%Y-%m-%d %H:%M} UTC"
+        for side in (found.base, found.new)
+    ]
+
+
+def _bullets(lines: Sequence[str]) -> str:
+    more = [f"and {len(lines) - _MOST_LISTED:,} more"] if len(lines) > _MOST_LISTED else []
+    return "\n".join(f"- {markup.markdown_text(line)}" for line in [*lines[:_MOST_LISTED], *more])
+
+
+def _folded(summary: str, body: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{body.strip()}\n\n</details>"
+
+
+def markdown(found: Findings) -> str:
+    text = markup.markdown_text
+    parts = [f"### {text(found.outcome or 'Comparison of two runs')}", _bullets(found.regressions)]
+    parts += [
+        text(found.tally),
+        text("; ".join(run_names(found)) + "."),
+        _bullets([*found.warnings]),
+    ]
+    parts += [_folded(f"{why} ({len(n):,})", _bullets(n)) for why, n in found.missing.items()]
+    if found.differences:
+        parts.append(_folded("What else differs", markup.markdown(found.differences)))
+    room, left_out = _MOST_MARKDOWN - sum(map(len, parts)), 0
+    for table in map(markup.markdown, change_tables(found)):
+        if len(table) <= room:
+            parts.append(table.strip())
+            room -= len(table)
+        else:
+            left_out += 1
+    if left_out:
+        parts.append(f"Too long for a comment, and on the page only: {left_out:,} of the tables.")
+    return "\n\n".join(filter(None, [*parts, METHOD])) + "\n"
+
+
+def page(found: Findings) -> str:
+    sections = [
+        (_plot(found, title, changes), _table(title, changes))
+        for title, changes in _sections(found).items()
+    ]
+    return render_page(
+        "comparison.html",
+        found=found,
+        warnings=list(found.warnings),
+        runs=run_names(found),
+        sections=sections,
+        method=METHOD,
+    )

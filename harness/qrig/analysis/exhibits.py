@@ -1,0 +1,60 @@
+"""A run's figures and tables. The report and the files for a paper show the same ones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from qrig.analysis import board_tables, pairs, tables, wording
+from qrig.analysis.effects import effect_exhibit
+from qrig.analysis.plots.canvas import Plot
+from qrig.analysis.plots.distribution import Distribution
+from qrig.analysis.published import published_exhibit, studies
+from qrig.analysis.results import Results
+from qrig.analysis.table import Table
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    kind: str
+    board: str
+    topic: str  # a trial or a study, where a board has several of the kind
+    table: Table
+    plot: Plot | None = None
+
+
+def _of_trial(results: Results, board: str, trial: str) -> Iterator[Exhibit]:
+    cells = results.of(board, trial)
+    title = (
+        f"{results.origin(board)}: {trial}{wording.span(cells[0].cost_metric)}, every valid sample"
+    )
+    panels = tables.by_profile(tables.cheapest_first(cells))
+    plot = Distribution(title, panels, tables.cost_unit(cells))
+    yield Exhibit("cost", board, trial, tables.cost_table(results, board, trial), plot)
+    for kind, make in (
+        ("spread", tables.spread_table),
+        ("pairs", pairs.neighbour_table),
+        ("wire", tables.wire_table),
+    ):
+        if table := make(results, board, trial):
+            yield Exhibit(kind, board, trial, table)
+
+
+def _of_board(results: Results, board: str) -> Iterator[Exhibit]:
+    for trial in dict.fromkeys(result.cell.trial for result in results.of(board)):
+        yield from _of_trial(results, board, trial)
+    for kind, make in (
+        ("savings", tables.lead_table),
+        ("memory", tables.memory_table),
+        ("sizes", board_tables.size_table),
+        ("failures", tables.failure_table),
+    ):
+        if table := make(results, board):
+            yield Exhibit(kind, board, "", table)
+    if found := effect_exhibit(results, board):
+        yield Exhibit("effects", board, "", found[1], found[0])
+    for name, study in studies().items():
+        if found := published_exhibit(results, board, study):
+            yield Exhibit("published", board, name, found[1], found[0])
+
+
+def exhibits(results: Results) -> list[Exhibit]:
+    return [each for board in results.manifest.boards for each in _of_board(results, board)]

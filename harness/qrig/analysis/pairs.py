@@ -1,0 +1,125 @@
+"""Every pair of configurations that were measured in the same setting."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from qrig.analysis import wording
+from qrig.analysis.results import CellResult, Results, grouped
+from qrig.analysis.statistics.estimates import Estimate
+from qrig.analysis.statistics.verdicts import MARGIN, Judgement, Verdict, judge
+from qrig.analysis.summary import ends
+from qrig.analysis.table import Row, Table
+from qrig.common.algorithms import PLAIN
+from qrig.common.cell import CELL_COLUMNS, Cell
+
+PAIR_COLUMNS = (
+    *CELL_COLUMNS,
+    *("against_kex", "against_sig", "metric", "ratio", "ratio_low", "ratio_high"),
+    *("p_corrected", "verdict", "more_samples", "origin"),
+)
+# What to ask for when there is too little even to tell how noisy a cell is.
+_FIRST_LOOK = 10
+
+
+def more_samples(judgement: Judgement, *sides: Estimate) -> int | None:
+    """For each side of an undecided comparison."""
+    if judgement.verdict is not Verdict.UNDECIDED or judgement.ratio is None:
+        return None
+    if judgement.p_value is None:
+        return _FIRST_LOOK - min(side.n for side in sides)
+    if judgement.growth is None:
+        return None
+    return math.ceil(round((judgement.growth - 1) * max(side.n for side in sides), 6))
+
+
+def shortfall(judgement: Judgement, *sides: Estimate) -> str:
+    samples = more_samples(judgement, *sides)
+    if samples is None:
+        return ""
+    if judgement.growth is None:
+        return f"at least {samples:,}"
+    # More iterations in the same boots would not average out the boots' own differences.
+    boots = math.ceil(round((judgement.growth - 1) * max(side.boots for side in sides), 6))
+    return f"about {samples:,}, in {wording.counted(boots, 'new boot')}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    cell: Cell
+    cost: Estimate
+    result: CellResult
+
+    @property
+    def algorithms(self) -> str:
+        return wording.algorithms(self.cell)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Configurations that differ only in their algorithms."""
+
+    entries: list[Entry]  # cheapest first
+    # By the places of the cheaper and the dearer. The ratio is the dearer over the cheaper.
+    judgements: dict[tuple[int, int], Judgement]
+
+
+def _ranking(cells: Sequence[CellResult]) -> Ranking:
+    entries = sorted((Entry(r.cell, r.cost, r) for r in cells if r.cost), key=lambda e: e.cost.mean)
+    places = list(itertools.combinations(range(len(entries)), 2))
+    ratios = [entries[dearer].cost.over(entries[cheaper].cost) for cheaper, dearer in places]
+    return Ranking(entries, dict(zip(places, judge(ratios), strict=True)))
+
+
+def rankings(cells: Sequence[CellResult]) -> list[Ranking]:
+    """Plain CoAP secures nothing, so it is no contender."""
+    secured = (result for result in cells if result.cell.kex not in (None, PLAIN))
+    groups = grouped(secured, lambda cell: replace(cell, kex=None, sig=None))
+    return [found for group in groups.values() if (found := _ranking(group)).entries]
+
+
+def pair_rows(results: Results) -> Iterator[dict[str, Any]]:
+    for ranking in rankings(results.cells):
+        for places, judgement in ranking.judgements.items():
+            cheaper, dearer = (ranking.entries[place] for place in places)
+            ratio = judgement.ratio
+            yield {
+                **dearer.cell.columns(),
+                "against_kex": cheaper.cell.kex,
+                "against_sig": cheaper.cell.sig,
+                "metric": dearer.result.cost_metric,
+                "ratio": ratio and ratio.value,
+                **ends("ratio", ratio.interval() if ratio else None),
+                "p_corrected": judgement.p_value,
+                "verdict": judgement.verdict.value,
+                "more_samples": more_samples(judgement, cheaper.cost, dearer.cost),
+                "origin": results.origin(dearer.cell.board),
+            }
+
+
+def neighbour_table(results: Results, board: str, trial: str) -> Table | None:
+    cells = results.of(board, trial)
+    groups: dict[str, list[Row]] = {}
+    for ranking in rankings(cells):
+        for place, (cheaper, dearer) in enumerate(itertools.pairwise(ranking.entries)):
+            judgement = ranking.judgements[place, place + 1]
+            fields = [dearer.algorithms, cheaper.algorithms, judgement.verdict.value]
+            fields.append(wording.change(judgement.ratio))
+            fields.append(shortfall(judgement, cheaper.cost, dearer.cost) or wording.MISSING)
+            heading = [wording.setting(dearer.cell), wording.verification(dearer.cell)]
+            groups.setdefault(", ".join(filter(None, heading)), []).append(Row(fields))
+    if not groups:
+        return None
+    return Table(
+        f"{results.origin(board)}: each {trial}{wording.span(cells[0].cost_metric)} against the "
+        "next cheaper",
+        ["Configuration", "Against", "Verdict", "Difference (95% CI)", "Further samples of each"],
+        groups,
+        text_columns=3,
+        note=(
+            f"Equivalent means surely within {MARGIN:.0%}. Verdicts allow for every pair under a "
+            "heading (Holm), and the intervals do not."
+        ),
+    )

@@ -1,0 +1,47 @@
+"""A run's figures as PDF and SVG, and its tables as LaTeX and Markdown."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from qrig.analysis import markup
+from qrig.analysis.caveats import caveats
+from qrig.analysis.exhibits import exhibits
+from qrig.analysis.plots.canvas import render
+from qrig.analysis.results import Results
+from qrig.common.names import file_name
+from qrig.store.run_folder import replace_file
+
+
+def _stems(names: Sequence[str]) -> dict[str, str]:
+    """Safe in a path and in a LaTeX label, and different even where case is ignored."""
+    stems = [
+        file_name(name.encode("ascii", "replace").decode().replace("_", "-")) for name in names
+    ]
+    if len({stem.lower() for stem in stems}) < len(stems):
+        stems = [f"{stem}-{number}" for number, stem in enumerate(stems, 1)]
+    return dict(zip(names, stems, strict=True))
+
+
+def _files(results: Results) -> Iterator[tuple[str, str | bytes]]:
+    shown = exhibits(results)
+    boards = _stems(list(results.manifest.boards))
+    topics = _stems(list(dict.fromkeys(each.topic for each in shown if each.topic)))
+    for each in shown:
+        stem = "-".join(filter(None, [boards[each.board], topics.get(each.topic), each.kind]))
+        yield f"{stem}.tex", markup.latex(each.table, stem)
+        yield f"{stem}.md", markup.markdown(each.table)
+        if each.plot:
+            yield f"{stem}.pdf", render(each.plot, "pdf")
+            yield f"{stem}.svg", render(each.plot, "svg")
+    # A figure that leaves the report must not leave these behind.
+    notes = [f"Board {name}: {board.meaning}" for name, board in results.manifest.boards.items()]
+    lines = (f"- {markup.markdown_text(note)}\n" for note in [*notes, *caveats(results)])
+    yield "caveats.md", "".join(lines)
+
+
+def write_for_paper(results: Results, folder: Path) -> list[Path]:
+    written = []
+    for name, content in _files(results):
+        replace_file(folder / name, content)
+        written.append(folder / name)
+    return written

@@ -1,0 +1,88 @@
+"""What every figure shares: style, colours and file formats."""
+
+import base64
+import io
+import textwrap
+import warnings
+from collections.abc import Sequence
+from typing import Any, Literal, Protocol
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter
+
+Format = Literal["svg", "pdf"]
+# Okabe and Ito's colour-blind-safe palette. Each goes with its own marker, for print in grey.
+BLUE, GREEN, VERMILION, PURPLE, ORANGE = "#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00"
+GREY = "#767676"
+_WIDTH_INCHES = 9
+_TITLE_LETTERS = 110
+_DPI = 170
+_MOST_PIXELS_HIGH = 12_000
+_STYLE: dict[Any, object] = {
+    "font.size": 8.5,
+    "text.parse_math": False,  # or a dollar sign in a name would start a formula
+    "svg.hashsalt": "qrig",
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
+}
+
+
+class Plot(Protocol):
+    @property
+    def title(self) -> str: ...
+
+    def draw(self) -> Figure: ...
+
+
+def stacked(title: str, panels: Sequence[tuple[str, float]]) -> tuple[Figure, list[Axes]]:
+    """From each panel's heading and height in inches."""
+    heights = [height + 0.1 for _, height in panels]
+    size = _WIDTH_INCHES, sum(heights) + 0.7 * len(panels) + 0.6
+    figure = Figure(figsize=size, layout="constrained")
+    figure.suptitle(textwrap.fill(title, _TITLE_LETTERS), x=0.005, ha="left", fontsize=10.5)
+    column = list(figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0])
+    for axes, (heading, _) in zip(column, panels, strict=True):
+        axes.set_title(heading, loc="left", fontweight="bold", fontsize=9)
+    return figure, column
+
+
+def label_rows(axes: Axes, labels: Sequence[str], axis_name: str) -> None:
+    axes.set_yticks(range(len(labels)), [textwrap.fill(label, 70) for label in labels])
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.xaxis.set_major_formatter(
+        FuncFormatter(lambda value, _: f"{round(value, 9) + 0:,.10g}".replace("-", "−"))
+    )
+    axes.set_xlabel(axis_name)
+    axes.grid(axis="x", color="#e4e4e4")
+    axes.set_axisbelow(True)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def key(label: str, colour: str, marker: str, *, hollow: bool = False) -> Line2D:
+    face = "none" if hollow else colour
+    return Line2D([], [], marker=marker, linestyle="", color=colour, mfc=face, label=label)
+
+
+def add_legend(figure: Figure, keys: Sequence[Line2D]) -> None:
+    figure.legend(handles=keys, loc="outside lower center", ncols=min(6, len(keys)), frameon=False)
+
+
+def render(plot: Plot, kind: Format) -> bytes:
+    out = io.BytesIO()
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rcdefaults()  # a user's own style must not change the report
+        matplotlib.rcParams.update(_STYLE)
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure = plot.draw()
+        dpi = min(_DPI, _MOST_PIXELS_HIGH / figure.get_figheight())
+        # Undated, so that the same run gives the same file.
+        metadata = {"Date" if kind == "svg" else "CreationDate": None}
+        figure.savefig(out, format=kind, dpi=dpi, metadata=metadata)
+    return out.getvalue()
+
+
+def data_url(plot: Plot) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(render(plot, 'svg')).decode()}"

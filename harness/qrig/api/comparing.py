@@ -1,0 +1,88 @@
+"""Comparing two runs."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from qrig.common.errors import InputError
+from qrig.common.names import choose
+from qrig.store.run_folder import open_run
+from qrig.store.samples import METRICS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from qrig.analysis.compare.findings import Findings
+
+# Those where less is better, and that are never zero.
+_COMPARABLE = [metric for metric in METRICS if metric not in ("retransmissions", "credited_bits")]
+
+
+class Comparison:
+    """What `compare` found. Jupyter shows it as Markdown."""
+
+    def __init__(self, findings: "Findings") -> None:
+        self._findings = findings
+
+    @property
+    def regressions(self) -> tuple[str, ...]:
+        """A sentence for each cell that fails the gate. Empty without `fail_above`."""
+        return tuple(self._findings.regressions)
+
+    @property
+    def ok(self) -> bool:
+        return not self.regressions
+
+    def table(self) -> "pd.DataFrame":
+        from qrig.analysis import frames
+        from qrig.analysis.compare import views
+
+        return frames.frame(views.CHANGE_COLUMNS, views.change_rows(self._findings))
+
+    def markdown(self) -> str:
+        from qrig.analysis.compare import views
+
+        return views.markdown(self._findings)
+
+    def html(self) -> str:
+        from qrig.analysis.compare import views
+
+        return views.page(self._findings)
+
+    _repr_markdown_ = markdown
+
+
+def _fraction(percent: float | None, option: str) -> float | None:
+    if percent is not None and not (math.isfinite(percent) and percent >= 0):
+        raise InputError(f"{option}: give a percentage of 0 or more, such as 5.")
+    return None if percent is None else percent / 100
+
+
+def compare(
+    base: str | Path,
+    new: str | Path,
+    *,
+    fail_above: float | None = None,
+    margin: float | None = None,
+    metric: str | None = None,
+    only: str | None = None,
+    base_only: str | None = None,
+    new_only: str | None = None,
+) -> Comparison:
+    """The arguments are the options of `qrig compare`. The two limits are in percent."""
+    limit, equivalence = _fraction(fail_above, "--fail-above"), _fraction(margin, "--margin")
+    try:
+        metric = None if metric is None else choose(metric, _COMPARABLE, "metric")
+    except ValueError as error:
+        raise InputError(f"--metric: {error}") from None
+    runs = {"base": (open_run(base), base_only), "new": (open_run(new), new_only)}
+    # Late, so that bad input is refused without waiting for the libraries to load.
+    from qrig.analysis.compare.findings import find
+    from qrig.analysis.compare.matching import Side
+    from qrig.analysis.results import load_results
+
+    old, young = (
+        Side.of(name, run.path, load_results(run), [only, glob])
+        for name, (run, glob) in runs.items()
+    )
+    return Comparison(find(old, young, metric, equivalence, limit))

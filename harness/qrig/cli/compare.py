@@ -1,0 +1,89 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from qrig.api import comparing
+from qrig.cli.terminal import out
+from qrig.common.errors import InputError
+
+
+def _percent(typed: str) -> float:
+    try:
+        return float(typed.strip().removesuffix("%"))
+    except ValueError:
+        raise typer.BadParameter(f"{typed!r} is not a percentage, such as 5 or 2.5.") from None
+
+
+def _percent_option(description: str) -> object:
+    return typer.Option(metavar="PERCENT", parser=_percent, help=description)
+
+
+def _glob_option(description: str) -> object:
+    return typer.Option(metavar="GLOB", help=description)
+
+
+def _print(comparison: comparing.Comparison) -> None:
+    # Late, because the plotting libraries take a second to load.
+    from qrig.analysis.compare import views
+    from qrig.cli.tables import print_table
+
+    found = comparison._findings
+    for table in [*views.change_tables(found), *filter(None, [found.differences])]:
+        print_table(table)
+    for why, names in found.missing.items():
+        out.print(f"\n{why}", style="bold")
+        out.print("\n".join(f"  {name}" for name in names), soft_wrap=True)
+    out.print(f"\n{views.METHOD}", soft_wrap=True)
+    for warning in found.warnings:
+        out.print(warning, style="yellow", soft_wrap=True)
+    out.print(f"\n{found.tally}", soft_wrap=True)
+    if found.outcome:
+        out.print(found.outcome, style="bold red" if found.regressions else "bold", soft_wrap=True)
+    for regression in found.regressions:
+        out.print(f"  {regression}", style="red", soft_wrap=True)
+
+
+def compare(
+    base: Annotated[Path, typer.Argument(help="The run to compare against.")],
+    new: Annotated[Path, typer.Argument(help="The run to judge.")],
+    *,
+    fail_above: Annotated[
+        float | None,
+        _percent_option("Exit 1 if a cell is credibly this much worse, or fails more often."),
+    ] = None,
+    margin: Annotated[
+        float | None,
+        _percent_option("What counts as equivalent. Default: 5, or a lower --fail-above."),
+    ] = None,
+    metric: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Such as heap_peak. Default: time or instructions."),
+    ] = None,
+    only: Annotated[str | None, _glob_option("Compare only these cells.")] = None,
+    base_only: Annotated[str | None, _glob_option("Take only these cells from BASE.")] = None,
+    new_only: Annotated[str | None, _glob_option("Take only these cells from NEW.")] = None,
+    markdown: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write it for a pull request.")
+    ] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page.")] = None,
+) -> None:
+    """Compare two runs, cell by cell."""
+    for option, path in (("--markdown", markdown), ("--html", html)):
+        if path and (path.is_dir() or not path.parent.is_dir()):
+            raise InputError(f"{option}: give a file in a folder that exists, not {path}.")
+    comparison = comparing.compare(
+        base,
+        new,
+        fail_above=fail_above,
+        margin=margin,
+        metric=metric,
+        only=only,
+        base_only=base_only,
+        new_only=new_only,
+    )
+    _print(comparison)
+    for path, make in ((markdown, comparison.markdown), (html, comparison.html)):
+        if path:
+            path.write_text(make(), encoding="utf-8")
+    raise typer.Exit(0 if comparison.ok else 1)
