@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from qrig.api.bench import Board, Measurement
     from qrig.api.doctor import Check, diagnose
+    from qrig.api.importing import import_run
     from qrig.api.machine import build_images
     from qrig.api.results import export_csv, write_report
     from qrig.api.runs import Run, resume_run, run_campaign
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "api.bench": ("Board", "Measurement"),
     "api.doctor": ("Check", "diagnose"),
+    "api.importing": ("import_run",),
     "api.machine": ("build_images",),
     "api.results": ("export_csv", "write_report"),
     "api.runs": ("Run", "resume_run", "run_campaign"),
@@ -42,6 +44,7 @@ __all__ = [
     "build_images",
     "diagnose",
     "export_csv",
+    "import_run",
     "resume_run",
     "run_campaign",
     "serve",

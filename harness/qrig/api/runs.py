@@ -91,6 +91,11 @@ def resume_run(folder: str | Path, *, on_progress: Callable[[Progress], None] | 
     """Takes the samples that an interrupted run lacks. Refuses if a build has changed."""
     with reopen_run(Path(folder)) as run:
         stored = run.manifest
+        if stored.imports:
+            raise InputError(
+                f"{run.path} was imported, so there is nothing to resume. To add samples, import "
+                "all the files into a new folder."
+            )
         campaign = files.validate(Campaign, stored.campaign, run.path)
         rig = files.validate(Rig, stored.rig, run.path)
         setup = Setup(campaign, rig, stored.cells)

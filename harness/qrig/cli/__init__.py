@@ -16,6 +16,7 @@ from qrig.cli import (
     doctor,
     export,
     flash,
+    import_,
     pki,
     provider,
     report,
@@ -39,6 +40,7 @@ for command in (
     assess.assess,
 ):
     app.command()(command)
+app.command("import")(import_.import_)
 app.add_typer(pki.app, name="pki")
 
 

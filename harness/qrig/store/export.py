@@ -9,21 +9,30 @@ from qrig.store.run_folder import RunFolder
 from qrig.store.samples import COLUMNS, mark_blocks, read_samples
 
 
-def _field(value: object) -> object:
+def _is_formula(text: str) -> bool:
+    return text.lstrip().startswith(("=", "+", "-", "@"))
+
+
+def unguarded(field: str) -> str:
+    """The text that `as_field` was given."""
+    return field[1:] if field.startswith("'") and _is_formula(field[1:]) else field
+
+
+def as_field(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.15g}"
     # A spreadsheet would run this as a formula.
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+    if isinstance(value, str) and _is_formula(value):
         return f"'{value}"
     return value
 
 
 def write_csv(out: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([_field(row.get(column)) for column in columns] for row in rows)
+    writer.writerow(map(as_field, columns))
+    writer.writerows([as_field(row.get(column)) for column in columns] for row in rows)
 
 
 def export(run: RunFolder, out: TextIO) -> None:

@@ -1,0 +1,1 @@
+"""Making a run folder from files of samples. docs/import.md describes the formats."""
