@@ -3,6 +3,7 @@
 import csv
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any, TextIO
 
 from qrig.store.run_folder import RunFolder
@@ -30,7 +31,9 @@ def as_field(value: object) -> object:
 
 
 def write_csv(out: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
-    writer = csv.writer(out, lineterminator="\n")
+    # Python 3.11 quotes a carriage return only if the line end holds one.
+    unix_lines = SimpleNamespace(write=lambda row: out.write(row.removesuffix("\r\n") + "\n"))
+    writer = csv.writer(unix_lines, lineterminator="\r\n")
     writer.writerow(map(as_field, columns))
     writer.writerows([as_field(row.get(column)) for column in columns] for row in rows)
 
