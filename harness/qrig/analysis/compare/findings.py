@@ -64,6 +64,13 @@ class Findings:
             return False
         return not ends or ends[1] > 1 + self.limit
 
+    def _unlike_origins(self) -> Iterator[str]:
+        for names in dict.fromkeys(tuple(r.cell.board for r in c.match) for c in self.changes):
+            sides = zip((self.base, self.new), names, strict=True)
+            old, young = (side.results.manifest.boards[name] for side, name in sides)
+            if (old.imported or young.imported) and old.meaning != young.meaning:
+                yield f"The two sides may not measure alike. Base: {old.meaning} New: {young.meaning}"
+
     @property
     def warnings(self) -> Iterator[str]:
         if single := sum(any(e and e.boots == 1 for e in c.estimates) for c in self.changes):
@@ -79,6 +86,7 @@ class Findings:
             )
         if any(c.match.base.cost_metric != c.match.new.cost_metric for c in self.changes):
             yield "One side's handshakes include the first request, so the other's do here too."
+        yield from self._unlike_origins()
         for at, side in enumerate((self.base, self.new)):
             cells = [change.match[at] for change in self.changes]
             for warning in (*about_the_samples(side.results), *shape_warnings(cells)):

@@ -21,6 +21,7 @@ _WARM_UP_LENGTHS = (1, 2, 3, 5, 10)
 _LONE_FIRST = 1.5  # times the next largest
 # Ashman's D. Halving a normal distribution gives 2.6, and a uniform one 3.5.
 _SEPARATION = 5
+_NEAREST_MODES = 0.1
 _SMALLEST_MODE = 0.1
 _FEWEST_IN_A_MODE = 5
 
@@ -121,6 +122,6 @@ def two_modes(found: Estimate) -> Modes | None:
     gap = logs[split:].mean() - logs[:split].mean()
     width = np.sqrt((logs[:split].var() + logs[split:].var()) / 2)
     # Neighbouring ticks of a coarse clock are not modes.
-    if high < low * (1 + _SMALLEST_CHANGE) or high - low <= 1 or gap < _SEPARATION * width:
+    if high < low * (1 + _NEAREST_MODES) or high - low <= 1 or gap < _SEPARATION * width:
         return None
     return Modes(low, high, 1 - split / found.n)
