@@ -83,6 +83,13 @@ def load(session: nox.Session) -> None:
 
 
 @nox.session
+def report_speed(session: nox.Session) -> None:
+    """Time the report of a million samples, and of a tenth as many."""
+    session.install("-e", ".")
+    session.run("python", "-m", "benchmarks.report_speed", *session.posargs)
+
+
+@nox.session
 def interop(session: nox.Session) -> None:
     """Build OpenSSL 4.1, and test its DTLS 1.3 client against the server."""
     session.install("-e", ".[dev]")

@@ -10,6 +10,9 @@ from qrig.build.tools import Tool
 _FUZZER = ("clang", "-fsanitize=fuzzer", "-Wl,--unresolved-symbols=ignore-all", "-xc", os.devnull)
 NEEDED = (
     Tool("libFuzzer", ("clang", "libclang-rt-dev"), (*_FUZZER, "-o", os.devnull)),
+    Tool("chromium", ("chromium",), ("chromium", "--version")),
+    Tool("LaTeX", ("texlive-latex-recommended",), ("kpsewhich", "booktabs.sty")),
+    Tool("pdftotext", ("poppler-utils",), ("pdftotext", "-v")),
     Tool("curl", ("curl",), ("curl", "--version")),
     Tool("openssl", ("openssl",), ("openssl", "version")),
     Tool("systemd-analyze", ("systemd",), ("systemd-analyze", "--version")),

@@ -46,6 +46,11 @@ jobs:
           .venv/bin/qrig doctor --rig "$QRIG_RIG" || echo "Carrying on with the boards that work."
           .venv/bin/pytest --rig="$QRIG_RIG" --campaign="$QRIG_CAMPAIGN" \
             --qrig-out=results/run --junitxml=results/junit.xml
+      - name: Compare with main's last run
+        env:
+          QRIG_FAIL_ABOVE: ${{ vars.QRIG_FAIL_ABOVE || '5' }}
+          QRIG_IS_MAIN: ${{ github.ref == 'refs/heads/main' }}
+        run: PATH="$PWD/.venv/bin:$PATH" sh scripts/gate.sh results/run "$RUNNER_TOOL_CACHE/qrig/$GITHUB_REPOSITORY"
       - name: Upload the report and the run folder
         if: always()
         uses: actions/upload-artifact@v4

@@ -94,7 +94,9 @@ def test_the_sessions_cover_every_cell_once(trials, matrix):
 
 @pytest.mark.parametrize("notebook", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda p: p.stem)
 def test_a_notebook_runs(lab, notebook):
-    copy = shutil.copy(notebook, lab.folder)
+    shutil.copytree(ROOT / "results/example", lab.folder / "results/example")
+    (lab.folder / "notebooks").mkdir()
+    copy = shutil.copy(notebook, lab.folder / "notebooks")
     done = python("-m", "jupyter", "execute", "--inplace", copy, TMPDIR=str(lab.folder))
     assert done.returncode == 0, done.stderr
     assert '"image/png"' in Path(copy).read_text()

@@ -1,6 +1,7 @@
 """Run folders with made-up samples, for testing what reads them."""
 
 import json
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from qrig.campaign.campaign_file import Campaign
@@ -21,7 +22,12 @@ def handshake(kex, sig, profile="fast", verify=True, board="rv32"):
     )
 
 
-def made_up_run(folder, costs, *, name="made-up", boots=5, **columns):
+def pool_cells(count):
+    cell = replace(handshake(None, None, verify=None), trial="pool", op="extract")
+    return [replace(cell, size=size) for size in range(1, count + 1)]
+
+
+def made_up_run(folder, costs, *, name="made-up", boots=5, machine="none", **columns):
     """`costs` gives each cell's instruction counts in order. Text stands for a failure's status."""
     iterations = max(map(len, costs.values()))
     image = ImageRecord(build_id="0" * 16, compiler="none", sanitized=False)
@@ -30,7 +36,7 @@ def made_up_run(folder, costs, *, name="made-up", boots=5, **columns):
         cost="instructions",
         emulated=True,
         meaning="Made up.",
-        machine="none",
+        machine=machine,
         heap=107_520,
         images=dict.fromkeys((cell.profile for cell in costs), image),
     )
@@ -41,7 +47,7 @@ def made_up_run(folder, costs, *, name="made-up", boots=5, **columns):
         rig={},
         seed=0,
         only=None,
-        boards={cell.board: board for cell in costs},
+        boards={c.board: board.model_copy(update={"target": c.target}) for c in costs},
         server=None,
         libraries={},
         cells=list(costs),

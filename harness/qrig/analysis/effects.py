@@ -6,7 +6,7 @@ from typing import Any
 
 from qrig.analysis import wording
 from qrig.analysis.plots.forest import Forest, Panel, Point
-from qrig.analysis.results import CellResult, Results, grouped
+from qrig.analysis.results import CellResult, Results, grouped, one_boot_remark
 from qrig.analysis.statistics.quantity import Quantity, average
 from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING, Unit
@@ -47,17 +47,18 @@ def _levels(means: Means, dimension: str) -> list[str]:
 def _effects(means: Means) -> Iterator[Effect]:
     (base_kex, *kexes), (base_sig, *sigs) = _levels(means, "kex"), _levels(means, "sig")
     for kex in kexes:
-        name = f"Key exchange: {wording.kex_label(kex)} for {wording.kex_label(base_kex)}"
+        name = f"Key exchange: {wording.kex_label(kex)} instead of {wording.kex_label(base_kex)}"
         yield Effect(name, differences(means, {"kex": kex}, {"kex": base_kex}))
     # Verification costs what the signature makes it cost, so neither is averaged over the other.
     for sig in sigs:
+        swap = f"{wording.sig_label(sig)} instead of {wording.sig_label(base_sig)}"
         for verify, word in ((False, ", unverified"), (True, ", verified"), (None, "")):
-            name = f"Signature: {wording.sig_label(sig)} for {wording.sig_label(base_sig)}{word}"
+            name = f"Signature: {swap}{word}"
             yield Effect(
                 name, differences(means, {"sig": sig, "verify": verify}, {"sig": base_sig})
             )
     for sig in (base_sig, *sigs):
-        name = f"Verification: on for off, with {wording.sig_label(sig)}"
+        name = f"Verification, with {wording.sig_label(sig)}"
         yield Effect(name, differences(means, {"sig": sig, "verify": True}, {"verify": False}))
 
 
@@ -96,6 +97,6 @@ def effect_exhibit(results: Results, board: str) -> tuple[Forest, Table] | None:
         f"{title}, in {unit.name}",
         ["Change", "Adds (95% CI)", "Pairs of cells", "Least to most"],
         {heading: [_row(effect, unit) for effect in group] for heading, group in found.items()},
-        note="Each is the mean over the pairs of cells that differ in nothing else.",
+        note=f"Each is a mean over the pairs that differ in nothing else. {one_boot_remark(cells)}",
     )
     return Forest(title, unit.name, panels, line_at=0), table

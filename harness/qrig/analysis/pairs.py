@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from qrig.analysis import wording
-from qrig.analysis.results import CellResult, Results, grouped
+from qrig.analysis.results import CellResult, Results, grouped, one_boot_remark
 from qrig.analysis.statistics.estimates import Estimate
 from qrig.analysis.statistics.verdicts import MARGIN, Judgement, Verdict, judge
 from qrig.analysis.summary import ends
@@ -41,6 +41,8 @@ def shortfall(judgement: Judgement, *sides: Estimate) -> str:
         return ""
     if judgement.growth is None:
         return f"at least {samples:,}"
+    if all(side.boots == 1 for side in sides):
+        return f"about {samples:,}"
     # More iterations in the same boots would not average out the boots' own differences.
     boots = math.ceil(round((judgement.growth - 1) * max(side.boots for side in sides), 6))
     return f"about {samples:,}, in {wording.counted(boots, 'new boot')}"
@@ -105,8 +107,8 @@ def neighbour_table(results: Results, board: str, trial: str) -> Table | None:
     for ranking in rankings(cells):
         for place, (cheaper, dearer) in enumerate(itertools.pairwise(ranking.entries)):
             judgement = ranking.judgements[place, place + 1]
-            fields = [dearer.algorithms, cheaper.algorithms, judgement.verdict.value]
-            fields.append(wording.change(judgement.ratio))
+            fields = [dearer.algorithms, cheaper.algorithms, wording.change(judgement.ratio)]
+            fields.append(judgement.verdict.value)
             fields.append(shortfall(judgement, cheaper.cost, dearer.cost) or wording.MISSING)
             heading = [wording.setting(dearer.cell), wording.verification(dearer.cell)]
             groups.setdefault(", ".join(filter(None, heading)), []).append(Row(fields))
@@ -115,11 +117,11 @@ def neighbour_table(results: Results, board: str, trial: str) -> Table | None:
     return Table(
         f"{results.origin(board)}: each {trial}{wording.span(cells[0].cost_metric)} against the "
         "next cheaper",
-        ["Configuration", "Against", "Verdict", "Difference (95% CI)", "Further samples of each"],
+        ["Configuration", "Against", "Difference (95% CI)", "Verdict", "Further samples of each"],
         groups,
-        text_columns=3,
+        text_columns=2,
         note=(
             f"Equivalent means surely within {MARGIN:.0%}. Verdicts allow for every pair under a "
-            "heading (Holm), and the intervals do not."
-        ),
+            f"heading (Holm), and the intervals do not. {one_boot_remark(cells)}"
+        ).strip(),
     )

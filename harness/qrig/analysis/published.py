@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from qrig.analysis import wording
 from qrig.analysis.effects import Means, chosen, differences
 from qrig.analysis.plots.forest import PUBLISHED, Forest, Panel, Point
-from qrig.analysis.results import Results
+from qrig.analysis.results import Results, one_boot_remark
 from qrig.analysis.statistics.quantity import Quantity, Ratio, average
 from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING, Unit
@@ -77,7 +77,11 @@ class _Ours:
 
     def ratio(self, study: Study, ratio: _Ratio) -> Ratio | None:
         top, bottom = (self.amount(study.amounts[name]) for name in (ratio.top, ratio.bottom))
-        return Ratio.of(top, bottom) if top and bottom else None
+        if top is None or bottom is None:
+            return None
+        # A difference that may be zero has no ratio worth drawing.
+        is_sure = all((each.interval() or (1, 1))[0] > 0 for each in (top, bottom))
+        return Ratio.of(top, bottom) if is_sure else None
 
 
 def _ours(results: Results, board: str) -> Iterator[_Ours]:
@@ -98,13 +102,16 @@ def _ours(results: Results, board: str) -> Iterator[_Ours]:
         yield _Ours(wording.setting(first), means)
 
 
-def _amount_rows(study: Study, ours: list[_Ours], cost: str) -> Iterator[Row]:
+def _amount_rows(study: Study, ours: list[_Ours], cost: str) -> dict[str, list[Row]]:
+    groups: dict[str, list[Row]] = {}
     for amount in study.amounts.values():
         found = [each.amount(amount) for each in ours]
         if amount.ms and any(found):
             unit = Unit.suiting(cost, (abs(each.value) for each in found if each))
-            shown = [f"{unit.within(each)} {unit.name}" if each else MISSING for each in found]
-            yield Row([amount.what, f"{amount.qualifier} {amount.ms:g} ms".strip(), *shown])
+            fields = [amount.what, f"{amount.qualifier} {amount.ms:g} ms".strip()]
+            fields += [unit.within(each) if each else MISSING for each in found]
+            groups.setdefault(f"Amounts, with this run's in {unit.name}", []).append(Row(fields))
+    return groups
 
 
 def published_exhibit(results: Results, board: str, study: Study) -> tuple[Forest, Table] | None:
@@ -127,11 +134,13 @@ def published_exhibit(results: Results, board: str, study: Study) -> tuple[Fores
         return None
     cost = results.manifest.boards[board].cost
     title = f"{results.origin(board)} beside {study.name} (published, {study.platform})"
+    notes = ["Brackets hold 95% intervals.", one_boot_remark(results.of(board))]
+    notes += [f"Source: {study.source}", study.note]
     table = Table(
         title,
         ["Figure", "Published", *(f"This run, {each.heading}" for each in ours)],
-        {"Ratios": rows, "Amounts": list(_amount_rows(study, ours, cost))},
-        note=f"Source: {study.source} {study.note}",
+        {"Ratios": rows, **_amount_rows(study, ours, cost)},
+        note=" ".join(filter(None, notes)),
     )
     what = "instructions" if cost == "instructions" else "times"
     axis = f"ratio of published times, and of this run's {what}"

@@ -134,6 +134,13 @@ def grouped(
     return groups
 
 
+def one_boot_remark(cells: Iterable[CellResult]) -> str:
+    """For a table whose intervals combine cells."""
+    if any(result.cost and result.cost.boots == 1 for result in cells):
+        return "Some cells have one boot, so variation between boots is unmeasured."
+    return ""
+
+
 @dataclass(frozen=True)
 class Results:
     manifest: Manifest

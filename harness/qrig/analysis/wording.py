@@ -188,17 +188,23 @@ class Unit:
         reach = math.ceil((found.interval[1] - found.mean) / self.scale * 10**decimals)
         return f"± {reach / 10**decimals:,.{decimals}f}" + ONE_BOOT * (found.boots == 1)
 
-    def between(self, interval: Interval | None, digits: int = _DIGITS) -> str:
+    def _decimals_for(self, interval: Interval) -> int:
+        """Enough to tell the ends apart, and no more than the size of the figure calls for."""
+        low, high = (end / self.scale for end in interval)
+        return min(_decimals(max(abs(low), abs(high)), _DIGITS), _decimals(high - low, 2))
+
+    def between(self, interval: Interval | None) -> str:
         if interval is None:
             return "too few"
-        low, high = (end / self.scale for end in interval)
-        # Enough digits to tell the ends apart, and no more than the size of the figure calls for.
-        decimals = min(_decimals(max(abs(low), abs(high)), digits), _decimals(high - low, 2))
-        low, high = _outwards((low, high), decimals)
+        if interval[0] == interval[1]:
+            return self.number(interval[0])
+        decimals = self._decimals_for(interval)
+        low, high = _outwards((interval[0] / self.scale, interval[1] / self.scale), decimals)
         return _minus(f"{low:,.{decimals}f} to {high:,.{decimals}f}")
 
     def within(self, found: Quantity) -> str:
         ends = found.interval()
         if ends is None or found.standard_error == 0:
-            return self.number(found.value, 3)
-        return f"{self.number(found.value)} ({self.between(ends)})"
+            return self.number(found.value)
+        middle = _minus(f"{found.value / self.scale:,.{self._decimals_for(ends)}f}")
+        return f"{middle} ({self.between(ends)})"

@@ -22,6 +22,7 @@ METRICS = (
     *("first_response_time_us", "first_response_instructions"),
     *("first_response_tx_bytes", "first_response_rx_bytes"),
     *("first_response_tx_datagrams", "first_response_rx_datagrams"),
+    *("computing_us", "waiting_us"),
 )
 COLUMNS = (
     *CELL_COLUMNS,

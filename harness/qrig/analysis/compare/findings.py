@@ -69,7 +69,7 @@ class Findings:
             sides = zip((self.base, self.new), names, strict=True)
             old, young = (side.results.manifest.boards[name] for side, name in sides)
             if (old.imported or young.imported) and old.meaning != young.meaning:
-                yield f"The two sides may not measure alike. Base: {old.meaning} New: {young.meaning}"
+                yield f"The sides may not measure alike. Base: {old.meaning} New: {young.meaning}"
 
     @property
     def warnings(self) -> Iterator[str]:

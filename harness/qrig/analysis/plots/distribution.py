@@ -114,7 +114,8 @@ class Distribution:
         if any(cost.outliers for cost in costs):
             keys.append(canvas.key("outlier, included", canvas.GREY, "o", hollow=True))
         if costs:
-            has_interval = any(cost.interval and not cost.all_equal for cost in costs)
-            keys.append(canvas.key("mean" + " and its 95% interval" * has_interval, "black", "|"))
+            boots = [cost.boots for cost in costs if cost.interval and not cost.all_equal]
+            label = "mean" + " and its 95% interval" * bool(boots) + " (one boot)" * (1 in boots)
+            keys.append(canvas.key(label, "black", "|"))
             canvas.add_legend(figure, keys)
         return figure

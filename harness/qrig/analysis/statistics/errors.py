@@ -92,11 +92,13 @@ def error_between(deviations: Values, values: Values, clusters: Clusters) -> Err
 def _error_in_series(values: Values) -> Error:
     """The equal-weighted cosine estimate: only the slowest swings say how far a mean can stray."""
     n, centred = len(values), values - values.mean()
-    count = min(n - 1, _MOST_COSINES, max(4, round(0.4 * n ** (2 / 3))))
+    count = min(n - 1, _MOST_COSINES, max(4, round(0.3 * n ** (2 / 3))))
     swings = fft.dct(centred, norm="ortho")[1 : count + 1]
     # Strong correlation damps even those. This undoes what an AR(1) process would do to them.
     seen = centred[1:] @ centred[:-1] / (centred @ centred) if centred.any() else 0
-    correlation = np.clip(seen + (1 + 3 * seen) / n, 0, min(_MOST_CORRELATION, 1 - 3 / n))
+    # Corrected for bias, and a standard error higher: guessing low is what raises false alarms.
+    guess = seen + (1 + 3 * seen) / n + np.sqrt((1 - seen**2) / n)
+    correlation = np.clip(guess, 0, min(_MOST_CORRELATION, 1 - 3 / n))
     half_angles = np.pi * np.arange(1, count + 1) / (2 * n)
     gains = 1 + 4 * correlation * (np.sin(half_angles) / (1 - correlation)) ** 2
     size = float(np.sqrt((gains * swings**2).mean() / n))
