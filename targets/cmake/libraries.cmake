@@ -16,6 +16,13 @@ elseif(QRIG_KEX AND NOT QRIG_KEX STREQUAL "p256" AND NOT QRIG_SIG STREQUAL "ecds
   list(REMOVE_ITEM wolfssl_tls internal ssl)
   set(wrapped core/glue/internal_without_ecc.c core/glue/ssl_without_ecc.c)
 endif()
+if(QRIG_PROFILE STREQUAL "fast" AND NOT QRIG_KEX STREQUAL "none")
+  # Each of these includes the file of wolfSSL's that it replaces. See docs/tuning.md.
+  list(REMOVE_ITEM wolfssl_crypto sha256 sha3 wc_mldsa wc_mlkem wc_mlkem_poly)
+  set(tuned mldsa mlkem sha256 sha3)
+  list(TRANSFORM tuned REPLACE ".+" "core/crypto/\\0.c")
+  list(APPEND wrapped ${tuned})
+endif()
 
 list(TRANSFORM wolfssl_tls REPLACE ".+" "${WOLFSSL_DIR}/src/\\0.c")
 list(TRANSFORM wolfssl_crypto REPLACE ".+" "${WOLFSSL_DIR}/wolfcrypt/src/\\0.c")

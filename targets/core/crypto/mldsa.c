@@ -1,0 +1,200 @@
+/* wolfSSL's ML-DSA, with a verification that needs less heap. Everything in it is public.
+ *
+ * The matrix is multiplied in as it is sampled, each row is hashed as soon as it is known, and
+ * what must be kept takes three bytes a coefficient. Decoding and every check are wolfSSL's. */
+#define _WC_BUILDING_WC_MLDSA_C
+#include <wolfssl/wolfcrypt/libwolfssl_sources.h>
+
+#ifdef WOLFSSL_HAVE_MLDSA
+#include <wolfssl/wolfcrypt/dilithium.h>
+
+#include "divert.h"
+
+static int qr_mldsa_verify_with_mu(wc_MlDsaKey *key, const byte *mu, const byte *signature,
+                                   word32 length, int *is_valid);
+#define mldsa_verify_with_mu(...) QR_DIVERT(mldsa_verify_with_mu, __VA_ARGS__)
+#include <wolfcrypt/src/wc_mldsa.c>
+
+#include "mldsa_ntt.h"
+
+#ifdef BIG_ENDIAN_ORDER
+#error "SHAKE's state is read as little-endian bytes"
+#endif
+
+enum { SHAKE128_RATE = 168, SHAKE_SUFFIX = 0x1f, SHAKE_LAST_BIT = 0x80 };
+
+typedef struct {
+    word16 low[MLDSA_N];
+    sword8 high[MLDSA_N];
+} packed_poly;
+
+typedef struct {
+    /* SHAKE128's state while the matrix is sampled, and a buffer at other times. */
+    union {
+        word64 lanes[25];
+        byte bytes[200];
+    } scratch;
+    sword32 poly[MLDSA_N];
+    packed_poly minus_c, z[];
+} workspace;
+
+static void transform_and_pack(packed_poly *packed, sword32 poly[MLDSA_N])
+{
+    ntt(poly);
+    for (int i = 0; i < MLDSA_N; i++) {
+        sword32 value = reduce(poly[i]);
+        packed->low[i] = (word16)value;
+        packed->high[i] = (sword8)(value >> 16);
+    }
+}
+
+QR_INLINE sword32 multiply_packed(sword32 a, const word16 *low, const sword8 *high)
+{
+    return multiply(a, factor_of(*high * 65536 + *low));
+}
+
+QR_INLINE sword32 candidate(const byte bytes[3])
+{
+    return bytes[0] | bytes[1] << 8 | (bytes[2] & 0x7f) << 16;
+}
+
+/* Adds A[row][column] * z[column] to the polynomial. FIPS 204, algorithm 30. */
+static void add_matrix_term(workspace *work, const byte *seed, byte row, byte column)
+{
+    byte *const block = work->scratch.bytes;
+    const byte *const block_end = block + SHAKE128_RATE;
+    const word16 *low = work->z[column].low;
+    const sword8 *high = work->z[column].high;
+    sword32 *sum = work->poly, *const end = sum + MLDSA_N;
+
+    XMEMSET(block, 0, sizeof work->scratch);
+    XMEMCPY(block, seed, MLDSA_PUB_SEED_SZ);
+    block[MLDSA_PUB_SEED_SZ] = column;
+    block[MLDSA_PUB_SEED_SZ + 1] = row;
+    block[MLDSA_PUB_SEED_SZ + 2] = SHAKE_SUFFIX;
+    block[SHAKE128_RATE - 1] = SHAKE_LAST_BIT;
+    while (sum != end) {
+        BlockSha3(work->scratch.lanes);
+        for (const byte *next = block; next != block_end && sum != end; next += 3) {
+            sword32 a = candidate(next);
+            if (a < MLDSA_Q) {
+                *sum++ += multiply_packed(a, low++, high++);
+            }
+        }
+    }
+}
+
+/* Leaves one row of A * z - c * t1 * 2^d in the polynomial. */
+static void compute_row(workspace *work, const wc_MlDsaKey *key, byte row)
+{
+    mldsa_decode_t1(key->p + MLDSA_PUB_SEED_SZ + row * (MLDSA_U * MLDSA_N / 8), work->poly);
+    ntt(work->poly);
+    for (int i = 0; i < MLDSA_N; i++) {
+        work->poly[i] =
+            multiply_packed(work->poly[i], &work->minus_c.low[i], &work->minus_c.high[i]);
+    }
+    for (byte column = 0; column < key->params->l; column++) {
+        add_matrix_term(work, key->p, row, column);
+    }
+    inverse_ntt(work->poly);
+}
+
+/* Leaves the row of w1 in the scratch buffer, and returns its length. */
+static word32 encode_row(workspace *work, const wc_MlDsaParams *params, const byte *hints, byte row,
+                         byte *hints_used)
+{
+#ifndef WOLFSSL_NO_ML_DSA_44
+    if (params->gamma2 == MLDSA_Q_LOW_88) {
+        mldsa_use_hint_88(work->poly, hints, row, hints_used);
+        mldsa_encode_w1_88(work->poly, work->scratch.bytes);
+    }
+#endif
+#if !defined(WOLFSSL_NO_ML_DSA_65) || !defined(WOLFSSL_NO_ML_DSA_87)
+    if (params->gamma2 == MLDSA_Q_LOW_32) {
+        mldsa_use_hint_32(work->poly, hints, params->omega, row, hints_used);
+        mldsa_encode_w1_32(work->poly, work->scratch.bytes);
+    }
+#endif
+    return params->w1EncSz / params->k;
+}
+
+/* Returns whether z is short enough. */
+static int load_z(workspace *work, const wc_MlDsaParams *params, const byte *encoded)
+{
+    for (int column = 0; column < params->l; column++) {
+        mldsa_decode_gamma1(encoded, params->gamma1_bits, work->poly);
+        if (!mldsa_check_low(work->poly, ((sword32)1 << params->gamma1_bits) - params->beta)) {
+            return 0;
+        }
+        transform_and_pack(&work->z[column], work->poly);
+        encoded += params->zEncSz / params->l;
+    }
+    return 1;
+}
+
+static int load_challenge(workspace *work, wc_MlDsaKey *key, const byte *commitment)
+{
+    const wc_MlDsaParams *params = key->params;
+    int error = mldsa_sample_in_ball_ex(params->level, &key->shake, commitment, params->lambda / 4,
+                                        params->tau, work->poly, work->scratch.bytes);
+
+    for (int i = 0; i < MLDSA_N; i++) {
+        work->poly[i] = -work->poly[i];
+    }
+    transform_and_pack(&work->minus_c, work->poly);
+    return error;
+}
+
+/* Leaves the hash of mu and w1 in the scratch buffer. */
+static int recompute_commitment(workspace *work, wc_MlDsaKey *key, const byte *mu,
+                                const byte *hints)
+{
+    byte hints_used = 0;
+    int error = wc_InitShake256(&key->shake, NULL, INVALID_DEVID);
+
+    if (error == 0) {
+        error = wc_Shake256_Update(&key->shake, mu, MLDSA_MU_SZ);
+    }
+    for (byte row = 0; error == 0 && row < key->params->k; row++) {
+        compute_row(work, key, row);
+        word32 length = encode_row(work, key->params, hints, row, &hints_used);
+        error = wc_Shake256_Update(&key->shake, work->scratch.bytes, length);
+    }
+    if (error == 0) {
+        error = wc_Shake256_Final(&key->shake, work->scratch.bytes, key->params->lambda / 4);
+    }
+    return error;
+}
+
+/* FIPS 204, algorithm 8, from mu onwards. */
+static int qr_mldsa_verify_with_mu(wc_MlDsaKey *key, const byte *mu, const byte *signature,
+                                   word32 length, int *is_valid)
+{
+    const wc_MlDsaParams *params = key->params;
+    const word32 commitment_length = params->lambda / 4;
+
+    *is_valid = 0;
+    if (length != params->sigSz) {
+        return BUFFER_E;
+    }
+    const byte *z = signature + commitment_length, *hints = z + params->zEncSz;
+    int error = mldsa_check_hint(hints, params->k, params->omega);
+    if (error != 0) {
+        return error;
+    }
+    workspace *work =
+        XMALLOC(sizeof *work + params->l * sizeof(packed_poly), key->heap, DYNAMIC_TYPE_MLDSA);
+    if (work == NULL) {
+        return MEMORY_E;
+    }
+    if (load_z(work, params, z)) {
+        error = load_challenge(work, key, signature);
+        if (error == 0) {
+            error = recompute_commitment(work, key, mu, hints);
+        }
+        *is_valid = error == 0 && XMEMCMP(signature, work->scratch.bytes, commitment_length) == 0;
+    }
+    XFREE(work, key->heap, DYNAMIC_TYPE_MLDSA);
+    return error;
+}
+#endif
