@@ -3,10 +3,11 @@
  *     #define f(...) QR_DIVERT(f, __VA_ARGS__)
  *
  * Calls then reach qr_f, and wolfSSL's definition is named original_f. The two are told apart by
- * the first word in the brackets, which in a definition is one of the types below. */
+ * the first word in the brackets, which in a definition is one of those below. */
 #ifndef QRIG_CRYPTO_DIVERT_H
 #define QRIG_CRYPTO_DIVERT_H
 
+#define QR_STARTS_WITH_const ~, original_,
 #define QR_STARTS_WITH_MlKemKey ~, original_,
 #define QR_STARTS_WITH_sp_digit ~, original_,
 #define QR_STARTS_WITH_sword16 ~, original_,

@@ -2,7 +2,6 @@
  *
  * The matrix is multiplied in as it is sampled, each row is hashed as soon as it is known, and
  * what must be kept takes three bytes a coefficient. Decoding and every check are wolfSSL's. */
-#define _WC_BUILDING_WC_MLDSA_C
 #include <wolfssl/wolfcrypt/libwolfssl_sources.h>
 
 #ifdef WOLFSSL_HAVE_MLDSA

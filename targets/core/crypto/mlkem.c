@@ -1,6 +1,5 @@
 /* wolfSSL's ML-KEM, with our arithmetic, and an encryption that reads the cached matrix where it
  * lies. wolfSSL's copies it. Hashing, sampling, encoding and implicit rejection are wolfSSL's. */
-#define _WC_BUILDING_WC_MLKEM_C
 #include <wolfssl/wolfcrypt/libwolfssl_sources.h>
 
 #ifdef WOLFSSL_HAVE_MLKEM

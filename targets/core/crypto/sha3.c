@@ -1,5 +1,4 @@
 /* wolfSSL's SHA-3, with a permutation laid out for the registers of 32-bit RISC-V. */
-#define _WC_BUILDING_SHA3_C
 #include <wolfssl/wolfcrypt/libwolfssl_sources.h>
 
 #if defined(WOLFSSL_SHA3) && defined(__riscv_xlen) && __riscv_xlen == 32
