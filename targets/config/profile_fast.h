@@ -14,8 +14,9 @@
 /* No tables, so there is no cache timing to harden against. */
 #define HAVE_CHACHA
 #define HAVE_POLY1305
-/* Never offered, but wolfSSL's DTLS 1.3 does not compile without it. */
+/* The table takes heap only in a session that chose AES. */
 #define HAVE_AESGCM
+#define GCM_TABLE_4BIT
 
 /* The pool is the only generator. */
 #define WC_NO_HASHDRBG

@@ -50,6 +50,24 @@ __attribute__((noinline, no_sanitize_address)) static void wipe_stack_below(void
     qr_wipe(frames, sizeof frames);
 }
 
+/* For so few words, a call to memset or memcpy costs several times the work. */
+QR_INLINE void wipe_words(uint32_t *words, int count)
+{
+    QR_UNROLLED
+    for (int i = 0; i < count; i++) {
+        words[i] = 0;
+    }
+    __asm__ volatile("" : : "r"(words) : "memory");
+}
+
+QR_INLINE void copy_chain(uint32_t to[CHAIN_WORDS], const uint32_t from[CHAIN_WORDS])
+{
+    QR_UNROLLED
+    for (int i = 0; i < CHAIN_WORDS; i++) {
+        to[i] = from[i];
+    }
+}
+
 QR_INLINE uint32_t rotate_right(uint32_t word, unsigned bits)
 {
     return word >> bits | word << (32 - bits);
@@ -100,28 +118,31 @@ __attribute__((noinline)) static void compress(uint32_t chain[CHAIN_WORDS], cons
 
 static void start(qr_hash_key *state, uint32_t parameters)
 {
-    memcpy(state->chain, initial, sizeof initial);
+    copy_chain(state->chain, initial);
     state->chain[0] ^= parameters;
 }
 
 static void start_keyed(qr_hash_key *state, const uint8_t key[QR_HASH_BYTES])
 {
-    block padded = {0};
+    block padded;
 
+    wipe_words(padded.words + CHAIN_WORDS, BLOCK_WORDS - CHAIN_WORDS);
     memcpy(padded.bytes, key, QR_HASH_BYTES);
     start(state, KEYED);
     /* A label always follows, so this block is never the last. */
     compress(state->chain, &padded, BLOCK_BYTES, false);
-    qr_wipe(&padded, QR_HASH_BYTES);
+    wipe_words(padded.words, CHAIN_WORDS);
 }
 
 /* Wipes the state. */
 static void finish(qr_hash_key *state, uint64_t bytes_so_far, uint8_t label, const uint8_t *data,
                    size_t length, uint8_t out[QR_HASH_BYTES])
 {
-    block message = {.bytes = {label}};
+    block message;
     size_t filled = 1;
 
+    wipe_words(message.words, BLOCK_WORDS);
+    message.bytes[0] = label;
     while (length > BLOCK_BYTES - filled) {
         size_t step = BLOCK_BYTES - filled;
         memcpy(message.bytes + filled, data, step);
@@ -129,7 +150,7 @@ static void finish(qr_hash_key *state, uint64_t bytes_so_far, uint8_t label, con
         length -= step;
         bytes_so_far += BLOCK_BYTES;
         compress(state->chain, &message, bytes_so_far, false);
-        memset(&message, 0, sizeof message);
+        wipe_words(message.words, BLOCK_WORDS);
         filled = 0;
     }
     if (length > 0) {
@@ -137,8 +158,8 @@ static void finish(qr_hash_key *state, uint64_t bytes_so_far, uint8_t label, con
     }
     compress(state->chain, &message, bytes_so_far + filled + length, true);
     memcpy(out, state->chain, QR_HASH_BYTES);
-    qr_wipe(&message, sizeof message);
-    qr_wipe(state, sizeof *state);
+    wipe_words(message.words, BLOCK_WORDS);
+    wipe_words(state->chain, CHAIN_WORDS);
 }
 
 void qr_hash(const uint8_t *key, uint8_t label, const uint8_t *data, size_t length,
@@ -164,8 +185,9 @@ void qr_hash_prepare(qr_hash_key *prepared, const uint8_t key[QR_HASH_BYTES])
 void qr_hash_prepared(const qr_hash_key *prepared, uint8_t label, const uint8_t *data,
                       size_t length, uint8_t out[QR_HASH_BYTES])
 {
-    qr_hash_key state = *prepared;
+    qr_hash_key state;
 
+    copy_chain(state.chain, prepared->chain);
     finish(&state, BLOCK_BYTES, label, data, length, out);
     wipe_stack_below();
 }

@@ -20,7 +20,12 @@ static int qr_mldsa_verify_with_mu(wc_MlDsaKey *key, const byte *mu, const byte 
 #error "SHAKE's state is read as little-endian bytes"
 #endif
 
-enum { SHAKE128_RATE = 168, SHAKE_SUFFIX = 0x1f, SHAKE_LAST_BIT = 0x80 };
+enum {
+    SHAKE128_RATE = 168,
+    SHAKE_SUFFIX = 0x1f,
+    SHAKE_LAST_BIT = 0x80,
+    CANDIDATE_MASK = (1 << 23) - 1
+};
 
 typedef struct {
     word16 low[MLDSA_N];
@@ -31,6 +36,7 @@ typedef struct {
     /* SHAKE128's state while the matrix is sampled, and a buffer at other times. */
     union {
         word64 lanes[25];
+        word32 words[50];
         byte bytes[200];
     } scratch;
     sword32 poly[MLDSA_N];
@@ -52,19 +58,9 @@ QR_INLINE sword32 multiply_packed(sword32 a, const word16 *low, const sword8 *hi
     return multiply(a, factor_of(*high * 65536 + *low));
 }
 
-QR_INLINE sword32 candidate(const byte bytes[3])
+static void start_sampling(workspace *work, const byte *seed, byte row, byte column)
 {
-    return bytes[0] | bytes[1] << 8 | (bytes[2] & 0x7f) << 16;
-}
-
-/* Adds A[row][column] * z[column] to the polynomial. FIPS 204, algorithm 30. */
-static void add_matrix_term(workspace *work, const byte *seed, byte row, byte column)
-{
-    byte *const block = work->scratch.bytes;
-    const byte *const block_end = block + SHAKE128_RATE;
-    const word16 *low = work->z[column].low;
-    const sword8 *high = work->z[column].high;
-    sword32 *sum = work->poly, *const end = sum + MLDSA_N;
+    byte *block = work->scratch.bytes;
 
     XMEMSET(block, 0, sizeof work->scratch);
     XMEMCPY(block, seed, MLDSA_PUB_SEED_SZ);
@@ -72,12 +68,38 @@ static void add_matrix_term(workspace *work, const byte *seed, byte row, byte co
     block[MLDSA_PUB_SEED_SZ + 1] = row;
     block[MLDSA_PUB_SEED_SZ + 2] = SHAKE_SUFFIX;
     block[SHAKE128_RATE - 1] = SHAKE_LAST_BIT;
-    while (sum != end) {
-        BlockSha3(work->scratch.lanes);
-        for (const byte *next = block; next != block_end && sum != end; next += 3) {
-            sword32 a = candidate(next);
-            if (a < MLDSA_Q) {
-                *sum++ += multiply_packed(a, low++, high++);
+}
+
+/* Samples an entry of the matrix, and adds its product with z to the polynomial. FIPS 204,
+ * algorithm 30, with four candidates from every three words. */
+__attribute__((noinline)) static void add_sampled_product(workspace *work, const packed_poly *z)
+{
+    const word32 *const block_end = work->scratch.words + SHAKE128_RATE / 4, *next = block_end;
+    const word16 *low = z->low;
+    const sword8 *high = z->high;
+    sword32 *sum = work->poly, *const end = sum + MLDSA_N;
+
+    for (; sum != end; next += 3) {
+        if (next == block_end) {
+            BlockSha3(work->scratch.lanes);
+            next = work->scratch.words;
+        }
+        const sword32 a[4] = {
+            next[0] & CANDIDATE_MASK, (next[0] >> 24 | next[1] << 8) & CANDIDATE_MASK,
+            (next[1] >> 16 | next[2] << 16) & CANDIDATE_MASK, next[2] >> 8 & CANDIDATE_MASK};
+        if (sum <= end - 4 && a[0] < MLDSA_Q && a[1] < MLDSA_Q && a[2] < MLDSA_Q &&
+            a[3] < MLDSA_Q) {
+            QR_UNROLLED
+            for (int i = 0; i < 4; i++) {
+                sum[i] += multiply_packed(a[i], low + i, high + i);
+            }
+            sum += 4, low += 4, high += 4;
+        } else {
+            QR_UNROLLED
+            for (int i = 0; i < 4; i++) {
+                if (a[i] < MLDSA_Q && sum != end) {
+                    *sum++ += multiply_packed(a[i], low++, high++);
+                }
             }
         }
     }
@@ -93,7 +115,8 @@ static void compute_row(workspace *work, const wc_MlDsaKey *key, byte row)
             multiply_packed(work->poly[i], &work->minus_c.low[i], &work->minus_c.high[i]);
     }
     for (byte column = 0; column < key->params->l; column++) {
-        add_matrix_term(work, key->p, row, column);
+        start_sampling(work, key->p, row, column);
+        add_sampled_product(work, &work->z[column]);
     }
     inverse_ntt(work->poly);
 }

@@ -1,14 +1,13 @@
 /* wolfSSL's SHA-256, with a compression that reads its input in place and does not allocate. */
-#define _WC_BUILDING_SHA256_C
 #include <wolfssl/wolfcrypt/libwolfssl_sources.h>
 #include <wolfssl/wolfcrypt/sha256.h>
 
 #include "compiler.h"
 #include "divert.h"
 
-static int qr_Transform_Sha256(wc_Sha256 *hash, const byte *words);
 static int qr_Sha256Update(wc_Sha256 *hash, const byte *data, word32 length);
-#define Transform_Sha256(...) QR_DIVERT(Transform_Sha256, __VA_ARGS__)
+static int qr_Sha256Final(wc_Sha256 *hash);
+#define Sha256Final(...) QR_DIVERT(Sha256Final, __VA_ARGS__)
 #define Sha256Update(...) QR_DIVERT(Sha256Update, __VA_ARGS__)
 #include <wolfcrypt/src/sha256.c>
 
@@ -33,11 +32,10 @@ QR_INLINE void expand(word32 schedule[STEPS])
 }
 
 /* Steps 2 to 4. The variables change names instead of places. Wipes the schedule. */
-static void compress(word32 digest[STATE_WORDS], word32 schedule[STEPS])
+QR_INLINE void run_steps(word32 digest[STATE_WORDS], word32 schedule[STEPS])
 {
     word32 v[STATE_WORDS];
 
-    expand(schedule);
     QR_UNROLLED
     for (int i = 0; i < STATE_WORDS; i++) {
         v[i] = digest[i];
@@ -67,7 +65,7 @@ static void compress(word32 digest[STATE_WORDS], word32 schedule[STEPS])
     WC_BARRIER_DATA(schedule);
 }
 
-static void compress_bytes(word32 digest[STATE_WORDS], const byte *block)
+static void compress(word32 digest[STATE_WORDS], const byte *block)
 {
     word32 schedule[STEPS];
 
@@ -78,17 +76,8 @@ static void compress_bytes(word32 digest[STATE_WORDS], const byte *block)
                 (word32)block[0] << 24 | (word32)block[1] << 16 | (word32)block[2] << 8 | block[3];
         }
     }
-    compress(digest, schedule);
-}
-
-/* wolfSSL's padding calls this, with words in the processor's order. */
-static int qr_Transform_Sha256(wc_Sha256 *hash, const byte *words)
-{
-    word32 schedule[STEPS];
-
-    XMEMCPY(schedule, words, WC_SHA256_BLOCK_SIZE);
-    compress(hash->digest, schedule);
-    return 0;
+    expand(schedule);
+    run_steps(digest, schedule);
 }
 
 static int qr_Sha256Update(wc_Sha256 *hash, const byte *data, word32 length)
@@ -102,16 +91,36 @@ static int qr_Sha256Update(wc_Sha256 *hash, const byte *data, word32 length)
     while (length > 0) {
         word32 step = min(length, WC_SHA256_BLOCK_SIZE - hash->buffLen);
         if (step == WC_SHA256_BLOCK_SIZE) {
-            compress_bytes(hash->digest, data);
+            compress(hash->digest, data);
         } else {
             XMEMCPY(buffer + hash->buffLen, data, step);
             hash->buffLen = (hash->buffLen + step) % WC_SHA256_BLOCK_SIZE;
             if (hash->buffLen == 0) {
-                compress_bytes(hash->digest, buffer);
+                compress(hash->digest, buffer);
             }
         }
         data += step;
         length -= step;
     }
+    return 0;
+}
+
+/* Section 5.1.1. */
+static int qr_Sha256Final(wc_Sha256 *hash)
+{
+    byte *buffer = (byte *)hash->buffer;
+
+    if (hash->buffLen >= WC_SHA256_BLOCK_SIZE) {
+        return BAD_STATE_E;
+    }
+    XMEMSET(buffer + hash->buffLen, 0, WC_SHA256_BLOCK_SIZE - hash->buffLen);
+    buffer[hash->buffLen] = 0x80;
+    if (hash->buffLen >= WC_SHA256_PAD_SIZE) {
+        compress(hash->digest, buffer);
+        XMEMSET(buffer, 0, WC_SHA256_PAD_SIZE);
+    }
+    c32toa(hash->hiLen << 3 | hash->loLen >> 29, buffer + WC_SHA256_PAD_SIZE);
+    c32toa(hash->loLen << 3, buffer + WC_SHA256_PAD_SIZE + 4);
+    compress(hash->digest, buffer);
     return 0;
 }

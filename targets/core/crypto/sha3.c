@@ -13,15 +13,18 @@
 #undef BlockSha3
 
 enum { LOW, HIGH, SIDE = 5, LANES = 25, KECCAK_ROUNDS = 24 };
-#ifndef CARRIED
-#define CARRIED 5
-#endif
 
 typedef word32 __attribute__((may_alias)) lane[2];
 
 /* FIPS 202, table 2. */
 static const byte rotations[LANES] = {0,  1,  62, 28, 27, 36, 44, 6,  55, 20, 3,  10, 43,
                                       25, 39, 41, 45, 15, 21, 8,  18, 2,  61, 56, 14};
+
+/* Without this the compiler keeps a second copy of the state, on the stack. */
+QR_INLINE void forget_loads(void)
+{
+    __asm__ volatile("" : : : "memory");
+}
 
 QR_INLINE void rotate_left(word32 out[2], word32 low, word32 high, unsigned bits)
 {
@@ -45,22 +48,30 @@ QR_INLINE void complement(lane *state)
     }
 }
 
+/* Opaque, so that the two uses of one inverted word in a row share it. */
+QR_INLINE word32 inverse(word32 word)
+{
+    word = ~word;
+    __asm__("" : "+r"(word));
+    return word;
+}
+
 QR_INLINE word32 chi(int x, int y, word32 a, word32 b, word32 c)
 {
     switch (SIDE * y + x) {
     case 1:
     case 17:
-        return a ^ (~b | c);
+        return a ^ (inverse(b) | c);
     case 7:
-        return a ^ (b | ~c);
+        return a ^ (b | inverse(c));
     case 12:
     case 20:
-        return a ^ (~b & c);
+        return a ^ (inverse(b) & c);
     case 13:
     case 21:
-        return ~a ^ (b | c);
+        return inverse(a) ^ (b | c);
     case 18:
-        return ~a ^ (b & c);
+        return inverse(a) ^ (b & c);
     case 2:
     case 4:
     case 6:
@@ -79,7 +90,7 @@ QR_INLINE word32 chi(int x, int y, word32 a, word32 b, word32 c)
 /* The registers hold a row, theta's effect, and this much of the next round's parity. */
 QR_INLINE int is_carried(int x, int half)
 {
-    return SIDE * half + x < CARRIED;
+    return half == LOW && x < 2;
 }
 
 /* `parity` has the sums of whole columns where they are carried, and otherwise the last row. */
@@ -87,13 +98,17 @@ QR_INLINE void keccak_round(lane *out, lane *in, word32 parity[SIDE][2], const w
 {
     word32 effect[SIDE][2], row[SIDE][2];
 
-    /* Without this the compiler keeps a second copy of the state, on the stack. */
-    __asm__ volatile("" : : : "memory");
+    forget_loads();
     QR_UNROLLED
     for (int i = 0; i < 2 * SIDE; i++) {
         int x = i / 2, half = i % 2;
         if (!is_carried(x, half)) {
-            parity[x][half] ^= in[x][half] ^ in[x + 5][half] ^ in[x + 10][half] ^ in[x + 15][half];
+            /* The first row comes from the diagonal, so that is loaded once for both uses. */
+            row[x][half] = x == SIDE - 1 ? parity[x][half] : in[(SIDE + 1) * x][half];
+            QR_UNROLLED
+            for (int y = 0; y < SIDE - 1; y++) {
+                parity[x][half] ^= y == x ? row[x][half] : in[SIDE * y + x][half];
+            }
             QR_SETTLE(parity[x][half]);
         }
     }
@@ -106,14 +121,16 @@ QR_INLINE void keccak_round(lane *out, lane *in, word32 parity[SIDE][2], const w
         QR_SETTLE(effect[x][LOW]);
         QR_SETTLE(effect[x][HIGH]);
     }
-    __asm__ volatile("" : : : "memory");
+    forget_loads();
     QR_UNROLLED
     for (int y = 0; y < SIDE; y++) {
         QR_UNROLLED
         for (int x = 0; x < SIDE; x++) {
             int column = (x + 3 * y) % SIDE, from = SIDE * x + column;
-            rotate_left(row[x], in[from][LOW] ^ effect[column][LOW],
-                        in[from][HIGH] ^ effect[column][HIGH], rotations[from]);
+            word32 low = y == 0 && !is_carried(x, LOW) ? row[x][LOW] : in[from][LOW];
+            word32 high = y == 0 && !is_carried(x, HIGH) ? row[x][HIGH] : in[from][HIGH];
+            rotate_left(row[x], low ^ effect[column][LOW], high ^ effect[column][HIGH],
+                        rotations[from]);
             QR_SETTLE(row[x][LOW]);
             QR_SETTLE(row[x][HIGH]);
         }
@@ -151,6 +168,7 @@ void BlockSha3(word64 *lanes)
                 state[x][half] ^ state[x + 5][half] ^ state[x + 10][half] ^ state[x + 15][half];
         }
     }
+    /* Makes `between` a part of the memory that forget_loads speaks of. */
     __asm__ volatile("" : : "r"(between) : "memory");
     for (const word64 *constant = hash_keccak_r; constant != hash_keccak_r + KECCAK_ROUNDS;
          constant += 2) {
