@@ -27,6 +27,7 @@ int qr_wolfssl_random(unsigned char *out, unsigned length);
 #include "profile_paper.h"
 #elif defined(QR_PROFILE_FAST)
 #include "profile_fast.h"
+#include "sessions_fast.h"
 #else
 #error "Choose a profile"
 #endif

@@ -10,6 +10,17 @@
 #define WOLFSSL_MLKEM_DYNAMIC_KEYS
 #define WOLFSSL_MLDSA_DYNAMIC_KEYS
 
+/* Tickets are sealed under a key that lives in memory, and is replaced every 12 hours. */
+#define HAVE_SESSION_TICKET
+#define WOLFSSL_TLS13_TICKET_CHECK_PSK_MODES
+#define SESSION_TICKET_HINT_DEFAULT (6 * 60 * 60)
+#define WOLFSSL_SESSION_TIMEOUT SESSION_TICKET_HINT_DEFAULT
+#define WOLFSSL_TICKET_KEY_LIFETIME (3 * SESSION_TICKET_HINT_DEFAULT)
+#define WOLFSSL_DTLS_CID
+#define DTLS_CID_MAX_SIZE 8
+/* Under the client's shortest wait, or its request for a repeat would be ignored. */
+#define DTLS13_MIN_RTX_INTERVAL 100
+
 #define WC_NO_HASHDRBG
 #define CUSTOM_RAND_GENERATE_BLOCK qr_server_random
 

@@ -39,7 +39,9 @@ static const numbered signatures[] = {
 /* RFC 8446, appendix B.4. */
 static const numbered ciphers[] = {
     {"aes-128-gcm", 0x1301},
+#ifdef HAVE_CHACHA
     {"chacha20-poly1305", 0x1303},
+#endif
 };
 
 static const char *name_of(const numbered *table, size_t count, int number)
@@ -80,4 +82,14 @@ const char *qr_sig_from_nid(int nid)
 const char *qr_cipher_from_suite(int suite)
 {
     return name_of(ciphers, COUNT(ciphers), suite);
+}
+
+int qr_cipher_suite(const char *name)
+{
+    for (size_t i = 0; i < COUNT(ciphers); i++) {
+        if (strcmp(ciphers[i].name, name) == 0) {
+            return ciphers[i].number;
+        }
+    }
+    return 0;
 }

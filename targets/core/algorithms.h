@@ -8,5 +8,7 @@ int qr_kex_group(const char *name);
 const char *qr_kex_from_curve_name(const char *curve_name);
 const char *qr_sig_from_nid(int nid);
 const char *qr_cipher_from_suite(int suite);
+/* Zero if this build lacks it. */
+int qr_cipher_suite(const char *name);
 
 #endif

@@ -8,6 +8,7 @@
 #include "heap.h"
 #include "qrig/entropy.h"
 #include "tls.h"
+#include "waiting.h"
 #include "wipe.h"
 
 enum { NS_PER_MS = 1000000 };
@@ -105,13 +106,13 @@ static bool allocation_failed(const qr_client *client)
 
 static qr_status finish(qr_client *client, uint64_t deadline)
 {
+    qr_waiting waiting;
+
+    qr_waiting_start(&waiting, client, deadline);
     while (client->internal.waiting && !allocation_failed(client)) {
-        uint64_t now = qr_port_now_ns();
-        if (now >= deadline) {
-            settle(client, QR_TIMEOUT);
-        } else if (coap_io_process(client->internal.context,
-                                   (uint32_t)((deadline - now) / NS_PER_MS) + 1) < 0) {
-            settle(client, QR_NETWORK_ERROR);
+        qr_status status = qr_waiting_step(&waiting);
+        if (status != QR_OK) {
+            settle(client, status);
         }
     }
     client->internal.waiting = false;
@@ -145,10 +146,12 @@ static bool is_complete(const qr_client_config *config)
         return false;
     }
     if (is_plain(config)) {
-        return !config->verify;
+        return !config->verify && config->pin == NULL && config->ticket == NULL;
     }
+    bool can_trust = config->verify ? config->ca != NULL || config->pin != NULL
+                                    : config->pin == NULL && config->ticket == NULL;
     return qr_kex_group(config->kex) != 0 && config->sig != NULL && config->server_name != NULL &&
-           config->server_name[0] != '\0' && (!config->verify || config->ca != NULL);
+           config->server_name[0] != '\0' && can_trust;
 }
 
 static void start_session(qr_client *client)
@@ -183,7 +186,7 @@ static void start_session(qr_client *client)
     }
 }
 
-qr_status qr_client_connect(qr_client *client, const qr_client_config *config)
+static qr_status connect_once(qr_client *client, const qr_client_config *config)
 {
     *client = (qr_client){.internal.config = config};
     if (!is_complete(config)) {
@@ -211,6 +214,22 @@ qr_status qr_client_connect(qr_client *client, const qr_client_config *config)
     return status;
 }
 
+qr_status qr_client_connect(qr_client *client, const qr_client_config *config)
+{
+    qr_status status = connect_once(client, config);
+
+    /* A server that declines a ticket shows its certificate, and to save memory we had no CA. */
+    if (client->internal.offered_ticket && status == QR_UNTRUSTED_CERTIFICATE) {
+        qr_ticket_forget(config->ticket);
+        return connect_once(client, config);
+    }
+    /* Whatever else went wrong, this ticket must not keep every later attempt from working. */
+    if (client->internal.offered_ticket && status != QR_OK && status != QR_TIMEOUT) {
+        qr_ticket_forget(config->ticket);
+    }
+    return status;
+}
+
 static bool send_request(qr_client *client, size_t length)
 {
     const qr_client_config *config = client->internal.config;
@@ -233,6 +252,7 @@ static bool send_request(qr_client *client, size_t length)
         coap_delete_pdu(request);
         return false;
     }
+    qr_waiting_before_request(client);
     return coap_send(session, request) != COAP_INVALID_MID;
 }
 
@@ -274,6 +294,7 @@ qr_status qr_client_refill(qr_client *client, size_t length)
 
 void qr_client_close(qr_client *client)
 {
+    qr_tls_end(client);
     coap_session_release(client->internal.session);
     coap_free_context(client->internal.context);
     client->internal.session = NULL;

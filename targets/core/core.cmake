@@ -30,6 +30,9 @@ if(QRIG_KEX STREQUAL "none")
   set(tls core/no_tls.c)
 else()
   set(tls core/algorithms.c core/tls.c)
+  if(QRIG_PROFILE STREQUAL "fast")
+    list(APPEND tls core/pin.c core/ticket.c)
+  endif()
 endif()
 
 add_library(${prefix}core STATIC
@@ -44,7 +47,9 @@ add_library(${prefix}core STATIC
   core/number_reply.c
   core/pool.c
   core/reply_check.c
+  core/retry.c
   core/status.c
+  core/waiting.c
   core/glue/coap_platform.c
   core/glue/sockets.c
   core/glue/wolfssl_platform.c

@@ -28,3 +28,18 @@ qr_status qr_tls_failure(qr_client *client, const coap_session_t *session)
     (void)session;
     return QR_TLS_ERROR;
 }
+
+void qr_tls_repeat(qr_client *client)
+{
+    (void)client;
+}
+
+void qr_tls_end(qr_client *client)
+{
+    (void)client;
+}
+
+void qr_ticket_forget(qr_ticket *ticket)
+{
+    (void)ticket;
+}

@@ -25,6 +25,9 @@ const char *qr_status_name(qr_status status)
         [QR_BAD_ENTROPY] = "bad-entropy",
         [QR_NO_WIFI] = "no-wifi",
         [QR_MALFORMED_REPLY] = "malformed-reply",
+        [QR_WRONG_CIPHER] = "wrong-cipher",
+        [QR_WRONG_CERTIFICATE] = "wrong-certificate",
+        [QR_NOT_RESUMED] = "not-resumed",
     };
     return (unsigned)status < sizeof names / sizeof *names ? names[status] : "unknown";
 }

@@ -3,9 +3,15 @@
 #include <string.h>
 #include <wolfssl/options.h>
 #include <wolfssl/error-ssl.h>
+#include <wolfssl/internal.h>
 #include <wolfssl/ssl.h>
 
 #include "algorithms.h"
+#include "glue/traffic.h"
+#ifdef QR_PROFILE_FAST
+#include "pin.h"
+#include "ticket.h"
+#endif
 
 static WOLFSSL *ssl_of(const coap_session_t *session)
 {
@@ -27,6 +33,34 @@ static qr_status date_failure_or(int error, qr_status otherwise)
     }
 }
 
+#ifdef QR_PROFILE_FAST
+/* Returns whether the session can do without a CA. */
+static bool take_shortcuts(qr_client *client, WOLFSSL *ssl)
+{
+    const qr_client_config *config = client->internal.config;
+
+    /* libcoap's callback only grants exceptions that we never ask for, and copies the certificate.
+     */
+    wolfSSL_set_verify(ssl, config->verify ? WOLFSSL_VERIFY_PEER : WOLFSSL_VERIFY_NONE, NULL);
+    /* It would keep a second copy of the session's secret, which nothing frees. */
+    ssl->options.internalCacheOff = 1;
+    if (config->pin != NULL) {
+        qr_pin_require(ssl, config->pin);
+    }
+    client->internal.offered_ticket = config->ticket != NULL && qr_ticket_offer(config, ssl);
+    return config->pin != NULL || client->internal.offered_ticket;
+}
+
+static bool offer_cipher(WOLFSSL *ssl, const char *name)
+{
+    int suite = qr_cipher_suite(name);
+    const byte encoded[] = {(byte)(suite >> 8), (byte)suite};
+
+    return suite != 0 &&
+           wolfSSL_set_cipher_list_bytes(ssl, encoded, sizeof encoded) == WOLFSSL_SUCCESS;
+}
+#endif
+
 static qr_status configure(qr_client *client, WOLFSSL *ssl)
 {
     const qr_client_config *config = client->internal.config;
@@ -40,17 +74,26 @@ static qr_status configure(qr_client *client, WOLFSSL *ssl)
     if (config->mtu != 0 && wolfSSL_dtls_set_mtu(ssl, config->mtu) != WOLFSSL_SUCCESS) {
         return QR_BAD_ARGUMENT;
     }
+    bool needs_ca = true;
 #ifdef QR_PROFILE_FAST
-    /* libcoap's callback only grants exceptions that we never ask for, and copies the certificate.
-     */
-    wolfSSL_set_verify(ssl, config->verify ? WOLFSSL_VERIFY_PEER : WOLFSSL_VERIFY_NONE, NULL);
+    if (config->cipher != NULL && !offer_cipher(ssl, config->cipher)) {
+        return QR_BAD_ARGUMENT;
+    }
+    needs_ca = !take_shortcuts(client, ssl);
+#else
+    if (config->pin != NULL || config->ticket != NULL ||
+        (config->cipher != NULL && qr_cipher_suite(config->cipher) == 0)) {
+        return QR_BAD_ARGUMENT;
+    }
 #endif
     if (!config->verify) {
         return QR_OK;
     }
     /* Loaded here because libcoap does not report a CA that fails to load. */
-    int loaded = wolfSSL_CTX_load_verify_buffer(wolfSSL_get_SSL_CTX(ssl), config->ca,
-                                                (long)config->ca_length, WOLFSSL_FILETYPE_ASN1);
+    int loaded =
+        needs_ca ? wolfSSL_CTX_load_verify_buffer(wolfSSL_get_SSL_CTX(ssl), config->ca,
+                                                  (long)config->ca_length, WOLFSSL_FILETYPE_ASN1)
+                 : WOLFSSL_SUCCESS;
     if (loaded != WOLFSSL_SUCCESS) {
         client->detail = loaded;
         return date_failure_or(loaded, QR_BAD_CA);
@@ -75,6 +118,9 @@ coap_session_t *qr_tls_start(qr_client *client, const coap_address_t *server)
         .client_sni = (char *)config->server_name,
         .additional_tls_setup_call_back = on_setup,
         .cn_call_back_arg = client,
+#ifdef WOLFSSL_DTLS_CID
+        .use_cid = 1,
+#endif
         .pki_key.key_type = COAP_PKI_KEY_ASN1,
     };
     return coap_new_client_session_pki(client->internal.context, NULL, server, COAP_PROTO_DTLS,
@@ -92,7 +138,9 @@ qr_status qr_tls_read_back(qr_client *client)
     }
     wolfSSL_get_peer_signature_type_nid(ssl, &signature);
     client->kex = qr_kex_from_curve_name(wolfSSL_get_curve_name(ssl));
-    client->sig = qr_sig_from_nid(signature);
+    bool is_resumed = wolfSSL_session_reused(ssl);
+    client->sig = is_resumed ? NULL : qr_sig_from_nid(signature);
+    client->session = is_resumed ? "resumed" : config->pin != NULL ? "pinned" : "full";
     client->cipher = qr_cipher_from_suite(wolfSSL_get_current_cipher_suite(ssl));
 
     if (wolfSSL_version(ssl) != DTLS1_3_VERSION) {
@@ -101,12 +149,54 @@ qr_status qr_tls_read_back(qr_client *client)
     if (strcmp(client->kex, config->kex) != 0) {
         return QR_WRONG_GROUP;
     }
-    if (strcmp(client->sig, config->sig) != 0) {
+    if (!is_resumed && strcmp(client->sig, config->sig) != 0) {
         return QR_WRONG_SIGNATURE;
     }
+    if (config->cipher != NULL && strcmp(client->cipher, config->cipher) != 0) {
+        return QR_WRONG_CIPHER;
+    }
+#ifdef QR_PROFILE_FAST
+    if (is_resumed && !qr_ticket_had_fresh_exchange(ssl)) {
+        return QR_WRONG_GROUP;
+    }
+#endif
     client->verified = config->verify;
     return QR_OK;
 }
+
+#ifdef QR_PROFILE_FAST
+void qr_tls_repeat(qr_client *client)
+{
+    WOLFSSL *ssl = ssl_of(client->internal.session);
+    unsigned sent = qr_traffic.tx_datagrams;
+
+    /* The first call may only end a short wait of wolfSSL's own. */
+    for (int call = 0; ssl != NULL && call < 2 && qr_traffic.tx_datagrams == sent; call++) {
+        /* Or it would give up at the seventh timeout, however far the handshake had come. */
+        wolfSSL_dtls_set_timeout_init(ssl, 1);
+        wolfSSL_dtls_got_timeout(ssl);
+    }
+}
+
+void qr_tls_end(qr_client *client)
+{
+    WOLFSSL *ssl = client->verified ? ssl_of(client->internal.session) : NULL;
+
+    if (ssl != NULL && client->internal.config->ticket != NULL) {
+        qr_ticket_keep(client->internal.config, ssl);
+    }
+}
+#else
+void qr_tls_end(qr_client *client)
+{
+    (void)client;
+}
+
+void qr_ticket_forget(qr_ticket *ticket)
+{
+    (void)ticket;
+}
+#endif
 
 qr_status qr_tls_failure(qr_client *client, const coap_session_t *session)
 {
@@ -126,6 +216,10 @@ qr_status qr_tls_failure(qr_client *client, const coap_session_t *session)
     case ASN_SELF_SIGNED_E:
     case ASN_SIG_CONFIRM_E:
         return QR_UNTRUSTED_CERTIFICATE;
+#ifdef QR_PROFILE_FAST
+    case QR_NOT_THE_PIN:
+        return QR_WRONG_CERTIFICATE;
+#endif
     case DOMAIN_NAME_MISMATCH:
         return QR_WRONG_NAME;
     case VERSION_ERROR:

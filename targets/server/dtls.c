@@ -1,5 +1,7 @@
 #include "dtls.h"
 
+#include <wolfssl/internal.h>
+
 #include "identities.h"
 #include "worker.h"
 
@@ -46,6 +48,17 @@ static int on_event(coap_session_t *session, coap_event_t event)
     return 0;
 }
 
+/* A ticket costs a datagram, so it goes only to a client that has shown it means to resume: by
+ * offering the one mode that we accept, with a key exchange. It would also let a client in after
+ * its certificate had expired. */
+static void decide_on_tickets(WOLFSSL *ssl, const qr_options *options)
+{
+    wolfSSL_only_dhe_psk(ssl);
+    if (options->client_ca != NULL || ssl->options.pskKeModes != 1 << PSK_DHE_KE) {
+        wolfSSL_no_ticket_TLSv13(ssl);
+    }
+}
+
 /* wolfSSL calls this once the cookie has shown the address to be real, and before any costly work.
  */
 static int on_hello(WOLFSSL *ssl, int *alert, void *unused)
@@ -57,6 +70,7 @@ static int on_hello(WOLFSSL *ssl, int *alert, void *unused)
         *alert = access_denied;
         return fatal_return;
     }
+    decide_on_tickets(ssl, service_of(wolfSSL_get_app_data(ssl))->options);
     return SSL_TLSEXT_ERR_OK;
 }
 

@@ -68,6 +68,7 @@ static bool start_front_ends(void)
     }
     for (unsigned i = 0; i < options.workers; i++) {
         workers[i].service = &service;
+        workers[i].number = i;
         workers[i].http_origin = http == NULL ? NULL : http_origin;
         if (!qr_worker_start(&workers[i], addresses)) {
             return false;

@@ -21,12 +21,12 @@ endif()
 include(server/source/source.cmake)
 
 set(daemon
-  address dtls exchange http identities limiter main metrics options proxy request resources service
+  address connection_ids dtls exchange http identities limiter main metrics options proxy request resources service
   worker)
 list(TRANSFORM daemon REPLACE ".+" "server/\\0.c")
 qrig_executable(qrig-server ${daemon} core/algorithms.c core/number_reply.c)
 target_link_libraries(qrig-server PRIVATE libraries source microhttpd curl)
-target_link_options(qrig-server PRIVATE -Wl,--wrap=bind)
+target_link_options(qrig-server PRIVATE -Wl,--wrap=bind,--wrap=wolfSSL_dtls_cid_set)
 
 qrig_executable(qrig-sample server/sample.c)
 target_link_libraries(qrig-sample PRIVATE libraries source)

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "connection_ids.h"
 #include "dtls.h"
 #include "resources.h"
 
@@ -14,6 +15,7 @@ enum { PLAIN_CLIENTS_REMEMBERED = 8 };
 enum { RECEIVE_BUFFER_BYTES = 4 << 20, LONGEST_WAIT_MS = 60000 };
 
 static bool shares_ports;
+static int bound_last;
 
 int __real_bind(int descriptor, const struct sockaddr *address, socklen_t size);
 int __wrap_bind(int descriptor, const struct sockaddr *address, socklen_t size);
@@ -26,6 +28,7 @@ int __wrap_bind(int descriptor, const struct sockaddr *address, socklen_t size)
     }
     /* For bursts of handshakes. The kernel grants up to net.core.rmem_max. */
     setsockopt(descriptor, SOL_SOCKET, SO_RCVBUF, &(int){RECEIVE_BUFFER_BYTES}, sizeof(int));
+    bound_last = descriptor;
     return __real_bind(descriptor, address, size);
 }
 
@@ -55,6 +58,10 @@ static bool listen_on(qr_worker *worker, int listener, const qr_address *address
     if (endpoint == NULL) {
         fprintf(stderr, "cannot listen on port %u\n", qr_address_port(address));
         return false;
+    }
+    if (listener == QR_SECURE && options->workers > 1 && !qr_connection_ids_steer(bound_last)) {
+        fprintf(stderr,
+                "cannot steer connection ids, so an address change may end a session: %m\n");
     }
     if (options->mtu != 0) {
         coap_endpoint_set_default_mtu(endpoint, options->mtu);

@@ -11,6 +11,7 @@ enum { QR_PLAIN, QR_SECURE, QR_LISTENERS };
 
 typedef struct {
     qr_service *service;
+    unsigned number;         /* in the order of starting, from 0 */
     const char *http_origin; /* this server's own, or NULL */
     coap_context_t *contexts[QR_LISTENERS];
     qr_proxy proxy;

@@ -2,28 +2,18 @@
 
 import os
 import time
-from datetime import timedelta
 
 import pytest
 from aiocoap import CONTENT, NOT_FOUND, SERVICE_UNAVAILABLE, Message, OptionNumber
 
-from qrig.services import certificates
 from qrig.services import pki as pki_folder
 from qrig.services.server import running_server
 from support import c_programs
+from support.board import dated_pki
 from support.udp import coap_stand_in, open_socket, unused_port
 
 NAME = "ml-dsa-44.qrig.test"
 both_signatures = pytest.mark.parametrize("sig", ["ecdsa-p256", "ml-dsa-44"])
-
-
-def pki_with_dates(folder, sig, starts, ends):
-    name = f"{sig}.qrig.test"
-    ca = certificates.new_ca(sig)
-    issued = certificates.new_server_certificate(sig, name, ca, timedelta(starts), timedelta(ends))
-    pki_folder.save_credential(folder / f"{name}.ca", ca)
-    pki_folder.save_credential(folder / name, issued)
-    return pki_folder.Pki(folder, (name,))
 
 
 @both_signatures
@@ -53,7 +43,7 @@ def test_wrong_name(board, server, pki):
     ("starts", "ends", "status"), [(-9, -1, "expired-certificate"), (1, 9, "premature-certificate")]
 )
 def test_certificate_dates(board, server_program, tmp_path, starts, ends, status):
-    dated = pki_with_dates(tmp_path, "ml-dsa-44", starts, ends)
+    dated = dated_pki(tmp_path, "ml-dsa-44", starts, ends)
     with running_server(server_program, dated) as server:
         board.trust(dated, server.coaps_port)
         assert board.run("handshake")["status"] == status

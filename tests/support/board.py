@@ -1,16 +1,29 @@
 """A booted board, driven one trial at a time."""
 
 import contextlib
+import hashlib
 import tempfile
 from dataclasses import dataclass
+from datetime import timedelta
 
 from qrig import boards
 from qrig.boards.agent import Agent
 from qrig.common.algorithms import PROFILES
+from qrig.services import certificates
+from qrig.services import pki as pki_folder
 from qrig.services.pki import DOMAIN
 
-__all__ = ["PROFILES", "TARGETS", "booted"]
+__all__ = ["PROFILES", "TARGETS", "booted", "dated_pki"]
 TARGETS = {name: kind for name, kind in boards.TARGETS.items() if not kind.standalone}
+
+
+def dated_pki(folder, sig, starts, ends):
+    name = f"{sig}.qrig.test"
+    ca = certificates.new_ca(sig)
+    issued = certificates.new_server_certificate(sig, name, ca, timedelta(starts), timedelta(ends))
+    pki_folder.save_credential(folder / f"{name}.ca", ca)
+    pki_folder.save_credential(folder / name, issued)
+    return pki_folder.Pki(folder, (name,))
 
 
 @dataclass
@@ -20,8 +33,24 @@ class Board:
     target: str
     profile: str
 
-    def configure(self, port, kex="ml-kem-512", sig="ml-dsa-44", *, ca=None, name=None, wait=20):
-        """Verifies if it is given a CA."""
+    def configure(
+        self,
+        port,
+        kex="ml-kem-512",
+        sig="ml-dsa-44",
+        *,
+        ca=None,
+        name=None,
+        wait=20,
+        pin=None,
+        **more,
+    ):
+        """Verifies if it is given a CA, or the certificate to pin."""
+        # Patient by default, so that a busy machine causes no retransmission.
+        more = {"least_retry_ms": 2000, **more}
+        if pin is not None:
+            self.agent.tell("pin", hex=hashlib.sha256(pin).hexdigest())
+            more["session"] = "pinned"
         if ca is not None:
             self.agent.load_ca(ca)
         self.agent.tell(
@@ -31,8 +60,9 @@ class Board:
             kex=kex,
             sig=sig,
             name=name or f"{sig}.{DOMAIN}",
-            verify=int(ca is not None),
+            verify=int(ca is not None or pin is not None),
             timeout_ms=round(wait * 1000),
+            **more,
         )
 
     def trust(self, pki, port, kex="ml-kem-512", sig="ml-dsa-44", **options):

@@ -17,11 +17,15 @@
 /* The phrases would make an error several times the size of the request that caused it. */
 #define SHORT_ERROR_RESPONSE 1
 #define COAP_MAX_LOGGING_LEVEL 4
-/* Twice the client's, so that the client starts every recovery and can count it. */
+/* Longer than the client's, so that the client starts every recovery and can count it. */
 #define COAP_DTLS_RETRANSMIT_MS 2000
 #else
 #define COAP_CLIENT_SUPPORT 1
 #define COAP_MAX_LOGGING_LEVEL 0
+#ifdef QR_PROFILE_FAST
+/* Never: core/retry.c has the timer. */
+#define COAP_DTLS_RETRANSMIT_MS 1000000
+#endif
 #endif
 
 #endif

@@ -61,6 +61,7 @@ static const struct {
     {"link", qr_board_link, false},
     {"reboot", qr_board_reboot, false},
     {"ca", qr_session_load_ca, false},
+    {"pin", qr_session_load_pin, false},
     {"configure", qr_session_configure, false},
     {"close", qr_session_close, false},
     {"handshake", qr_trial_handshake, true},

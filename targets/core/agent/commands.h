@@ -8,6 +8,7 @@
 typedef qr_status qr_handler(const qr_command *command, qr_reply *reply);
 
 qr_handler qr_session_load_ca;
+qr_handler qr_session_load_pin;
 qr_handler qr_session_configure;
 qr_handler qr_session_close;
 

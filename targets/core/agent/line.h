@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { QR_LINE_MAX = 768, QR_MOST_ARGUMENTS = 12 };
+enum { QR_LINE_MAX = 768, QR_MOST_ARGUMENTS = 16 };
 
 typedef struct {
     uint32_t sequence;

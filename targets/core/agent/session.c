@@ -1,6 +1,9 @@
 #include "session.h"
 
+#include <string.h>
+
 #include "commands.h"
+#include "wipe.h"
 
 /* An ML-DSA-87 certificate takes about 7,500 bytes. */
 enum { CA_MAX = 8192 };
@@ -9,13 +12,36 @@ qr_client qr_session;
 
 static bool is_open;
 static uint8_t ca[CA_MAX];
-static char kex[24], sig[24], server_name[254];
+static uint8_t pin[QR_PIN_BYTES];
+static qr_ticket ticket;
+static char kex[24], sig[24], cipher[24], server_name[254];
 static qr_client_config config = {.kex = kex, .sig = sig, .server_name = server_name, .ca = ca};
+
+qr_status qr_session_prepare(void)
+{
+    uint8_t fetched[QR_FETCH_MIN];
+
+    if (is_open || config.ticket == NULL || ticket.internal.session != NULL) {
+        return QR_OK;
+    }
+    /* The ticket follows the handshake, so it takes a request to be sure of it. */
+    qr_status status = qr_client_connect(&qr_session, &config);
+    for (int i = 0; i < 2 && status == QR_OK; i++) {
+        status = qr_client_fetch(&qr_session, fetched, sizeof fetched);
+    }
+    qr_session_drop();
+    qr_wipe(fetched, sizeof fetched);
+    return status;
+}
 
 qr_status qr_session_open(void)
 {
     qr_status status = is_open ? QR_OK : qr_client_connect(&qr_session, &config);
+
     is_open = status == QR_OK;
+    if (is_open && config.ticket != NULL && strcmp(qr_session.session, "resumed") != 0) {
+        return QR_NOT_RESUMED;
+    }
     return status;
 }
 
@@ -30,6 +56,7 @@ void qr_session_report(qr_reply *reply)
     qr_reply_text(reply, "negotiated_kex", qr_session.kex);
     qr_reply_text(reply, "negotiated_sig", qr_session.sig);
     qr_reply_text(reply, "cipher", qr_session.cipher);
+    qr_reply_text(reply, "negotiated_session", qr_session.session);
     qr_reply_text(reply, "source", qr_session.source);
     qr_reply_number(reply, "detail", qr_session.detail);
 }
@@ -57,6 +84,28 @@ qr_status qr_session_load_ca(const qr_command *command, qr_reply *reply)
     return QR_OK;
 }
 
+qr_status qr_session_load_pin(const qr_command *command, qr_reply *reply)
+{
+    size_t length;
+    (void)reply;
+
+    return qr_command_bytes(command, "hex", pin, sizeof pin, &length) && length == sizeof pin
+               ? QR_OK
+               : QR_BAD_ARGUMENT;
+}
+
+static bool choose_session(const qr_command *command)
+{
+    const char *kind = qr_command_text(command, "session");
+
+    kind = kind != NULL ? kind : "full";
+    config.pin = strcmp(kind, "pinned") == 0 ? pin : NULL;
+    config.ticket = strcmp(kind, "resumed") == 0 ? &ticket : NULL;
+    config.cipher = qr_command_text(command, "cipher") != NULL ? cipher : NULL;
+    return (config.pin != NULL || config.ticket != NULL || strcmp(kind, "full") == 0) &&
+           (config.cipher == NULL || qr_command_copy(command, "cipher", cipher, sizeof cipher));
+}
+
 /* Zero if it is left out. */
 static bool optional_number(const qr_command *command, const char *key, uint64_t most,
                             uint64_t *value)
@@ -67,11 +116,10 @@ static bool optional_number(const qr_command *command, const char *key, uint64_t
 
 qr_status qr_session_configure(const qr_command *command, qr_reply *reply)
 {
-    uint64_t port, verify, timeout_ms, mtu, mixed, original;
+    uint64_t port, verify, timeout_ms, mtu, mixed, original, least_retry_ms;
     size_t address_length;
-    (void)reply;
 
-    qr_session_drop();
+    qr_session_close(command, reply);
     /* Until every argument has passed, the client refuses to connect. */
     config.timeout_ms = 0;
     if (!qr_command_bytes(command, "address", config.server.address, sizeof config.server.address,
@@ -85,7 +133,9 @@ qr_status qr_session_configure(const qr_command *command, qr_reply *reply)
         !qr_command_number(command, "timeout_ms", INT32_MAX, &timeout_ms) ||
         !optional_number(command, "mtu", UINT16_MAX, &mtu) ||
         !optional_number(command, "mixed", 1, &mixed) ||
-        !optional_number(command, "original", 1, &original)) {
+        !optional_number(command, "original", 1, &original) ||
+        !optional_number(command, "least_retry_ms", UINT16_MAX, &least_retry_ms) ||
+        !choose_session(command)) {
         return QR_BAD_ARGUMENT;
     }
     config.server.port = (uint16_t)port;
@@ -93,6 +143,7 @@ qr_status qr_session_configure(const qr_command *command, qr_reply *reply)
     config.is_mixed_path = mixed != 0;
     config.is_original_server = original != 0;
     config.mtu = (uint16_t)mtu;
+    config.least_retry_ms = (uint16_t)least_retry_ms;
     config.timeout_ms = (uint32_t)timeout_ms;
     return QR_OK;
 }
@@ -102,5 +153,6 @@ qr_status qr_session_close(const qr_command *command, qr_reply *reply)
     (void)command;
     (void)reply;
     qr_session_drop();
+    qr_ticket_forget(&ticket);
     return QR_OK;
 }

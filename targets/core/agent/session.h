@@ -7,6 +7,8 @@
 
 extern qr_client qr_session;
 
+/* Earns a ticket with a full handshake, if sessions are to be resumed and there is none. */
+QR_MUST_CHECK qr_status qr_session_prepare(void);
 /* Connects, unless it is connected already. */
 QR_MUST_CHECK qr_status qr_session_open(void);
 void qr_session_drop(void);

@@ -15,11 +15,16 @@ qr_status qr_trial_handshake(const qr_command *command, qr_reply *reply)
         return QR_BAD_ARGUMENT;
     }
     qr_session_drop();
+    qr_status status = qr_session_prepare();
+    if (status != QR_OK) {
+        qr_session_report(reply);
+        return status;
+    }
     /* Every iteration starts from a full pool, whatever ran before it. */
     qr_entropy_top_up();
 
     qr_meter_start(&start);
-    qr_status status = qr_session_open();
+    status = qr_session_open();
     qr_meter_read(&connected);
     bool did_connect = status == QR_OK;
     if (did_connect) {

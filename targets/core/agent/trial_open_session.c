@@ -16,7 +16,10 @@ static qr_status measure(timed_step *step, const qr_command *command, qr_reply *
     if (!qr_session_fetch_size(command, &size)) {
         return QR_BAD_ARGUMENT;
     }
-    qr_status status = qr_session_open();
+    qr_status status = qr_session_prepare();
+    if (status == QR_OK) {
+        status = qr_session_open();
+    }
     if (status == QR_OK) {
         qr_entropy_top_up();
 

@@ -12,6 +12,7 @@ enum { DTLS_ACK_RECORD = 26 };
 
 static bool in_use, timed_out;
 static struct sockaddr_in connected_to;
+uint64_t qr_traffic_arrived_ns;
 
 static int fail(int port_error)
 {
@@ -76,6 +77,9 @@ ssize_t recv(int descriptor, void *buffer, size_t capacity, int flags)
     }
     qr_traffic.rx_bytes += (unsigned)received;
     qr_traffic.rx_datagrams++;
+#ifdef QR_PROFILE_FAST
+    qr_traffic_arrived_ns = qr_port_now_ns();
+#endif
     return received;
 }
 

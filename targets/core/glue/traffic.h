@@ -1,6 +1,9 @@
 #ifndef QRIG_TRAFFIC_H
 #define QRIG_TRAFFIC_H
 
+#include <stdbool.h>
+#include <stdint.h>
+
 /* Running totals of UDP payload through the client's socket. They wrap: take differences. */
 typedef struct {
     unsigned tx_bytes;
@@ -14,5 +17,8 @@ extern qr_traffic_totals qr_traffic;
 
 /* A timer has expired: what is sent before the next wait is a retransmission. It may be nothing. */
 void qr_traffic_note_timeout(void);
+
+/* When the last datagram was read, in the fast profile. */
+extern uint64_t qr_traffic_arrived_ns;
 
 #endif

@@ -9,6 +9,18 @@
 #define QR_FETCH_MIN 16u
 #define QR_FETCH_MAX 256u
 
+#define QR_PIN_BYTES 32u
+
+/* What one session leaves for the next to resume with. Start it zeroed. It holds a secret on the
+ * heap until it is forgotten. Forget it when the CA, the pin or the signature changes. */
+typedef struct {
+    struct {
+        struct WOLFSSL_SESSION *session;
+        int64_t certified_at;
+        char server_name[254];
+    } internal;
+} qr_ticket;
+
 typedef struct {
     qr_endpoint server;
     const char *kex; /* such as "ml-kem-512", or "none" for plain CoAP */
@@ -21,13 +33,19 @@ typedef struct {
     uint16_t mtu;            /* the largest DTLS datagram to send; zero means 1,400 bytes */
     bool is_mixed_path;      /* ask for the server's kernel pool, not its device */
     bool is_original_server; /* a QEaaS server, which takes Proxy-Uri and answers in JSON */
+    /* The rest is for the fast profile, and may be left zero. A pin and a ticket need `verify`. */
+    const char *cipher;      /* "aes-128-gcm" or, by default, "chacha20-poly1305" */
+    const uint8_t *pin;      /* SHA-256 of the server's DER certificate, trusted in place of a CA */
+    qr_ticket *ticket;       /* resumes when it can, and makes a full handshake when it cannot */
+    uint16_t least_retry_ms; /* the shortest wait before sending again; zero means 200 */
 } qr_client_config;
 
 typedef struct {
     /* Read back from the session once it is up; NULL until then. */
     const char *kex;
-    const char *sig;
+    const char *sig; /* NULL if resumed, since nothing is signed then */
     const char *cipher;
+    const char *session; /* "full", "pinned" or "resumed" */
     bool verified;
     /* The server's own label for the last reply's source; empty if it gave none. */
     char source[24];
@@ -40,6 +58,7 @@ typedef struct {
         struct coap_context_t *context;
         struct coap_session_t *session;
         bool waiting;
+        bool offered_ticket;
         qr_status outcome;
         unsigned heap_failures;
         uint32_t requests;
@@ -56,5 +75,6 @@ QR_MUST_CHECK qr_status qr_client_fetch(qr_client *client, uint8_t *out, size_t 
 /* Fetches into the entropy pool. The bytes earn credit only over a verified session. */
 QR_MUST_CHECK qr_status qr_client_refill(qr_client *client, size_t length);
 void qr_client_close(qr_client *client);
+void qr_ticket_forget(qr_ticket *ticket);
 
 #endif

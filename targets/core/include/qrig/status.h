@@ -27,6 +27,9 @@ typedef enum {
     QR_BAD_ENTROPY,
     QR_NO_WIFI,
     QR_MALFORMED_REPLY,
+    QR_WRONG_CIPHER,
+    QR_WRONG_CERTIFICATE,
+    QR_NOT_RESUMED,
 } qr_status;
 
 /* The name that samples carry, such as "wrong-name". */
