@@ -48,6 +48,7 @@ def test_samples_hold_only_what_applies(quick):
         assert (sample["time_us"] == "", sample["instructions"] != "") == (emulated, emulated)
         assert sample["negotiated_kex"] == sample["kex"]
         assert sample["verify"] == ("true" if secured else "")
+        assert sample["negotiated_cipher"] == sample["cipher"]
         assert sample["cipher"] == ("chacha20-poly1305" if secured else "")
         assert (sample["tx_bytes"] == "") == (sample["trial"] == "pool")
         if sample["trial"] == "handshake":
@@ -162,7 +163,9 @@ def test_the_cipher_and_aes_hardening_are_recorded(tmp_path):
         on_progress=seen.append,
     )
     assert (run.ok, seen[-1].done, seen[-1].total) == (True, 2, 2)
-    assert {(s["profile"], s["cipher"], s["aes_hardening"]) for s in exported(run.folder)} == {
+    assert {
+        (s["profile"], s["negotiated_cipher"], s["aes_hardening"]) for s in exported(run.folder)
+    } == {
         ("paper", "aes-128-gcm", "false"),
         ("fast", "chacha20-poly1305", ""),
     }

@@ -22,6 +22,10 @@ def assert_holds(now, then):
 @pytest.mark.parametrize("stored", RUNS, ids=lambda path: path.name)
 def test_a_stored_run_opens_whole(stored, tmp_path):
     folder = shutil.copytree(stored, tmp_path / "run")
-    assert_holds(exported(folder), rows((stored / "export.csv").read_text()))
+    then = rows((stored / "export.csv").read_text())
+    if "session" not in then[0]:
+        for row in then:
+            row["negotiated_cipher"] = row.pop("cipher")
+    assert_holds(exported(folder), then)
     assert "out-of-memory" in qrig.write_report(folder).read_text()
     assert_holds(*(rows((each / "summary.csv").read_text()) for each in (folder, stored)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from qrig.analysis import wording
 from qrig.analysis.effects import BASELINE
 from qrig.analysis.pairs import Entry, Ranking, rankings
-from qrig.analysis.results import CellResult, Results
+from qrig.analysis.results import CellResult, Results, plainest
 from qrig.analysis.statistics.quantity import CONFIDENCE, Interval
 from qrig.analysis.wording import Unit
 
@@ -37,9 +37,10 @@ def saving(entry: Entry, other: Entry) -> Saving:
 
 
 def _secured(handshakes: Sequence[CellResult], profile: str) -> list[CellResult]:
-    """In the first setting that the campaign lists. The answer names it."""
+    """In one setting, which the answer names."""
     secured = [r for r in handshakes if r.cell.profile == profile and r.cell.sig]
-    return [result for result in secured if result.cell.setting == secured[0].cell.setting]
+    setting = plainest(secured).cell.setting if secured else None
+    return [result for result in secured if result.cell.setting == setting]
 
 
 def ranking(handshakes: Sequence[CellResult], profile: str, *, verify: bool | None) -> Ranking:
@@ -125,6 +126,8 @@ def _lead_left(handshakes: Sequence[CellResult]) -> str | None:
     paper_base, fast_base = baseline(paper), baseline(fast)
     if not paper_base or not fast_base or paper[0] is paper_base:
         return None
+    if paper_base.cell.conditions != fast_base.cell.conditions:
+        return None
     winner = next((entry for entry in fast if entry.algorithms == paper[0].algorithms), None)
     if winner is None:
         return None
@@ -137,9 +140,10 @@ def _lead_left(handshakes: Sequence[CellResult]) -> str | None:
         outcome = "so all of that lead is left"
     else:
         outcome = f"so about {after.fraction / before.fraction:.0%} of that lead is left"
+    where = f" ({', '.join(named)})" if (named := wording.conditions(winner.cell)) else ""
     return (
-        f"Against {paper_base.algorithms}, {winner.algorithms} saves {before} under paper and "
-        f"{after} under fast, {outcome}."
+        f"Against {paper_base.algorithms}{where}, {winner.algorithms} saves {before} under paper "
+        f"and {after} under fast, {outcome}."
     )
 
 

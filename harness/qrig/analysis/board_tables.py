@@ -34,7 +34,7 @@ def image_table(results: Results) -> Table | None:
     for name, board in results.manifest.boards.items():
         for contents, image in board.images_by_contents.items():
             cells = [r for r in results.of(name) if contents.serves(r.cell)]
-            ciphers = sorted({c for result in cells for c in result.labels["cipher"]})
+            ciphers = sorted({c for result in cells for c in result.labels["negotiated_cipher"]})
             hardening = sorted({h for result in cells for h in result.labels["aes_hardening"]})
             build = image.build_id + (
                 f", prebuilt (SHA-256 {image.sha256[:16]}…)" if image.sha256 else ""

@@ -9,6 +9,7 @@ from qrig.analysis.plots.canvas import Plot
 from qrig.analysis.plots.distribution import Distribution
 from qrig.analysis.published import published_exhibit, studies
 from qrig.analysis.results import Results
+from qrig.analysis.sessions import session_table
 from qrig.analysis.table import Table
 
 
@@ -32,6 +33,7 @@ def _of_trial(results: Results, board: str, trial: str) -> Iterator[Exhibit]:
     for kind, make in (
         ("spread", tables.spread_table),
         ("pairs", pairs.neighbour_table),
+        ("sessions", session_table),
         ("wire", tables.wire_table),
     ):
         if table := make(results, board, trial):

@@ -10,12 +10,12 @@ from pydantic import BaseModel, ConfigDict
 from qrig.analysis import wording
 from qrig.analysis.effects import Means, chosen, differences
 from qrig.analysis.plots.forest import PUBLISHED, Forest, Panel, Point
-from qrig.analysis.results import Results, one_boot_remark
+from qrig.analysis.results import Results, one_boot_remark, plainest
 from qrig.analysis.statistics.quantity import Quantity, Ratio, average
 from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING, Unit
 from qrig.common import files
-from qrig.common.cell import CONDITIONS
+from qrig.common.cell import SESSION_CONDITIONS
 from qrig.common.paths import CONFIGS
 from qrig.common.saved_text import read_toml
 
@@ -85,19 +85,22 @@ class _Ours:
 
 
 def _ours(results: Results, board: str) -> Iterator[_Ours]:
-    """For each profile, in the first setting that the campaign lists."""
+    """For each profile, in one setting, which the heading names."""
     cost = results.manifest.boards[board].cost
     for profile in results.profiles(board):
         cells = [result for result in results.of(board) if result.cell.profile == profile]
-        first = next((r.cell for r in cells if r.cell.trial == "handshake" and r.cell.sig), None)
-        if first is None:
+        if not (secured := [r for r in cells if r.cell.trial == "handshake" and r.cell.sig]):
             continue
+        first = plainest(secured).cell
         means = {}
         for result in cells:
             is_handshake = result.cell.trial == "handshake"
             found = result.estimates.get(f"first_response_{cost}" if is_handshake else cost)
-            is_alike = all(getattr(result.cell, key) == getattr(first, key) for key in CONDITIONS)
-            if found and (is_alike or not is_handshake):
+            is_alike = all(
+                getattr(result.cell, key) in (None, getattr(first, key))
+                for key in SESSION_CONDITIONS
+            ) and (result.cell.path, result.cell.network) == (first.path, first.network)
+            if found and (is_alike or not result.cell.kex):
                 means[result.cell] = found.quantity
         yield _Ours(wording.setting(first), means)
 

@@ -20,7 +20,7 @@ from qrig.store.run_folder import RunFolder
 from qrig.store.samples import METRICS, Sample, read_samples
 
 _METRICS = frozenset(METRICS)
-_LABELS = frozenset(("cipher", "aes_hardening", "source"))
+_LABELS = frozenset(("negotiated_cipher", "aes_hardening", "source"))
 # What tells of the board's state, not of the configuration's cost.
 _STATE = frozenset(
     ("heap_after", "system_heap_free", "rssi_dbm", "channel", "power_save", "disturbance")
@@ -132,6 +132,11 @@ def grouped(
     for result in cells:
         groups.setdefault(key(result.cell), []).append(result)
     return groups
+
+
+def plainest(cells: Iterable[CellResult]) -> CellResult:
+    """The first of those that depart least from the default session and cipher."""
+    return min(cells, key=lambda result: len(result.cell.session_conditions))
 
 
 def one_boot_remark(cells: Iterable[CellResult]) -> str:

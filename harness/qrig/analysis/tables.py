@@ -126,7 +126,7 @@ def lead_table(results: Results, board: str) -> Table | None:
     )
 
 
-def _peak(result: CellResult, metric: str) -> str:
+def peak(result: CellResult, metric: str) -> str:
     found = result.estimates.get(metric)
     return f"{found.maximum:,.0f}" if found else MISSING
 
@@ -155,13 +155,13 @@ def memory_table(results: Results, board: str) -> Table | None:
     def row(result: CellResult) -> Row:
         fields = [
             wording.variant(result.cell),
-            _peak(result, "stack_peak"),
-            _peak(result, "heap_peak"),
+            peak(result, "stack_peak"),
+            peak(result, "heap_peak"),
         ]
         if not judges_fit:
             return Row(fields)
         fit = _fit(result, record.heap)
-        return Row([*fields, _peak(result, "heap_needed"), fit], fit != "yes")
+        return Row([*fields, peak(result, "heap_needed"), fit], fit != "yes")
 
     columns = ["Configuration", "Stack", "Heap in use"]
     columns += ["Heap needed", f"Fits in {HEAP_BESIDE_WIFI:,}"] * judges_fit

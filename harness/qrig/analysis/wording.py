@@ -8,8 +8,9 @@ from qrig.analysis.statistics.estimates import Estimate
 from qrig.analysis.statistics.quantity import Interval, Quantity, Ratio
 from qrig.analysis.statistics.rates import Attempts
 from qrig.common.algorithms import KEY_EXCHANGES, SIGNATURES, Algorithm, is_draft
-from qrig.common.cell import CONDITIONS, Cell
+from qrig.common.cell import Cell
 from qrig.common.contents import Contents
+from qrig.common.sessions import CIPHER_LABELS
 from qrig.store.manifest import BoardRecord
 
 MISSING = "–"
@@ -56,8 +57,10 @@ def verification(cell: Cell) -> str:
 
 
 def conditions(cell: Cell) -> list[str]:
-    named = ((getattr(cell, dimension), dimension) for dimension in CONDITIONS)
-    return [f"{value} {dimension}" for value, dimension in named if value]
+    return [
+        CIPHER_LABELS.get(value, value) if dimension == "cipher" else f"{value} {dimension}"
+        for dimension, value in cell.conditions.items()
+    ]
 
 
 def setting(cell: Cell) -> str:

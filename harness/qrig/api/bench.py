@@ -12,9 +12,11 @@ from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
 from qrig.common import files
+from qrig.common.cell import Cell
 from qrig.common.configurations import DEFAULTS
 from qrig.common.contents import Contents
 from qrig.common.errors import InputError, QrigError
+from qrig.common.sessions import FULL, PINNED
 from qrig.runner.execute import Share, execute
 from qrig.runner.provenance import new_manifest
 from qrig.runner.service import Service
@@ -68,6 +70,15 @@ class Board:
     def __repr__(self) -> str:
         return f"<board {self.name} ({self.target})>"
 
+    def _check_trust(self, cell: Cell) -> None:
+        if not (cell.sig and cell.verify):
+            return
+        identity = self._service.identities[cell.sig][0]
+        if cell.session == PINNED and not identity.pin:
+            raise InputError(f"server.certificate has no {cell.sig} certificate to pin.")
+        if cell.session != PINNED and not identity.ca:
+            raise InputError(f"server.ca has no certificate to verify {cell.sig} with.")
+
     def measure(
         self,
         trial: str = "handshake",
@@ -76,6 +87,8 @@ class Board:
         sig: str | None = None,
         verify: bool = True,
         profile: str | None = None,
+        session: str = FULL,
+        cipher: str | None = None,
         op: str | None = None,
         size: int = 32,
         iterations: int = 20,
@@ -83,6 +96,7 @@ class Board:
         """Builds and flashes if it must, boots once, and runs one cell.
 
         The defaults are ML-KEM-512, ML-DSA-44 and `fast`, or under twister the scenario's own.
+        The default cipher is the profile's.
         `op` is for the pool trial: extract (the default), inject or both.
         """
         matrix = {
@@ -90,6 +104,8 @@ class Board:
             "sig": sig or self._usual.sig or DEFAULTS["sig"],
             "verify": verify,
             "profile": profile or self._usual.profile,
+            "session": session,
+            "cipher": cipher,
         }
         settings = {"name": "measure", "trials": trial, "iterations": iterations, "boots": 1}
         settings |= {"request_size": size, "pool_sizes": size, "matrix": matrix}
@@ -99,10 +115,7 @@ class Board:
         if len(chosen) != 1:
             ops = ", ".join(cell.op for cell in planned if cell.op) or "none"
             raise InputError(f"measure: give one value of each. The ops of {trial} are: {ops}.")
-        if chosen[0].verify and not any(
-            i.ca for i in self._service.identities[chosen[0].sig or ""]
-        ):
-            raise InputError(f"server.ca has no certificate to verify {chosen[0].sig} with.")
+        self._check_trust(chosen[0])
         setup = Setup(campaign, self._rig, chosen)
         with create_run(self._new_folder(), new_manifest(setup, choose_seed(None), None)) as run:
             execute(run, setup, share=Share(service=self._service, devices=self._devices))

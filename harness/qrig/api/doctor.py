@@ -43,7 +43,9 @@ def _check_tool(tool: tools.Tool) -> Check:
 def _server(rig: Rig) -> str:
     service.check_reachable(rig)
     if rig.server.ca:
-        trust.read_cas(Path(rig.server.ca))
+        trust.read_certificates(Path(rig.server.ca))
+    if rig.server.certificate:
+        trust.read_certificates(Path(rig.server.certificate), "server.certificate")
     return f"the boards connect to {service.resolve_address(rig.server)}"
 
 

@@ -1,14 +1,14 @@
 """A campaign says what to measure."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 import pydantic
 from pydantic import AfterValidator, Field
 
-from qrig.common import algorithms, files
+from qrig.common import algorithms, files, sessions
 from qrig.common.budgets import Budget
-from qrig.common.configurations import DEFAULTS
+from qrig.common.configurations import DEFAULTS, Configuration, combine
 from qrig.common.errors import InputError
 from qrig.common.files import Count, Several, Table
 from qrig.common.names import choose, squash
@@ -29,6 +29,28 @@ class Matrix(Table):
         "profile"
     ]
     path: Several[Annotated[str, files.one_of(("direct", "mixed"), "path")]] | None = None
+    session: Several[Annotated[str, AfterValidator(sessions.session_name)]] = DEFAULTS["session"]
+    cipher: Several[Annotated[str, AfterValidator(sessions.cipher_name)]] | None = None
+    paired: bool = False
+
+    @pydantic.model_validator(mode="wrap")
+    @classmethod
+    def _pairs_line_up(
+        cls, table: object, validate: pydantic.ModelWrapValidatorHandler[Self]
+    ) -> Self:
+        matrix = validate(table)
+        if matrix.paired and isinstance(table, dict):
+            for typed, values in table.items():
+                key = squash(typed)
+                # Repeats count once, which would shift every pair after them.
+                is_listed = key in ("kex", "sig") and isinstance(values, list)
+                if is_listed and len(values) > len(getattr(matrix, key)):
+                    raise ValueError(f"with paired = true, {key} may name each algorithm once.")
+        matrix.configurations()
+        return matrix
+
+    def configurations(self) -> list[Configuration]:
+        return list(combine(self.kex, self.sig, self.verify, paired=self.paired))
 
 
 class Campaign(Table):

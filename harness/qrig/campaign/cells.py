@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
+from qrig.common import sessions
 from qrig.common.cell import Cell
-from qrig.common.configurations import combine
+from qrig.common.configurations import session_choices
 from qrig.common.errors import InputError
 from qrig.trials import TRIALS
 
@@ -16,33 +17,58 @@ MOST_CELLS = 20_000
 MOST_SAMPLES = 10_000_000
 
 
-def _all_cells(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
+def _combinations(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
     matrix = campaign.matrix
     for (name, board), trial in itertools.product(rig.boards.items(), campaign.trials):
         kind = TRIALS[trial]
-        configurations = (
-            combine(matrix.kex, matrix.sig, matrix.verify) if kind.uses_server else [(None,) * 3]
-        )
+        configurations = matrix.configurations() if kind.uses_server else [(None,) * 3]
         paths = (kind.uses_server and matrix.path) or [None]
         for profile, (kex, sig, verify), (op, size), path in itertools.product(
             matrix.profile, configurations, kind.variants(campaign), paths
         ):
-            yield Cell(
-                board=name,
-                target=board.target,
-                trial=trial,
-                kex=kex,
-                sig=sig,
-                verify=verify,
-                profile=profile,
-                op=op,
-                size=size,
-                path=path,
-            )
+            for session, cipher in session_choices(sig, matrix.session, matrix.cipher):
+                yield Cell(
+                    board=name,
+                    target=board.target,
+                    trial=trial,
+                    kex=kex,
+                    sig=sig,
+                    verify=verify,
+                    profile=profile,
+                    op=op,
+                    size=size,
+                    path=path,
+                    session=session,
+                    cipher=cipher,
+                )
+
+
+def _why_not(cell: Cell) -> str | None:
+    return sessions.why_not(cell.profile, cell.verify, cell.session, cell.cipher)
+
+
+def _all_cells(campaign: Campaign, rig: Rig) -> tuple[list[Cell], str]:
+    """Those that exist, up to one over the limit, and a phrase about any that do not."""
+    cells: list[Cell] = []
+    reasons: dict[str, None] = {}
+    for cell in _combinations(campaign, rig):
+        if reason := _why_not(cell):
+            reasons[reason] = None
+        elif len(cells) <= MOST_CELLS:
+            cells.append(cell)
+        else:
+            break
+    if not cells:
+        raise InputError(
+            f"campaign {campaign.name!r} leaves nothing to measure: {', and '.join(reasons)}."
+        )
+    return cells, ", and ".join(reasons)
 
 
 def expand(campaign: Campaign, rig: Rig, only: str | None = None) -> list[Cell]:
-    cells = list(itertools.islice(_all_cells(campaign, rig), MOST_CELLS + 1))
+    cells, left_out = _all_cells(campaign, rig)
+    if left_out:
+        _log.info("Combinations that do not exist are left out: %s.", left_out)
     if len(cells) > MOST_CELLS:
         raise InputError(
             f"campaign {campaign.name!r} has more than {MOST_CELLS:,} cells on this rig. "
@@ -63,7 +89,7 @@ def check_budgets(campaign: Campaign, rig: Rig) -> None:
     """Refuses a budget that could never fail. Give it the whole rig, before --board."""
     for number, budget in enumerate(campaign.budgets, 1):
         where = f"campaign {campaign.name!r}: budget {number}"
-        cells = list(itertools.islice(_all_cells(campaign, rig), MOST_CELLS))
+        cells, _ = _all_cells(campaign, rig)
         matched = [cell for cell in cells if cell.matches(budget.cells)]
         if not matched:
             raise InputError(

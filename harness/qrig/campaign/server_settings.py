@@ -54,6 +54,7 @@ class ServerSettings(Table):
 
     url: Annotated[Text, AfterValidator(_url)] | None = None
     ca: Location | None = None
+    certificate: Location | None = None  # its own, for pinned sessions
     name: Annotated[Text, AfterValidator(_server_name)] | None = None
     # The original QEaaS server takes a Proxy-Uri, and answers with 8 bytes in JSON. Ours can too.
     api: Annotated[str, files.one_of(("qrig", ORIGINAL_API), "API")] | None = None
@@ -65,8 +66,10 @@ class ServerSettings(Table):
                 f"{own[0]!r} is for a server that the harness starts, and `url` names one that is "
                 "running. Keep one of them."
             )
-        if not self.url and (self.ca or self.name):
-            raise ValueError("`ca` and `name` describe a running server. Give its `url` too.")
+        if not self.url and (self.ca or self.certificate or self.name):
+            raise ValueError(
+                "`ca`, `certificate` and `name` describe a running server. Give its `url` too."
+            )
         if self.coap_port and self.coap_port == self.coaps_port:
             raise ValueError("coap_port and coaps_port must differ.")
         return self

@@ -6,6 +6,7 @@ from qrig.analysis import board_tables, tables
 from qrig.analysis.answer import answers
 from qrig.analysis.caveats import caveats
 from qrig.analysis.results import load_results
+from qrig.analysis.sessions import session_table
 from qrig.cli.tables import print_table
 from qrig.cli.terminal import out
 from qrig.store.run_folder import open_run
@@ -22,6 +23,8 @@ def print_summary(folder: Path) -> None:
     for board, record in results.manifest.boards.items():
         if any(result.taken for result in results.of(board, main_trial)):
             print_table(tables.cost_table(results, board, main_trial), _COLUMNS_SHOWN)
+        if by_session := session_table(results, board, main_trial):
+            print_table(by_session, _COLUMNS_SHOWN)
         if record.is_per_config and (sizes := board_tables.size_table(results, board)):
             print_table(sizes)
     print_table(tables.overview_table(results))

@@ -5,8 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
+from qrig.common import sessions
+
+SESSION_CONDITIONS = ("session", "cipher")
 # The dimensions that say under what circumstances a configuration was measured.
-CONDITIONS = ("path", "network")
+CONDITIONS = (*SESSION_CONDITIONS, "path", "network")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +27,15 @@ class Cell:
     op: str | None = None
     size: int | None = None
     path: str | None = None  # the server's, where the campaign chooses one
-    network: str | None = None
+    network: str | None = None  # None without a relay
+    session: str | None = None
+    cipher: str | None = None
+
+    def __post_init__(self) -> None:
+        # Manifests from before these dimensions existed come through here too.
+        for dimension, value in sessions.defaults(self.kex, self.profile).items():
+            if getattr(self, dimension) is None:
+                object.__setattr__(self, dimension, value)
 
     @classmethod
     def of(cls, sample: Mapping[str, Any]) -> Self:
@@ -35,11 +46,24 @@ class Cell:
         return "+".join(filter(None, [self.kex, self.sig, "verify" if self.verify else None]))
 
     @property
+    def conditions(self) -> dict[str, str]:
+        """Those that are not the default, and so are named."""
+        usual = sessions.usual(self.profile)
+        values = ((dimension, getattr(self, dimension)) for dimension in CONDITIONS)
+        return {key: value for key, value in values if value not in (None, usual.get(key))}
+
+    @property
+    def session_conditions(self) -> dict[str, str]:
+        return {key: value for key, value in self.conditions.items() if key in SESSION_CONDITIONS}
+
+    @property
     def name(self) -> str:
         """Such as `rv32/handshake/ml-kem-512+ml-dsa-44+verify/32/paper`."""
-        parts = [self.board, self.trial, self.configuration, self.algorithm, self.op, self.size]
-        parts += [*(getattr(self, dimension) for dimension in CONDITIONS), self.profile]
-        return "/".join(str(part) for part in parts if part)
+        # The session comes before the size, so that a glob can ask for the default one alone.
+        parts = [self.board, self.trial, self.configuration, *self.session_conditions.values()]
+        parts += [self.algorithm or "", self.op or "", str(self.size or "")]
+        parts += [self.path or "", self.network or "", self.profile]
+        return "/".join(filter(None, parts))
 
     @property
     def setting(self) -> Self:

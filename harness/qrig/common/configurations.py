@@ -1,10 +1,11 @@
 """A campaign's configurations. noxfile.py lists them with no dependency installed."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from qrig.common import algorithms
+from qrig.common import algorithms, sessions
 from qrig.common.cell import Cell
 from qrig.common.names import choose, squash
 
@@ -13,18 +14,40 @@ DEFAULTS: dict[str, Any] = {
     "sig": ("ml-dsa-44",),
     "verify": (True,),
     "profile": ("fast",),
+    "session": (sessions.FULL,),
+    "cipher": (),  # the profile's
+    "paired": False,
     "trials": ("handshake",),
 }
 Configuration = tuple[str | None, str | None, bool | None]
 
 
 def combine(
-    kexes: Iterable[str], sigs: Iterable[str], verifies: Iterable[bool]
+    kexes: Sequence[str], sigs: Sequence[str], verifies: Sequence[bool], *, paired: bool = False
 ) -> Iterator[Configuration]:
-    secured = list(itertools.product(sigs, verifies))
+    """If paired, each key exchange gets only the signature in the same place of its list."""
+    secured = [kex for kex in kexes if kex != algorithms.PLAIN]
+    if paired and len(secured) != len(sigs):
+        raise ValueError(
+            f"paired = true needs one signature for each key exchange, not {len(sigs)} for "
+            f"{len(secured)}."
+        )
     for kex in kexes:
-        for sig, verify in [(None, None)] if kex == algorithms.PLAIN else secured:
+        if kex == algorithms.PLAIN:
+            yield kex, None, None
+            continue
+        for sig, verify in itertools.product(
+            [sigs[secured.index(kex)]] if paired else sigs, verifies
+        ):
             yield kex, sig, verify
+
+
+def session_choices(
+    sig: str | None, kinds: Iterable[str], ciphers: Sequence[str] | None
+) -> list[tuple[str | None, str | None]]:
+    """Each session with each cipher. None stands for the profile's, or for no DTLS."""
+    choices: Sequence[str | None] = [*ciphers] if ciphers else [None]
+    return list(itertools.product(kinds, choices)) if sig else [(None, None)]
 
 
 def _values(table: Mapping[str, Any], key: str, proper: Callable[[str], Any]) -> list[Any]:
@@ -49,18 +72,26 @@ def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
             _values(matrix, "kex", algorithms.kex_name),
             _values(matrix, "sig", algorithms.sig_name),
             _values(matrix, "verify", _truth),
+            paired=any(_values(matrix, "paired", _truth)),
         )
     )
+    kinds = _values(matrix, "session", sessions.session_name)
+    ciphers = _values(matrix, "cipher", sessions.cipher_name)
     found = {}
     for profile in _values(
         matrix, "profile", lambda name: choose(name, algorithms.PROFILES, "profile")
     ):
         for kex, sig, verify in combined if trials - {"pool"} else ():
-            cell = Cell(
+            bare = Cell(
                 board="", target="", trial="", kex=kex, sig=sig, verify=verify, profile=profile
             )
-            # The digit starts the size, which keeps a board of the same name from matching.
-            found[f"{cell.configuration}/{profile}"] = f"{cell.configuration}/[0-9]*/{profile}"
+            for session, cipher in session_choices(sig, kinds, ciphers):
+                if not sessions.why_not(profile, verify, session, cipher):
+                    cell = replace(bare, session=session, cipher=cipher)
+                    name = "/".join([cell.configuration, *cell.session_conditions.values()])
+                    # The digit starts the size, which keeps a board of the same name, and any
+                    # other session, from matching.
+                    found[f"{name}/{profile}"] = f"{name}/[0-9]*/{profile}"
         if "pool" in trials:
             found[f"pool/{profile}"] = f"pool/*/{profile}"
     return found

@@ -55,7 +55,8 @@ def _further(text: str) -> object:
 
 _PARSERS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("verify", "aes_hardening", "power_save"), _truth),
-    **dict.fromkeys(("target", "trial", "op"), _keyword),
+    **dict.fromkeys(("target", "trial", "op", "session", "negotiated_session"), _keyword),
+    **dict.fromkeys(("cipher", "negotiated_cipher"), _keyword),
     **dict.fromkeys(("kex", "negotiated_kex"), lambda text: kex_name(_label(text))),
     **dict.fromkeys(("sig", "negotiated_sig"), lambda text: sig_name(_label(text))),
     "status": lambda text: "ok" if squash(text) == "ok" else _label(text),

@@ -9,7 +9,7 @@ from qrig.importing.export_boards import BoardRows
 from qrig.importing.export_fields import Fields
 from qrig.importing.source import Samples, listed, quoted
 from qrig.importing.table import Table
-from qrig.store.samples import COLUMNS, Sample
+from qrig.store.samples import COLUMNS, Sample, bring_up_to_date
 
 FORMAT = "qrig-export"
 KIND = "qrig export"
@@ -68,11 +68,17 @@ def _check_row(sample: Sample, required: set[str], board: BoardRows | None) -> N
             f"board {board.name} has the target {quoted(sample['target'])} here and "
             f"{quoted(board.target)} above. Give each target a board of its own."
         )
-    for asked, got in (("kex", "negotiated_kex"), ("sig", "negotiated_sig")):
+
+
+def _check_read_back(sample: Sample) -> None:
+    for asked in ("kex", "sig", "session", "cipher"):
+        got = f"negotiated_{asked}"
         if sample.get(got, name := sample.get(asked)) != name and name and sample["status"] == "ok":
             raise ValueError(
                 f"the status is ok, but {asked} is {quoted(name)} and {got} is "
                 f"{quoted(sample[got])}. Correct the one that is wrong."
+                + " Without a session, the cipher is the profile's."
+                * (asked == "cipher")
             )
 
 
@@ -107,6 +113,8 @@ def read(table: Table) -> Samples:
         sample.setdefault("imported_from", FORMAT)
         try:
             _check_row(sample, required, boards.get(sample.get("board", "")))
+            bring_up_to_date(sample)
+            _check_read_back(sample)
             if (key := tuple(map(sample.get, CELL_COLUMNS))) not in cells:
                 cells[key] = _CellRows(cell := Cell.of(sample))
                 boards.setdefault(cell.board, BoardRows(cell.board, cell.target))

@@ -29,9 +29,9 @@ def skip_unless_hardware(item: pytest.Item) -> None:
         pytest.skip(f"needs a real board, and {kinds}. Give --rig a file that has one")
 
 
-def _has_ca(path: str | None, sig: str) -> bool:
+def _has(find: Callable[[Path, str], bytes], path: str | None, sig: str) -> bool:
     with contextlib.suppress(InputError):
-        return bool(path and trust.ca_for(Path(path), sig))
+        return bool(path and find(Path(path), sig))
     return False
 
 
@@ -40,9 +40,12 @@ def server(config: pytest.Config) -> Iterator[service.Service]:
     settings = rig_of(config).server
     if settings.url:
         if settings.ca:
-            trust.read_cas(Path(settings.ca))
-        verifiable = [sig for sig in SIGNATURES if _has_ca(settings.ca, sig)]
-        yield service.running_elsewhere(settings, SIGNATURES, verifiable, DEFAULT_MTU)
+            trust.read_certificates(Path(settings.ca))
+        if settings.certificate:
+            trust.read_certificates(Path(settings.certificate), "server.certificate")
+        verifiable = [sig for sig in SIGNATURES if _has(trust.ca_for, settings.ca, sig)]
+        pinnable = [sig for sig in SIGNATURES if _has(trust.pin_for, settings.certificate, sig)]
+        yield service.running_elsewhere(settings, SIGNATURES, verifiable, pinnable, DEFAULT_MTU)
         return
     tools.require(tools.ALWAYS_NEEDED)
     with service.own_service(settings, SIGNATURES, 1, DEFAULT_MTU, None) as running:

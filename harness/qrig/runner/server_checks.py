@@ -12,6 +12,7 @@ from qrig.boards.settings import BoardSettings
 from qrig.boards.wifi import Link
 from qrig.common.cell import Cell
 from qrig.common.errors import QrigError
+from qrig.common.sessions import PINNED
 from qrig.runner.service import Service
 from qrig.trials import outcome
 
@@ -29,6 +30,11 @@ def _try(agent: Agent, service: Service, cell: Cell) -> dict[str, str]:
     return agent.ask("handshake", {"size": cell.size}, 2 * _SECONDS + 20)
 
 
+def _simplest(cell: Cell) -> Cell:
+    """A handshake that needs nothing but the server's answers."""
+    return dataclasses.replace(cell, verify=False, session=None, cipher=None)
+
+
 def _heard_nothing(reply: Mapping[str, str]) -> bool:
     received = reply.get("first_response_rx_datagrams", reply.get("rx_datagrams"))
     return reply["status"] in _NOT_HEARD and received == "0"
@@ -37,9 +43,7 @@ def _heard_nothing(reply: Mapping[str, str]) -> bool:
 def prove_reach(agent: Agent, service: Service, cell: Cell, link: Link | None) -> None:
     """Any answer is proof. What else goes wrong is for the samples to record."""
     for _ in range(_ATTEMPTS):
-        if not _heard_nothing(
-            reply := _try(agent, service, dataclasses.replace(cell, verify=False))
-        ):
+        if not _heard_nothing(reply := _try(agent, service, _simplest(cell))):
             return
     service.check()
     origin = f" from its address {link.address}" if link else ""
@@ -52,7 +56,7 @@ def prove_reach(agent: Agent, service: Service, cell: Cell, link: Link | None) -
 
 def _cannot_reassemble(agent: Agent, service: Service, cell: Cell) -> bool:
     """A hello that went out in pieces fails, where one that fits a datagram does not."""
-    unverified = dataclasses.replace(cell, verify=False)
+    unverified = _simplest(cell)
     reply = _try(agent, service, unverified)
     first_sendings = int(reply["tx_datagrams"]) - int(reply["retransmissions"])
     if "negotiated_kex" in reply or first_sendings < _DATAGRAMS_OF_A_SPLIT_HELLO:
@@ -63,7 +67,12 @@ def _cannot_reassemble(agent: Agent, service: Service, cell: Cell) -> bool:
 
 def check_running_server(service: Service, cells: list[Cell], log: IO[bytes]) -> None:
     """Somebody else's server gets one handshake of each configuration, from this machine."""
-    secured = {(cell.kex, cell.sig, cell.verify): cell for cell in cells if cell.sig}
+    # The fast image has every cipher.
+    secured = {
+        (c.configuration, c.session, c.cipher): dataclasses.replace(c, profile="fast")
+        for c in cells
+        if c.sig
+    }
     if not secured:
         return
     image = host.TARGET.image("fast")
@@ -84,6 +93,7 @@ def check_running_server(service: Service, cells: list[Cell], log: IO[bytes]) ->
                 )
             cause = outcome.columns(cell, reply, cost="time_us", aes_hardening=False)["error"]
             _log.warning(
-                "%s fails against this server: %s. Check `ca` and `name` under [server].",
-                *(cell.configuration, cause),
+                "%s fails against this server: %s. Check `ca` and `name` under [server]%s.",
+                *("/".join([cell.configuration, *cell.session_conditions.values()]), cause),
+                ", and `certificate`" if cell.session == PINNED else "",
             )

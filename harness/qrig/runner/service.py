@@ -17,6 +17,7 @@ from qrig.campaign.rig_file import Rig
 from qrig.campaign.server_settings import ORIGINAL_API, SIG_PLACEHOLDER, ServerSettings
 from qrig.common.cell import Cell
 from qrig.common.errors import InputError, QrigError
+from qrig.common.sessions import PINNED
 from qrig.services import addresses, pki, trust
 from qrig.services.server import Server, running_server
 from qrig.services.settings import COAP_PORT, LOOPBACK
@@ -66,6 +67,7 @@ def check_reachable(rig: Rig) -> None:
 class Identity(NamedTuple):
     name: str
     ca: bytes | None  # DER
+    pin: bytes | None = None  # the SHA-256 of the server's own certificate
 
 
 @dataclass(frozen=True)
@@ -89,8 +91,11 @@ class Service:
 
     def point(self, agent: Agent, cell: Cell, block: int, timeout_s: float) -> None:
         rounds = self.identities[cell.sig] if cell.sig else [Identity("", None)]
-        name, ca = rounds[block % len(rounds)]
-        if cell.verify:
+        name, ca, pin = rounds[block % len(rounds)]
+        if cell.session == PINNED:
+            assert pin is not None
+            agent.tell("pin", hex=pin.hex())
+        elif cell.verify:
             assert ca is not None
             agent.load_ca(ca)
         agent.tell(
@@ -102,6 +107,7 @@ class Service:
             name=name,
             verify=int(bool(cell.verify)),
             timeout_ms=round(timeout_s * 1000),
+            **cell.session_conditions,
             **({} if self.mtu == DEFAULT_MTU else {"mtu": self.mtu}),
             **({"mixed": 1} if cell.path == "mixed" else {}),
             **({"original": 1} if self.api == ORIGINAL_API else {}),
@@ -109,18 +115,28 @@ class Service:
 
 
 def running_elsewhere(
-    settings: ServerSettings, sigs: Collection[str], verified: Collection[str], mtu: int
+    settings: ServerSettings,
+    sigs: Collection[str],
+    verified: Collection[str],
+    pinned: Collection[str],
+    mtu: int,
 ) -> Service:
     url = urlsplit(settings.url or "")
     assert url.hostname
     assert url.port
     if verified and not settings.ca:
         raise InputError("server.ca: verifying needs the running server's CA certificate file.")
+    if pinned and not settings.certificate:
+        raise InputError(
+            "server.certificate: pinned sessions need a file with the running server's own "
+            "certificate."
+        )
     identities = {
         sig: [
             Identity(
                 (settings.name or url.hostname).replace(SIG_PLACEHOLDER, sig),
                 trust.ca_for(Path(settings.ca), sig) if settings.ca and sig in verified else None,
+                trust.pin_for(Path(settings.certificate or ""), sig) if sig in pinned else None,
             )
         ]
         for sig in sigs
@@ -147,7 +163,9 @@ def own_service(
         # The keys are deleted once the server has read them. Run folders get shared.
         with tempfile.TemporaryDirectory(prefix="qrig-pki-") as folder:
             made = pki.create(Path(folder), {name: sig for sig in names for name in names[sig]})
-            identities = {sig: [Identity(n, made.ca(n)) for n in names[sig]] for sig in names}
+            identities = {
+                sig: [Identity(n, made.ca(n), made.pin(n)) for n in names[sig]] for sig in names
+            }
             server = stack.enter_context(
                 running_server(
                     program,

@@ -15,6 +15,7 @@ from qrig.campaign.server_settings import ORIGINAL_API
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents
 from qrig.common.errors import InputError
+from qrig.common.sessions import PINNED
 from qrig.runner import service
 from qrig.trials import TRIALS
 
@@ -79,8 +80,12 @@ class Setup:
                 self._running_elsewhere()
 
     def _running_elsewhere(self) -> service.Service:
-        verified = {cell.sig for cell in self.cells if cell.sig and cell.verify}
-        return service.running_elsewhere(self.rig.server, self._sigs, verified, self.campaign.mtu)
+        checked = [(cell.sig, cell.session) for cell in self.cells if cell.sig and cell.verify]
+        verified = {sig for sig, session in checked if session != PINNED}
+        pinned = {sig for sig, session in checked if session == PINNED}
+        return service.running_elsewhere(
+            self.rig.server, self._sigs, verified, pinned, self.campaign.mtu
+        )
 
     @property
     def _sigs(self) -> set[str]:

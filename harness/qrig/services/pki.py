@@ -12,6 +12,7 @@ from typing import cast
 
 from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric.types import CertificateIssuerPrivateKeyTypes
+from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import (
     Encoding,
     NoEncryption,
@@ -44,6 +45,10 @@ class Pki:
     def ca(self, name: str) -> bytes:
         """The DER certificate of the CA behind a server name."""
         return read_certificate(self.folder / f"{name}.ca.pem").public_bytes(Encoding.DER)
+
+    def pin(self, name: str) -> bytes:
+        """The SHA-256 of a server name's own certificate."""
+        return read_certificate(self.folder / f"{name}.pem").fingerprint(SHA256())
 
 
 def read_certificate(path: Path) -> x509.Certificate:

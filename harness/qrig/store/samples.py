@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from qrig.common import sessions
 from qrig.common.cell import CELL_COLUMNS, Cell
 from qrig.common.errors import InputError, QrigError
 
@@ -28,7 +29,8 @@ COLUMNS = (
     *CELL_COLUMNS,
     *("boot", "block", "iteration", "status", "error", "negotiated_kex"),
     *METRICS,
-    *("negotiated_sig", "cipher", "aes_hardening", "source", "failed_after_us", "timestamp"),
+    *("negotiated_sig", "negotiated_session", "negotiated_cipher"),
+    *("aes_hardening", "source", "failed_after_us", "timestamp"),
     *("heap_after", "system_heap_free", "rssi_dbm", "channel", "power_save", "arrived_at_us"),
     *("disturbance", "block_disturbance", "image", "imported_from"),
 )
@@ -50,6 +52,15 @@ def mark_blocks(samples: Sequence[Sample]) -> None:
         if seen := disturbances(sample.get("disturbance", "") for sample in block):
             for sample in block:
                 sample["block_disturbance"] = seen
+
+
+def bring_up_to_date(sample: Sample) -> None:
+    """Before sessions were a dimension, `cipher` was what was read back, and so was missing from
+    failures. Left like that, it would split their cell in two."""
+    if "session" not in sample and "cipher" in sample:
+        sample.setdefault("negotiated_cipher", sample.pop("cipher"))
+    for dimension, value in sessions.defaults(sample.get("kex"), sample["profile"]).items():
+        sample.setdefault(dimension, value)
 
 
 def _parse(line: bytes) -> Sample | None:
@@ -83,6 +94,7 @@ def read_samples(path: Path) -> Iterator[Sample]:
         if sample is None:
             _log.warning("%s ends in an incomplete line, which is left out.", path)
         else:
+            bring_up_to_date(sample)
             yield sample
 
 

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from qrig.common.cell import Cell
+from qrig.common.sessions import FULL, RESUMED
 
-_TEXT_FIELDS = ("status", "negotiated_kex", "negotiated_sig", "cipher", "source")
+_TEXT_FIELDS = ("status", "negotiated_kex", "negotiated_sig", "negotiated_session", "source")
 
 _CAUSES = {
     "bad-argument": "the firmware does not accept this configuration",
@@ -24,6 +25,10 @@ _CAUSES = {
     "wrong-version": "the server did not use DTLS 1.3",
     "wrong-group": "the session used the key exchange {negotiated_kex}",
     "wrong-signature": "the server signed with {negotiated_sig}",
+    "wrong-cipher": "the session used the cipher {cipher}",
+    "not-resumed": "the server did not resume the session",
+    "wrong-session": "the session was not made in the way asked for",
+    "wrong-certificate": "the server's certificate is not the one that was pinned",
     "error-reply": "the server replied with an error (CoAP code {detail})",
     "wrong-length": "the reply held {detail} bytes",
     "malformed-reply": "the reply was not the original server's JSON",
@@ -37,8 +42,12 @@ def _checked_status(cell: Cell, reply: Mapping[str, str]) -> str:
     if reply["status"] == "ok":
         if reply.get("negotiated_kex") != cell.kex:
             return "wrong-group"
-        if reply.get("negotiated_sig") != cell.sig:
+        if reply.get("negotiated_session", cell.session and FULL) != cell.session:
+            return "not-resumed" if cell.session == RESUMED else "wrong-session"
+        if reply.get("negotiated_sig") != (None if cell.session == RESUMED else cell.sig):
             return "wrong-signature"
+        if reply.get("cipher") != cell.cipher:
+            return "wrong-cipher"
     return reply["status"]
 
 
@@ -50,15 +59,17 @@ def columns(
     for key, value in reply.items():
         if key in _TEXT_FIELDS:
             sample[key] = value
+        elif key == "cipher":
+            sample["negotiated_cipher"] = value
         elif key.endswith("time_ns"):
             if cost == "time_us":
                 sample[key.removesuffix("time_ns") + cost] = int(value) / 1000
         elif key != "detail" and (cost == "instructions" or not key.endswith("instructions")):
             sample[key] = int(value)
-    if sample.get("cipher", "").startswith("aes"):
+    if reply.get("cipher", "").startswith("aes"):
         sample["aes_hardening"] = aes_hardening
     sample["status"] = status = _checked_status(cell, reply)
     if status != "ok":
         known = {"detail": 0, "negotiated_kex": "unknown", "negotiated_sig": "unknown", **reply}
-        sample["error"] = _CAUSES.get(status, status).format_map(known)
+        sample["error"] = _CAUSES.get(status, status).format_map({"cipher": "unknown", **known})
     return sample

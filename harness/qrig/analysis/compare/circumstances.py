@@ -54,7 +54,7 @@ def _of_board(side: Side, cells: Sequence[CellResult]) -> Facts:
         yield "images", "per-config" if board.is_per_config else "shared"
     for key in ("build_id", "compiler", "zephyr", "sanitized"):
         yield key.replace("_", " "), _all(getattr(image, key) for image in images)
-    for label in ("cipher", "aes_hardening", "source"):
+    for label in ("negotiated_cipher", "aes_hardening", "source"):
         values = (value for result in cells for value in result.labels[label])
         yield f"samples' {label}", _all(values)
     for column in ("channel", "power_save"):

@@ -1,12 +1,13 @@
 """Which cell of one run stands against which of the other."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from qrig.analysis.results import CellResult, Results, grouped
-from qrig.common.cell import CONDITIONS
+from qrig.common.algorithms import PLAIN
+from qrig.common.cell import CONDITIONS, SESSION_CONDITIONS, Cell
 from qrig.common.errors import InputError
 
 
@@ -72,13 +73,25 @@ def match_boards(base: Side, new: Side) -> dict[str, str]:
     return pairs
 
 
+def _as_named(cell: Cell) -> dict[str, Any]:
+    """Without the default session and cipher, which go with the profile."""
+    return {**vars(cell), **dict.fromkeys(SESSION_CONDITIONS), **cell.conditions}
+
+
+def _applies(dimension: str, cell: Cell) -> bool:
+    return dimension not in SESSION_CONDITIONS or cell.kex != PLAIN
+
+
 def _stand_ins(base: Sequence[CellResult], new: Sequence[CellResult]) -> dict[str, Any]:
     """Where each side has one profile, say, they stand for each other even if they differ."""
     # The pool's size is the work itself.
     dimensions = ["profile", *CONDITIONS, *([] if base[0].cell.op else ["size"])]
     found = {}
     for dimension in dimensions:
-        old, young = ({getattr(r.cell, dimension) for r in side} for side in (base, new))
+        old, young = (
+            {_as_named(r.cell)[dimension] for r in side if _applies(dimension, r.cell)}
+            for side in (base, new)
+        )
         if len(old) == len(young) == 1:
             found[dimension] = young.pop()
     return found
@@ -92,8 +105,10 @@ def match_cells(base: Side, new: Side, boards: dict[str, str]) -> Iterator[Match
         )
         for trial in filter(young.__contains__, old):
             stand_ins = _stand_ins(old[trial], young[trial])
-            by_cell = {result.cell: result for result in young[trial]}
+            by_cell = {tuple(_as_named(result.cell).values()): result for result in young[trial]}
             for result in old[trial]:
-                other = by_cell.get(replace(result.cell, board=new_board, **stand_ins))
+                wanted = _as_named(result.cell) | {"board": new_board}
+                wanted |= {key: to for key, to in stand_ins.items() if _applies(key, result.cell)}
+                other = by_cell.get(tuple(wanted.values()))
                 if other and result.taken and other.taken:
                     yield Match(result, other)
