@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from qrig.analysis.budgets import verdicts
 from qrig.analysis.health import health_warnings
+from qrig.analysis.networks.definitions import network_caveats
 from qrig.analysis.results import Results
 from qrig.analysis.shapes import shape_warnings
 from qrig.analysis.wording import counted
@@ -72,6 +73,7 @@ def caveats(results: Results) -> list[str]:
             "interval from one boot allows for serial correlation, but another boot may differ."
         )
     found += [note for board in manifest.boards for note in _about_board(results, board)]
+    found += network_caveats(results)
     return [*found, *health_warnings(results), *shape_warnings(results.cells)]
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from qrig.analysis import board_tables, pairs, tables, wording
 from qrig.analysis.effects import effect_exhibit
+from qrig.analysis.networks.crossover import crossover
+from qrig.analysis.networks.definitions import network_table
 from qrig.analysis.plots.canvas import Plot
 from qrig.analysis.plots.distribution import Distribution
 from qrig.analysis.published import published_exhibit, studies
@@ -16,10 +18,11 @@ from qrig.analysis.table import Table
 @dataclass(frozen=True)
 class Exhibit:
     kind: str
-    board: str
+    board: str  # empty if it is about the whole run
     topic: str  # a trial or a study, where a board has several of the kind
     table: Table
     plot: Plot | None = None
+    findings: tuple[str, ...] = ()  # what it shows, in sentences
 
 
 def _of_trial(results: Results, board: str, trial: str) -> Iterator[Exhibit]:
@@ -53,10 +56,15 @@ def _of_board(results: Results, board: str) -> Iterator[Exhibit]:
             yield Exhibit(kind, board, "", table)
     if found := effect_exhibit(results, board):
         yield Exhibit("effects", board, "", found[1], found[0])
+    if crossing := crossover(results, board):
+        yield Exhibit("crossover", board, "", *crossing)
     for name, study in studies().items():
         if found := published_exhibit(results, board, study):
             yield Exhibit("published", board, name, found[1], found[0])
 
 
 def exhibits(results: Results) -> list[Exhibit]:
-    return [each for board in results.manifest.boards for each in _of_board(results, board)]
+    shown = [each for board in results.manifest.boards for each in _of_board(results, board)]
+    if networks := network_table(results):
+        shown.append(Exhibit("networks", "", "", networks))
+    return shown

@@ -22,21 +22,26 @@ def _stems(names: Sequence[str]) -> dict[str, str]:
     return dict(zip(names, stems, strict=True))
 
 
+def _bullets(sentences: Sequence[str]) -> str:
+    return "".join(f"- {markup.markdown_text(sentence)}\n" for sentence in sentences)
+
+
 def _files(results: Results) -> Iterator[tuple[str, str | bytes]]:
     shown = exhibits(results)
     boards = _stems(list(results.manifest.boards))
     topics = _stems(list(dict.fromkeys(each.topic for each in shown if each.topic)))
     for each in shown:
-        stem = "-".join(filter(None, [boards[each.board], topics.get(each.topic), each.kind]))
+        stem = "-".join(filter(None, [boards.get(each.board), topics.get(each.topic), each.kind]))
         yield f"{stem}.tex", markup.latex(each.table, stem)
         yield f"{stem}.md", markup.markdown(each.table)
+        if each.findings:
+            yield f"{stem}-findings.md", _bullets(each.findings)
         if each.plot:
             yield f"{stem}.pdf", render(each.plot, "pdf")
             yield f"{stem}.svg", render(each.plot, "svg")
     # A figure that leaves the report must not leave these behind.
     notes = [f"Board {name}: {board.meaning}" for name, board in results.manifest.boards.items()]
-    lines = (f"- {markup.markdown_text(note)}\n" for note in [*notes, *caveats(results)])
-    yield "caveats.md", "".join(lines)
+    yield "caveats.md", _bullets([*notes, *caveats(results)])
 
 
 def write_for_paper(results: Results, folder: Path) -> list[Path]:

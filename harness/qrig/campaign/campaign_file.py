@@ -6,12 +6,14 @@ from typing import Annotated, Self
 import pydantic
 from pydantic import AfterValidator, Field
 
+from qrig.campaign import network_checks
 from qrig.common import algorithms, files, sessions
 from qrig.common.budgets import Budget
 from qrig.common.configurations import DEFAULTS, Configuration, combine
 from qrig.common.errors import InputError
 from qrig.common.files import Count, Several, Table
 from qrig.common.names import choose, squash
+from qrig.common.networks import Network
 from qrig.common.paths import CONFIGS
 from qrig.common.saved_text import read_toml
 from qrig.trials import TRIALS
@@ -31,6 +33,7 @@ class Matrix(Table):
     path: Several[Annotated[str, files.one_of(("direct", "mixed"), "path")]] | None = None
     session: Several[Annotated[str, AfterValidator(sessions.session_name)]] = DEFAULTS["session"]
     cipher: Several[Annotated[str, AfterValidator(sessions.cipher_name)]] | None = None
+    network: Several[files.Text] | None = None
     paired: bool = False
 
     @pydantic.model_validator(mode="wrap")
@@ -67,6 +70,28 @@ class Campaign(Table):
     mtu: Annotated[Count, Field(ge=576, le=DEFAULT_MTU)] = DEFAULT_MTU
     matrix: Matrix = Matrix()
     budgets: Annotated[tuple[Budget, ...], Field(max_length=1000), files.OneOrMore] = ()
+    networks: Annotated[
+        dict[Annotated[str, AfterValidator(network_checks.own_name)], Network],
+        Field(max_length=network_checks.MOST_NETWORKS),
+    ] = Field(default_factory=dict)
+    pcap: bool = False
+
+    @property
+    def chosen_networks(self) -> dict[str, Network | None]:
+        """None for the path with no relay."""
+        return network_checks.resolve(self.matrix.network, self.networks)
+
+    @pydantic.model_validator(mode="after")
+    def _suits_its_networks(self) -> Self:
+        relayed = {name: network for name, network in self.chosen_networks.items() if network}
+        for name, network in relayed.items():
+            network_checks.check_time(name, network, self.timeout_s)
+        if self.pcap and not relayed:
+            raise ValueError(
+                "pcap: it is the relay that captures. List a network under [matrix]. An empty "
+                "[networks.NAME] is a relay that changes nothing."
+            )
+        return self
 
     @pydantic.model_validator(mode="before")
     @classmethod
@@ -76,7 +101,9 @@ class Campaign(Table):
             return table
         for key, value in table.items():
             if squash(key) in Matrix.model_fields:
-                raise ValueError(f"{key!r} belongs under [matrix].")
+                is_table = squash(key) == "network" and isinstance(value, dict)
+                hint = " To define one, write [networks.NAME]." * is_table
+                raise ValueError(f"{key!r} belongs under [matrix].{hint}")
             if squash(key) == "matrix" and isinstance(value, dict):
                 for inner in value:
                     if squash(inner) in map(squash, cls.model_fields):

@@ -19,12 +19,14 @@ MOST_SAMPLES = 10_000_000
 
 def _combinations(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
     matrix = campaign.matrix
+    relayed = [name if network else None for name, network in campaign.chosen_networks.items()]
     for (name, board), trial in itertools.product(rig.boards.items(), campaign.trials):
         kind = TRIALS[trial]
         configurations = matrix.configurations() if kind.uses_server else [(None,) * 3]
         paths = (kind.uses_server and matrix.path) or [None]
-        for profile, (kex, sig, verify), (op, size), path in itertools.product(
-            matrix.profile, configurations, kind.variants(campaign), paths
+        networks = relayed if kind.uses_server else [None]
+        for profile, (kex, sig, verify), (op, size), path, network in itertools.product(
+            matrix.profile, configurations, kind.variants(campaign), paths, networks
         ):
             for session, cipher in session_choices(sig, matrix.session, matrix.cipher):
                 yield Cell(
@@ -38,6 +40,7 @@ def _combinations(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
                     op=op,
                     size=size,
                     path=path,
+                    network=network,
                     session=session,
                     cipher=cipher,
                 )

@@ -51,6 +51,8 @@ class ServerSettings(Table):
     claim: Claim | None = None
     coap_port: PortNumber | None = None
     coaps_port: PortNumber | None = None
+    # Where real boards find the relay, if not at the server's own address.
+    relay_bind: Annotated[str, AfterValidator(_ipv4)] | None = None
 
     url: Annotated[Text, AfterValidator(_url)] | None = None
     ca: Location | None = None

@@ -20,6 +20,7 @@ from qrig.cli import (
     import_,
     pki,
     provider,
+    relay,
     report,
     run,
     serve,
@@ -47,6 +48,7 @@ for command in (
     ),
     *(flash.flash, doctor.doctor, simulate.simulate, sources.sources, provider.provider),
     assess.assess,
+    relay.relay,
 ):
     app.command()(command)
 app.command("import")(import_.import_)

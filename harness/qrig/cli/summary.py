@@ -5,6 +5,7 @@ from pathlib import Path
 from qrig.analysis import board_tables, tables
 from qrig.analysis.answer import answers
 from qrig.analysis.caveats import caveats
+from qrig.analysis.networks.crossover import crossover
 from qrig.analysis.results import load_results
 from qrig.analysis.sessions import session_table
 from qrig.cli.tables import print_table
@@ -34,6 +35,8 @@ def print_summary(folder: Path) -> None:
             out.print(" ".join([f"{finding.profile}:", finding.headline, *finding.details]))
         if answer.lead_left:
             out.print(answer.lead_left)
+        if crossing := crossover(results, answer.board):
+            out.print("\n".join(crossing.findings))
     out.print()
     for caveat in caveats(results):
         out.print(caveat, style="yellow")

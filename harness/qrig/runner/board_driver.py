@@ -12,9 +12,9 @@ from qrig.boards.target import Attach, Chip, Device
 from qrig.campaign.plan import Block, Boot
 from qrig.common.contents import Contents
 from qrig.runner.clock_check import check_clock
+from qrig.runner.routes import Route
 from qrig.runner.sampler import Recorder, Sampler
 from qrig.runner.server_checks import prove_reach
-from qrig.runner.service import Service
 from qrig.runner.setup import Setup
 from qrig.trials import TRIALS
 
@@ -35,7 +35,7 @@ class BoardDriver:
         self._faults_in_a_row = 0
         self._has_joined = False
         self._clocks_checked: set[Contents] = set()
-        self._ports_reached: set[int] = set()
+        self._ways_proved: set[tuple[int, bool]] = set()  # a port, and whether by the relay
         self.device: Device | None = None
         self.faults: list[str] = []
         self.given_up: str | None = None
@@ -64,7 +64,7 @@ class BoardDriver:
         _log.warning("%s", self.given_up)
         self.release()
 
-    def run(self, boot: Boot, service: Service | None, record: Recorder) -> None:
+    def run(self, boot: Boot, route: Route | None, record: Recorder) -> None:
         """Boots the image, again after every fault, until its blocks are done."""
         work = deque((block, deque(block.iterations)) for block in boot.blocks)
         image = self._setup.firmware[self.name, boot.contents]
@@ -74,7 +74,7 @@ class BoardDriver:
             try:
                 assert self.device
                 with self.device.boot(image) as agent:
-                    self._run_boot(agent, boot.contents, work, service, record)
+                    self._run_boot(agent, boot.contents, work, route, record)
             except BoardFaultError as fault:
                 self._note(fault)
             except BoardUnusableError as error:
@@ -85,7 +85,7 @@ class BoardDriver:
         agent: Agent,
         image: Contents,
         work: deque[tuple[Block, deque[int]]],
-        service: Service | None,
+        route: Route | None,
         record: Recorder,
     ) -> None:
         kind = self._board.kind
@@ -99,7 +99,7 @@ class BoardDriver:
             check_clock(agent)
             self._clocks_checked.add(image)
         sampler = Sampler(
-            *(agent, self._board, service, record),
+            *(agent, self._board, route, record),
             boot=self._boot_number,
             image=image,
             timeout_s=self._setup.campaign.timeout_s,
@@ -107,10 +107,12 @@ class BoardDriver:
         sampler.bring_link_up()
         self._has_joined = True
         for cell in (block.cell for block, _ in work if TRIALS[block.cell.trial].uses_server):
-            assert service
-            if service.port_for(cell) not in self._ports_reached:
-                prove_reach(agent, service, cell, sampler.link)
-                self._ports_reached.add(service.port_for(cell))
+            assert route
+            way = route.service.port_for(cell), cell.network is not None
+            if way not in self._ways_proved:
+                route.clear(cell)
+                prove_reach(agent, route.entrance(cell), cell, sampler.link)
+                self._ways_proved.add(way)
         try:
             while work:
                 sampler.run_block(*work[0])

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 
 from qrig.boards.target import Attach
 from qrig.campaign.plan import Boot, plan
@@ -15,6 +16,7 @@ from qrig.common.names import file_name
 from qrig.runner.board_driver import BoardDriver
 from qrig.runner.progress import Progress, Tracker
 from qrig.runner.provenance import image_records
+from qrig.runner.routes import Route, relay_address, relayed
 from qrig.runner.server_checks import check_running_server
 from qrig.runner.service import Service
 from qrig.runner.setup import Setup
@@ -76,12 +78,16 @@ class _Execution:
         self._drivers: dict[str, BoardDriver] = {}
         self._recording = threading.Lock()
 
+    def _log_stem(self, board: str) -> Path:
+        number = list(self._setup.rig.boards).index(board) + 1
+        return self._run.logs / f"board-{number}-{file_name(board)}"
+
     def _attach(self, stack: contextlib.ExitStack) -> None:
         """Before the builds, so that a missing board is named in seconds and not in minutes."""
         busy = {cell.board for cell in self._remaining}
-        for number, name in enumerate(self._setup.rig.boards, 1):
+        for name in self._setup.rig.boards:
             if name in busy:
-                path = self._run.logs / f"board-{number}-{file_name(name)}.log"
+                path = self._log_stem(name).with_suffix(".log")
                 log = stack.enter_context(path.open("ab", buffering=0))
                 self._drivers[name] = BoardDriver(name, self._setup, log, self._history.boots[name])
                 stack.callback(self._drivers[name].release)
@@ -102,6 +108,15 @@ class _Execution:
             with (self._run.logs / "server-check.log").open("ab", buffering=0) as log:
                 check_running_server(service, list(self._remaining), log)
         return service
+
+    def _route(self, stack: contextlib.ExitStack, board: str, service: Service) -> Route:
+        if not any(cell.network for cell in self._remaining if cell.board == board):
+            return Route(service)
+        address, manifest = relay_address(self._setup.rig, board), self._run.manifest
+        pcap_stem = self._log_stem(board) if self._setup.campaign.pcap else None
+        return stack.enter_context(
+            relayed(service, address, manifest.networks, manifest.seed, pcap_stem)
+        )
 
     def _note_the_start(
         self, service: Service | None, together: Collection[str], manifest: Manifest
@@ -126,7 +141,7 @@ class _Execution:
             record.flashes += driver.device.flashes if driver.device else 0
             record.given_up = driver.given_up
 
-    def _take_turns(self, boots: list[Boot], service: Service | None, tracker: Tracker) -> None:
+    def _take_turns(self, boots: list[Boot], routes: Mapping[str, Route], tracker: Tracker) -> None:
         def record(cell: Cell, sample: Sample, is_warmup: bool) -> None:
             with self._recording:
                 append_sample(self._run.warmups if is_warmup else self._run.samples, sample)
@@ -135,7 +150,7 @@ class _Execution:
 
         for boot in boots:
             driver = self._drivers[boot.board]
-            driver.run(boot, service, record)
+            driver.run(boot, routes.get(boot.board), record)
             if driver.given_up:
                 with self._recording:
                     tracker.give_up(driver.name)
@@ -150,6 +165,7 @@ class _Execution:
                 return
             self._setup.build(ready)
             service = self._serve(stack)
+            routes = {name: self._route(stack, name, service) for name in ready} if service else {}
             together = [name for name in ready if self._setup.rig.boards[name].kind.standalone]
             self._run.update_manifest(partial(self._note_the_start, service, together))
 
@@ -163,7 +179,7 @@ class _Execution:
 
             def lane(boards: Collection[str]) -> Callable[[], None]:
                 own = [boot for boot in boots if boot.board in boards]
-                return partial(self._take_turns, own, service, tracker)
+                return partial(self._take_turns, own, routes, tracker)
 
             threads.side_by_side([lane([name]) for name in together])
             # The rest are programs on this machine, and would disturb each other's times.

@@ -74,6 +74,7 @@ def new_manifest(setup: Setup, seed: int, only: str | None) -> Manifest:
             for source in sources.SOURCES
         },
         cells=list(setup.cells),
+        networks=setup.networks,
     )
 
 

@@ -13,7 +13,8 @@ from qrig.campaign.plan import Block
 from qrig.campaign.rig_file import Board
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents
-from qrig.runner.service import Service
+from qrig.common.sessions import RESUMED
+from qrig.runner.routes import Route
 from qrig.store.samples import Sample
 from qrig.trials import TRIALS, outcome
 
@@ -29,7 +30,7 @@ class Sampler:
         self,
         agent: Agent,
         board: Board,
-        service: Service | None,
+        route: Route | None,
         record: Recorder,
         *,
         boot: int,
@@ -38,7 +39,7 @@ class Sampler:
     ) -> None:
         self._agent = agent
         self._board = board
-        self._service = service
+        self._route = route
         self._record = record
         self._boot = boot
         self._image = image
@@ -68,8 +69,9 @@ class Sampler:
         self._disturbances.clear()
         self._agent.ran_out_of_memory = False
         if trial.uses_server:
-            assert self._service is not None
-            self._service.point(self._agent, block.cell, block.index, self._timeout_s)
+            assert self._route is not None
+            entrance = self._route.entrance(block.cell)
+            entrance.point(self._agent, block.cell, block.index, self._timeout_s)
         for warmup in range(trial.warmups):
             self._attempt(block, warmup, is_warmup=True)
         while iterations:
@@ -79,10 +81,12 @@ class Sampler:
 
     def _measure(self, cell: Cell) -> dict[str, Any]:
         arguments = {key: value for key in ("op", "size") if (value := getattr(cell, key))}
-        # A trial may connect and then fetch, and each has the whole timeout.
+        # A trial may connect and then fetch, and each has the whole timeout. To resume, it may
+        # first have to do both for a ticket.
+        waits = 4 if cell.session == RESUMED else 2
         return outcome.columns(
             cell,
-            self._agent.ask(cell.trial, arguments, 2 * self._timeout_s + _SLACK_SECONDS),
+            self._agent.ask(cell.trial, arguments, waits * self._timeout_s + _SLACK_SECONDS),
             cost=self._board.kind.cost,
             aes_hardening=self._agent.greeting["aes_hardening"] == "1",
         )
@@ -95,6 +99,8 @@ class Sampler:
     def _attempt(self, block: Block, iteration: int, *, is_warmup: bool) -> None:
         """Records a sample whatever happens, then raises if the board or the server is gone."""
         cell, link = block.cell, self.link
+        if self._route:
+            self._route.begin(cell, f"{block.index}/{iteration}" + "/warm-up" * is_warmup)
         began, fault = time.monotonic(), None
         try:
             result = self._measure(cell)
@@ -103,6 +109,8 @@ class Sampler:
         failed = result["status"] != "ok"
         if failed:
             result["failed_after_us"] = round((time.monotonic() - began) * 1e6)
+        if self._route:
+            result |= self._route.columns(cell)
         if link:
             result |= {key: getattr(link, key) for key in ("rssi_dbm", "channel", "power_save")}
         try:
@@ -123,7 +131,7 @@ class Sampler:
                 "timestamp": timestamp,
             }
             self._record(cell, sample, is_warmup)
-        if failed and self._service:
-            self._service.check()
+        if failed and self._route:
+            self._route.service.check()
         if fault:
             raise fault

@@ -47,8 +47,9 @@ def prove_reach(agent: Agent, service: Service, cell: Cell, link: Link | None) -
             return
     service.check()
     origin = f" from its address {link.address}" if link else ""
+    way = "through the relay at" if cell.network else "at"
     raise BoardUnusableError(
-        f"it cannot reach the server at {service.address}, UDP port {service.port_for(cell)},"
+        f"it cannot reach the server {way} {service.address}, UDP port {service.port_for(cell)},"
         f"{origin} ({reply['status']}). Check [server] in the rig file, any firewall, and that "
         "the access point lets its clients talk to others"
     )

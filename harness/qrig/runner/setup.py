@@ -15,8 +15,9 @@ from qrig.campaign.server_settings import ORIGINAL_API
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents
 from qrig.common.errors import InputError
+from qrig.common.networks import Network
 from qrig.common.sessions import PINNED
-from qrig.runner import service
+from qrig.runner import routes, service
 from qrig.trials import TRIALS
 
 
@@ -78,6 +79,8 @@ class Setup:
             service.check_reachable(self.rig)
             if self.rig.server.url:
                 self._running_elsewhere()
+        for board in dict.fromkeys(cell.board for cell in self.cells if cell.network):
+            routes.relay_address(self.rig, board)
 
     def _running_elsewhere(self) -> service.Service:
         checked = [(cell.sig, cell.session) for cell in self.cells if cell.sig and cell.verify]
@@ -90,6 +93,11 @@ class Setup:
     @property
     def _sigs(self) -> set[str]:
         return {cell.sig for cell in self.cells if cell.sig}
+
+    @property
+    def networks(self) -> dict[str, Network]:
+        used, chosen = {cell.network for cell in self.cells}, self.campaign.chosen_networks
+        return {name: network for name, network in chosen.items() if network and name in used}
 
     @property
     def rounds(self) -> int:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents
+from qrig.common.networks import Network
 
 FORMAT = 1
 
@@ -99,6 +100,7 @@ class Manifest(_Record):
     server: ServerRecord | None  # None if no trial uses one
     libraries: dict[str, LibraryRecord]
     cells: list[Cell]
+    networks: dict[str, Network] = {}  # what the relay imitated
     imports: list[ImportRecord] = []  # empty if qrig measured this run
 
     @property

@@ -20,6 +20,7 @@ Sample = dict[str, Any]
 METRICS = (
     *("time_us", "instructions", "heap_peak", "stack_peak", "tx_bytes", "rx_bytes"),
     *("tx_datagrams", "rx_datagrams", "retransmissions", "heap_needed", "credited_bits"),
+    *("relay_lost", "relay_late_us"),
     *("first_response_time_us", "first_response_instructions"),
     *("first_response_tx_bytes", "first_response_rx_bytes"),
     *("first_response_tx_datagrams", "first_response_rx_datagrams"),

@@ -10,7 +10,16 @@ from qrig.common.cell import CONDITIONS
 
 Facts = Iterator[tuple[str, object]]
 # These only choose or judge cells.
-_IGNORED = ("description", "matrix", "trials", "budgets", "pool_sizes", "format")
+_IGNORED = (
+    "description",
+    "matrix",
+    "trials",
+    "budgets",
+    "pool_sizes",
+    "format",
+    "networks",
+    "pcap",
+)
 
 
 def _all(values: Iterable[object]) -> str | None:
@@ -23,6 +32,8 @@ def _of_run(side: Side) -> Facts:
     for key, value in manifest.campaign.items():
         if key not in _IGNORED:
             yield f"campaign: {key}", value
+    for name, network in manifest.networks.items():
+        yield f"network {name}", network.model_dump(exclude_defaults=True) or "unimpaired"
     for name, library in manifest.libraries.items():
         yield name, f"{library.version} ({library.sha256[:8]})"
         yield f"{name}: patches", _all(library.patches)

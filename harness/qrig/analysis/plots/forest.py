@@ -14,7 +14,7 @@ from qrig.analysis.statistics.quantity import Interval, Quantity
 
 PUBLISHED = "published"
 Style = tuple[str, str]  # colour and marker
-_STYLES = ((canvas.BLUE, "o"), (canvas.VERMILION, "s"), (canvas.GREEN, "^"), (canvas.PURPLE, "v"))
+STYLES = ((canvas.BLUE, "o"), (canvas.VERMILION, "s"), (canvas.GREEN, "^"), (canvas.PURPLE, "v"))
 # One hopeless interval must not squeeze every other row into a line.
 _MOST_REACH = 3
 
@@ -79,7 +79,7 @@ class Forest:
     def draw(self) -> Figure:
         figure, column = canvas.stacked(self.title, [(p.heading, p.inches) for p in self.panels])
         points = [point for panel in self.panels for point in panel.points]
-        fixed, spare = {PUBLISHED: ("black", "D"), **self.styles}, itertools.cycle(_STYLES)
+        fixed, spare = {PUBLISHED: ("black", "D"), **self.styles}, itertools.cycle(STYLES)
         styles = {
             series: fixed.get(series) or next(spare)
             for series in dict.fromkeys(point.series for point in points)

@@ -1,0 +1,1 @@
+"""A seeded UDP relay that imitates a network, and needs no privileges."""
