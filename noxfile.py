@@ -90,6 +90,13 @@ def report_speed(session: nox.Session) -> None:
 
 
 @nox.session
+def lossy_path(session: nox.Session) -> None:
+    """Check handshakes on a lossy path, and the harness's own cost, against their targets."""
+    session.install("-e", ".")
+    session.run("python", "-m", "benchmarks.lossy_path", *session.posargs)
+
+
+@nox.session
 def interop(session: nox.Session) -> None:
     """Build OpenSSL 4.1, and test its DTLS 1.3 client against the server."""
     session.install("-e", ".[dev]")

@@ -75,10 +75,9 @@ def _mark(bout: Bout | None) -> Mark | None:
     sides = bout.quantum, bout.classical
     completed = " v. ".join(f"{side.valid}/{side.taken}" for side in sides)
     remark = f"completed\n{completed}" * any(side.failed for side in sides)
-    ratio = bout.ratio
-    return Mark(
-        *((ratio.value, ratio.interval()) if ratio else (None, None)), bout.is_decided, remark
-    )
+    if bout.ratio is None:
+        return Mark(None, None, bout.is_decided, remark)
+    return Mark(bout.ratio.value, bout.ratio.interval(), bout.is_decided, remark)
 
 
 def _panel(
