@@ -53,6 +53,11 @@ def columns(
         elif key.endswith("time_ns"):
             if cost == "time_us":
                 sample[key.removesuffix("time_ns") + cost] = int(value) / 1000
+        elif key == "waiting_ns":
+            # A cell with no key exchange, not even "none", has no server to wait for.
+            if cost == "time_us" and cell.kex:
+                sample["waiting_us"] = int(value) / 1000
+                sample["computing_us"] = (int(reply["time_ns"]) - int(value)) / 1000
         elif key != "detail" and (cost == "instructions" or not key.endswith("instructions")):
             sample[key] = int(value)
     if sample.get("cipher", "").startswith("aes"):

@@ -40,6 +40,8 @@ STACK_WALKER static size_t stack_used(void)
 
 void qr_meter_start(qr_reading *start)
 {
+    /* A board that counts instructions stands still while it waits. */
+    qr_traffic_times_waits = qr_port_instructions() == 0;
     qr_heap.peak = qr_heap.live;
     qr_port_take_heap_needed();
     paint_stack();
@@ -87,6 +89,8 @@ void qr_meter_report_cost(qr_reply *reply, const char *prefix, const qr_reading 
     report(reply, prefix, "time_ns", to->ns - from->ns);
     if (to->instructions != 0) {
         report(reply, prefix, "instructions", to->instructions - from->instructions);
+    } else if (prefix[0] == '\0') {
+        report(reply, "", "waiting_ns", to->traffic.waiting_ns - from->traffic.waiting_ns);
     }
 }
 

@@ -17,7 +17,7 @@ void qr_meter_read(qr_reading *reading);
 /* Call these straight after the last reading, before anything else uses the stack or the heap. */
 void qr_meter_report_stack(qr_reply *reply);
 void qr_meter_report_heap(qr_reply *reply);
-/* The prefix tells a trial's spans apart. */
+/* The prefix tells a trial's spans apart. Only the main span, which has none, reports waiting. */
 void qr_meter_report_cost(qr_reply *reply, const char *prefix, const qr_reading *from,
                           const qr_reading *to);
 void qr_meter_report_traffic(qr_reply *reply, const char *prefix, const qr_reading *from,

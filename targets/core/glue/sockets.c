@@ -7,6 +7,7 @@
 #include "traffic.h"
 
 qr_traffic_totals qr_traffic;
+bool qr_traffic_times_waits;
 
 enum { DTLS_ACK_RECORD = 26 };
 
@@ -79,6 +80,16 @@ ssize_t recv(int descriptor, void *buffer, size_t capacity, int flags)
     return received;
 }
 
+/* Not inlined, or select would save registers for it even where waits are not timed. */
+__attribute__((noinline)) static bool timed_wait(uint32_t timeout_ms)
+{
+    uint64_t began = qr_port_now_ns();
+    bool is_ready = qr_port_udp_wait(timeout_ms);
+
+    qr_traffic.waiting_ns += qr_port_now_ns() - began;
+    return is_ready;
+}
+
 int select(int count, fd_set *readable, fd_set *writable, fd_set *failed, struct timeval *timeout)
 {
     (void)count;
@@ -90,7 +101,9 @@ int select(int count, fd_set *readable, fd_set *writable, fd_set *failed, struct
         return fail(QR_PORT_FAILED);
     }
     uint32_t timeout_ms = (uint32_t)timeout->tv_sec * 1000 + (uint32_t)timeout->tv_usec / 1000;
-    *readable = *readable && qr_port_udp_wait(timeout_ms);
+    if (*readable) {
+        *readable = qr_traffic_times_waits ? timed_wait(timeout_ms) : qr_port_udp_wait(timeout_ms);
+    }
     return *readable;
 }
 

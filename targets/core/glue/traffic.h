@@ -1,8 +1,12 @@
 #ifndef QRIG_TRAFFIC_H
 #define QRIG_TRAFFIC_H
 
-/* Running totals of UDP payload through the client's socket. They wrap: take differences. */
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Running totals for the client's socket, in UDP payload. They wrap: take differences. */
 typedef struct {
+    uint64_t waiting_ns; /* inside qr_port_udp_wait */
     unsigned tx_bytes;
     unsigned rx_bytes;
     unsigned tx_datagrams;
@@ -11,6 +15,8 @@ typedef struct {
 } qr_traffic_totals;
 
 extern qr_traffic_totals qr_traffic;
+/* Off until the meter wants waiting_ns, so that nothing else pays for reading the clock. */
+extern bool qr_traffic_times_waits;
 
 /* A timer has expired: what is sent before the next wait is a retransmission. It may be nothing. */
 void qr_traffic_note_timeout(void);
