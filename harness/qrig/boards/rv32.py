@@ -7,7 +7,7 @@ from qrig.boards.local import LocalTarget
 from qrig.boards.rv32_bridge import Bridge
 from qrig.build import tools
 from qrig.build.images import Toolchain
-from qrig.common.processes import Child
+from qrig.common.processes import Child, Command
 
 _QEMU_OPTIONS = (
     *("-machine", "virt", "-m", "32M", "-bios", "none", "-nodefaults", "-display", "none"),
@@ -17,9 +17,14 @@ _QEMU_OPTIONS = (
 )
 
 
+def command(program: Path) -> Command:
+    """Runs the image, with the bridge on standard input and output."""
+    return [tools.QEMU.program, *_QEMU_OPTIONS, "-kernel", program]
+
+
 def _boot(program: Path, heap: int | None, log: IO[bytes]) -> Bridge:
     assert heap is not None
-    return Bridge(Child([tools.QEMU.program, *_QEMU_OPTIONS, "-kernel", program], log), heap)
+    return Bridge(Child(command(program), log), heap)
 
 
 TARGET = LocalTarget(

@@ -24,6 +24,13 @@ class Sizes(NamedTuple):
     ram_bytes: int
 
 
+class Function(NamedTuple):
+    name: str
+    start: int
+    size: int
+    file: str  # known only if the function is static
+
+
 @contextlib.contextmanager
 def _opened(path: Path) -> Iterator[ELFFile]:
     try:
@@ -61,14 +68,26 @@ def is_xtensa(path: Path) -> bool:
         return bool(elf["e_machine"] == "EM_XTENSA")
 
 
-def functions_at(path: Path, addresses: Iterable[int]) -> dict[int, str]:
-    """Leaves out the addresses that are in no function."""
-    wanted = set(addresses)
-    names: dict[int, str] = {}
+def functions(path: Path) -> list[Function]:
+    found, file = [], ""
     with _opened(path) as elf:
         table = elf.get_section_by_name(".symtab")
         for symbol in table.iter_symbols() if isinstance(table, SymbolTableSection) else ():
-            if symbol["st_info"]["type"] == "STT_FUNC":
-                start = symbol["st_value"]
-                names |= {at: symbol.name for at in wanted if 0 <= at - start < symbol["st_size"]}
-    return names
+            kind, is_static = symbol["st_info"]["type"], symbol["st_info"]["bind"] == "STB_LOCAL"
+            if kind == "STT_FILE":
+                file = symbol.name
+            elif kind == "STT_FUNC":
+                start, size = symbol["st_value"], symbol["st_size"]
+                found.append(Function(symbol.name, start, size, file if is_static else ""))
+    return found
+
+
+def functions_at(path: Path, addresses: Iterable[int]) -> dict[int, str]:
+    """Leaves out the addresses that are in no function."""
+    wanted = set(addresses)
+    return {
+        at: each.name
+        for each in functions(path)
+        for at in wanted
+        if 0 <= at - each.start < each.size
+    }

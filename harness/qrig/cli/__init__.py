@@ -19,6 +19,7 @@ from qrig.cli import (
     flash,
     import_,
     pki,
+    profile,
     provider,
     report,
     run,
@@ -47,6 +48,7 @@ for command in (
     ),
     *(flash.flash, doctor.doctor, simulate.simulate, sources.sources, provider.provider),
     assess.assess,
+    profile.profile,
 ):
     app.command()(command)
 app.command("import")(import_.import_)

@@ -1,0 +1,55 @@
+"""Profiling one sample on the emulated board."""
+
+import contextlib
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from qrig.assess.folder import reserved
+from qrig.boards import rv32
+from qrig.campaign import cells
+from qrig.campaign.campaign_file import Campaign
+from qrig.campaign.rig_file import Rig
+from qrig.common import files
+from qrig.common.errors import InputError
+from qrig.common.names import choose
+from qrig.profiling.files import save
+from qrig.profiling.profile import Profile, profile_of
+from qrig.profiling.recording import record
+from qrig.runner.setup import Setup
+from qrig.store.run_folder import new_folder
+
+_TRIALS = ("handshake", "request", "refill")
+
+
+def _setup(trial: str, matrix: Mapping[str, object]) -> Setup:
+    try:
+        trial = choose(trial, _TRIALS, "trial")
+    except ValueError as error:
+        raise InputError(f"--trial: {error}") from None
+    settings = {"name": "profile", "trials": trial, "iterations": 1, "matrix": dict(matrix)}
+    campaign = files.validate(Campaign, settings, "the options")
+    rig = Rig().select([rv32.TARGET.name])
+    return Setup(campaign, rig, cells.expand(campaign, rig))
+
+
+def _measure(setup: Setup) -> Profile:
+    (cell,) = setup.cells
+    setup.build([cell.board])
+    with (
+        tempfile.TemporaryDirectory(prefix="qrig-profile-") as logs,
+        Path(logs, "board.log").open("wb", buffering=0) as log,
+        setup.serve(Path(logs, "server.log")) as service,
+    ):
+        recording, sample = record(setup, cell, service, log)
+    return profile_of(recording, cell, sample)
+
+
+def profile(trial: str, matrix: Mapping[str, object], out: Path | None) -> tuple[Profile, Path]:
+    """`matrix` is a campaign's, with one value for each key. Also returns the files' folder."""
+    setup = _setup(trial, matrix)
+    with reserved(out, "profile") if out else contextlib.nullcontext():
+        found = _measure(setup)
+        folder = out or new_folder(f"profile-{found.cell.configuration}")
+        save(found, folder)
+    return found, folder

@@ -1,0 +1,42 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from qrig.cli import terminal
+from qrig.cli.tables import print_table
+
+
+def profile(
+    *,
+    kex: Annotated[str, typer.Option(metavar="NAME", help="The key exchange.")] = "ml-kem-512",
+    sig: Annotated[str, typer.Option(metavar="NAME", help="The signature.")] = "ml-dsa-44",
+    verify: Annotated[bool, typer.Option(help="Check the server's certificate.")] = True,
+    build: Annotated[
+        str, typer.Option("--profile", metavar="NAME", help="The build: fast or paper.")
+    ] = "fast",
+    trial: Annotated[
+        str, typer.Option(metavar="NAME", help="handshake, request or refill.")
+    ] = "handshake",
+    top: Annotated[
+        int, typer.Option(metavar="N", min=1, help="How many functions to list in the terminal.")
+    ] = 15,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A new folder. Default: one under results/.")
+    ] = None,
+) -> None:
+    """Show where a handshake's instructions and heap go, on the emulated board."""
+    # Late, so that other commands do not wait for the plotting library.
+    from qrig.api import profiling
+    from qrig.profiling import files, tables
+
+    matrix = {"kex": kex, "sig": sig, "verify": verify, "profile": build}
+    with terminal.err.status("Profiling"):
+        found, folder = profiling.profile(trial, matrix, out)
+    terminal.out.print(f"{tables.ORIGIN}: {tables.subject(found)}", style="bold", soft_wrap=True)
+    terminal.out.print(" ".join(tables.remarks(found)), soft_wrap=True)
+    print_table(tables.phase_table(found))
+    print_table(tables.function_table(found, top))
+    print_table(tables.holding_table(found, top))
+    print_table(tables.check_table(found))
+    terminal.out.print(f"\nPage: {folder / files.PAGE}", soft_wrap=True)

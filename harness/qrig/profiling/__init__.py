@@ -1,0 +1,1 @@
+"""Where a trial's instructions and heap go on the emulated board."""
