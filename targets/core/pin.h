@@ -2,6 +2,7 @@
 #ifndef QRIG_PIN_H
 #define QRIG_PIN_H
 
+#include <stdint.h>
 #include <wolfssl/options.h>
 #include <wolfssl/ssl.h>
 
