@@ -9,6 +9,9 @@
 qr_traffic_totals qr_traffic;
 bool qr_traffic_times_waits;
 
+/* Or the callers would save registers for the timing even where it is off. */
+#define NOT_INLINED __attribute__((noinline))
+
 enum { DTLS_ACK_RECORD = 26 };
 
 static bool in_use, timed_out;
@@ -47,9 +50,20 @@ int connect(int descriptor, const struct sockaddr *peer, socklen_t size)
     return qr_port_udp_open(&endpoint) ? 0 : fail(QR_PORT_FAILED);
 }
 
+/* Sending counts as waiting: a server on the same machine can do all its work inside the call. */
+NOT_INLINED static int timed_send(const void *datagram, size_t length)
+{
+    uint64_t began = qr_port_now_ns();
+    int sent = qr_port_udp_send(datagram, length);
+
+    qr_traffic.waiting_ns += qr_port_now_ns() - began;
+    return sent;
+}
+
 ssize_t send(int descriptor, const void *datagram, size_t length, int flags)
 {
-    int sent = qr_port_udp_send(datagram, length);
+    int sent =
+        qr_traffic_times_waits ? timed_send(datagram, length) : qr_port_udp_send(datagram, length);
     (void)descriptor;
     (void)flags;
 
@@ -80,8 +94,7 @@ ssize_t recv(int descriptor, void *buffer, size_t capacity, int flags)
     return received;
 }
 
-/* Not inlined, or select would save registers for it even where waits are not timed. */
-__attribute__((noinline)) static bool timed_wait(uint32_t timeout_ms)
+NOT_INLINED static bool timed_wait(uint32_t timeout_ms)
 {
     uint64_t began = qr_port_now_ns();
     bool is_ready = qr_port_udp_wait(timeout_ms);

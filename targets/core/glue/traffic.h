@@ -6,7 +6,7 @@
 
 /* Running totals for the client's socket, in UDP payload. They wrap: take differences. */
 typedef struct {
-    uint64_t waiting_ns; /* inside qr_port_udp_wait */
+    uint64_t waiting_ns; /* inside qr_port_udp_send and qr_port_udp_wait */
     unsigned tx_bytes;
     unsigned rx_bytes;
     unsigned tx_datagrams;
