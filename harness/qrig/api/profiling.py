@@ -1,7 +1,5 @@
 """Profiling one sample on the emulated board."""
 
-import contextlib
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,7 +9,7 @@ from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
 from qrig.common import files
-from qrig.common.errors import InputError
+from qrig.common.errors import InputError, QrigError
 from qrig.common.names import choose
 from qrig.profiling.files import save
 from qrig.profiling.profile import Profile, profile_of
@@ -33,23 +31,27 @@ def _setup(trial: str, matrix: Mapping[str, object]) -> Setup:
     return Setup(campaign, rig, cells.expand(campaign, rig))
 
 
-def _measure(setup: Setup) -> Profile:
+def _measure(setup: Setup, logs: Path) -> Profile:
     (cell,) = setup.cells
     setup.build([cell.board])
-    with (
-        tempfile.TemporaryDirectory(prefix="qrig-profile-") as logs,
-        Path(logs, "board.log").open("wb", buffering=0) as log,
-        setup.serve(Path(logs, "server.log")) as service,
-    ):
-        recording, sample = record(setup, cell, service, log)
+    logs.mkdir()
+    try:
+        with (
+            (logs / "board.log").open("xb", buffering=0) as log,
+            setup.serve(logs / "server.log") as service,
+        ):
+            recording, sample = record(setup, cell, service, log)
+    except QrigError as error:
+        error.add_note(f"The logs are in {logs}")
+        raise
     return profile_of(recording, cell, sample)
 
 
 def profile(trial: str, matrix: Mapping[str, object], out: Path | None) -> tuple[Profile, Path]:
     """`matrix` is a campaign's, with one value for each key. Also returns the files' folder."""
     setup = _setup(trial, matrix)
-    with reserved(out, "profile") if out else contextlib.nullcontext():
-        found = _measure(setup)
-        folder = out or new_folder(f"profile-{found.cell.configuration}")
+    name = f"profile-{setup.cells[0].configuration}"
+    with reserved(out or new_folder(name), name) as folder:
+        found = _measure(setup, folder / "logs")
         save(found, folder)
     return found, folder
