@@ -21,6 +21,7 @@ from qrig.cli import (
     pki,
     profile,
     provider,
+    relay,
     report,
     run,
     serve,
@@ -48,6 +49,7 @@ for command in (
     ),
     *(flash.flash, doctor.doctor, simulate.simulate, sources.sources, provider.provider),
     assess.assess,
+    relay.relay,
     profile.profile,
 ):
     app.command()(command)

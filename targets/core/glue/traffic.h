@@ -21,4 +21,7 @@ extern bool qr_traffic_times_waits;
 /* A timer has expired: what is sent before the next wait is a retransmission. It may be nothing. */
 void qr_traffic_note_timeout(void);
 
+/* When the last datagram was read, in the fast profile. */
+extern uint64_t qr_traffic_arrived_ns;
+
 #endif
