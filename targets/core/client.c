@@ -122,7 +122,21 @@ static qr_status finish(qr_client *client, uint64_t deadline)
 
 static int random_for_coap(void *out, size_t length)
 {
-    /* Message ids, tokens and jitter: plain CoAP must work before the pool is seeded. */
+#ifdef QR_PROFILE_FAST
+    /* Every request takes one byte for its timer's jitter. That is no secret, and an extraction
+     * costs the same for one byte as for all of these. */
+    static uint8_t jitter[32];
+    static size_t left;
+
+    if (length == 1) {
+        if (left == 0) {
+            qr_entropy_get_best_effort(jitter, left = sizeof jitter);
+        }
+        *(uint8_t *)out = jitter[--left];
+        return 1;
+    }
+#endif
+    /* Message ids and tokens: plain CoAP must work before the pool is seeded. */
     qr_entropy_get_best_effort(out, length);
     return 1;
 }

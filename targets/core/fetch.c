@@ -16,6 +16,18 @@ static bool add_text(coap_pdu_t *request, coap_option_num_t option, const char *
     return coap_add_option(request, option, strlen(text), (const uint8_t *)text) != 0;
 }
 
+/* snprintf would be a twentieth of a whole request. */
+static bool add_size(coap_pdu_t *request, size_t length)
+{
+    _Static_assert(QR_FETCH_MIN >= 10 && QR_FETCH_MAX <= 999, "two or three digits");
+    char query[sizeof QR_SIZE_QUERY + 3] = QR_SIZE_QUERY, *end = query + sizeof QR_SIZE_QUERY - 1;
+
+    for (size_t place = length < 100 ? 10 : 100; place != 0; place /= 10) {
+        *end++ = (char)('0' + length / place % 10);
+    }
+    return add_text(request, COAP_OPTION_URI_QUERY, query);
+}
+
 /* Without it the server would send a large reply in blocks. */
 static bool add_padding(coap_pdu_t *request, size_t length)
 {
@@ -29,14 +41,11 @@ static bool add_padding(coap_pdu_t *request, size_t length)
 bool qr_fetch_add_options(coap_pdu_t *request, const qr_client_config *config, size_t length,
                           bool is_plain)
 {
-    char query[sizeof QR_SIZE_QUERY + 10];
-
     if (config->is_original_server) {
         return add_text(request, COAP_OPTION_PROXY_URI, QR_ORIGINAL_ORIGIN "/random_number/8");
     }
-    snprintf(query, sizeof query, QR_SIZE_QUERY "%u", (unsigned)length);
     return add_text(request, COAP_OPTION_URI_PATH, QR_ENTROPY_PATH) &&
-           add_text(request, COAP_OPTION_URI_QUERY, query) &&
+           add_size(request, length) &&
            (!config->is_mixed_path || add_text(request, COAP_OPTION_URI_QUERY, QR_MIXED_QUERY)) &&
            (!is_plain || add_padding(request, length));
 }

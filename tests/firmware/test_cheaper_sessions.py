@@ -9,6 +9,9 @@ from qrig.services import pki as pki_folder
 from qrig.services.server import running_server
 from support import c_programs
 from support.board import TARGETS, dated_pki
+from qrig.common.networks import Network
+from qrig.services.relay.control import running_relay
+from support.service import metrics
 from support.udp import relay, unused_port
 
 PAIRS = [("ml-kem-512", "ml-dsa-44"), ("ml-kem-1024", "ml-dsa-87"), ("p256", "ecdsa-p256")]
@@ -174,3 +177,26 @@ def test_an_unverified_session_is_never_resumed(boot, server):
     board = boot()
     board.configure(server.coaps_port, session="resumed")
     assert board.run("handshake")["status"] == "bad-argument"
+
+
+@pytest.mark.parametrize("workers", [1, 4])
+def test_a_session_survives_changes_of_address(boot, serve, pki, workers):
+    server, board = serve(workers=workers), boot()
+    with running_relay() as nat:
+        nat.lead_to(("127.0.0.1", server.coaps_port), Network())
+        board.trust(pki, nat.port, wait=5)
+        for _ in range(12):
+            reply = board.run("request")
+            assert (reply["status"], reply["retransmissions"]) == ("ok", 0)
+            nat.rebind()
+    assert metrics(server)["qrig_dtls_handshakes_total"] == 1
+
+
+def test_without_a_connection_id_it_does_not(boot, server, pki):
+    board = boot("host", "paper")
+    with running_relay() as nat:
+        nat.lead_to(("127.0.0.1", server.coaps_port), Network())
+        board.trust(pki, nat.port, wait=3)
+        assert board.run("request")["status"] == "ok"
+        nat.rebind()
+        assert board.run("request")["status"] == "timeout"
