@@ -121,6 +121,14 @@ def test_no_cryptography_passes_for_framing(tmp_path, matrix):
         assert counts[phase] > 150_000
 
 
+def test_a_resumed_session_checks_no_certificate(tmp_path):
+    done = qrig("profile", "--session", "resumed", "--cipher", "aes", "--out", tmp_path)
+    assert done.stdout.splitlines()[0].endswith("resumed session, AES-128-GCM")
+    phases = {row["phase"] for row in rows((tmp_path / "phases.csv").read_text())}
+    assert {each.value for each in Phase} - phases == {"Certificate chain", "Handshake signature"}
+    assert "wc_AesGcmDecrypt" in (tmp_path / "functions.csv").read_text()
+
+
 def test_a_refill_holds_the_heap_of_the_handshake_before_it(tmp_path):
     profile = profile_of(*recorded(tmp_path, "refill", kex="ml-kem-512", sig="ml-dsa-44"))
     assert all(check.profiled == check.reported for check in profile.checks)

@@ -15,6 +15,13 @@ def profile(
     build: Annotated[
         str, typer.Option("--profile", metavar="NAME", help="The build: fast or paper.")
     ] = "fast",
+    session: Annotated[str, typer.Option(metavar="NAME", help="full, pinned or resumed.")] = "full",
+    cipher: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="aes-128-gcm or chacha20-poly1305. Default: the build's."
+        ),
+    ] = None,
     trial: Annotated[
         str, typer.Option(metavar="NAME", help="handshake, request or refill.")
     ] = "handshake",
@@ -31,6 +38,7 @@ def profile(
     from qrig.profiling import files, tables
 
     matrix = {"kex": kex, "sig": sig, "verify": verify, "profile": build}
+    matrix |= {"session": session, "cipher": cipher}
     with terminal.err.status("Profiling"):
         found, folder = profiling.profile(trial, matrix, out)
     terminal.out.print(f"{tables.ORIGIN}: {tables.subject(found)}", style="bold", soft_wrap=True)

@@ -30,7 +30,7 @@ class Phase(enum.Enum):
 # functions that it calls are here too.
 _BEGINS_WITH = {
     Phase.SETUP: "start_session|qr_tls_start|coap_(startup|new_context|new_client_session)",
-    Phase.TRUST: "wolfSSL_CTX_load_verify|wolfSSL_(CTX_)?trust_peer",
+    Phase.TRUST: "wolfSSL_CTX_load_verify|qr_pin_require|qr_ticket_offer",
     Phase.KEY_GENERATION: "TLSX_KeyShare_Gen|wc_MlKemKey_MakeKey|wc_(ecc|curve25519)_make_key",
     Phase.SHARED_SECRET: (
         "TLSX_KeyShare_Process|wc_MlKemKey_Decapsulate|wc_(ecc|curve25519)_shared_secret"

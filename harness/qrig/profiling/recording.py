@@ -11,6 +11,7 @@ from qrig.campaign.plan import Block
 from qrig.common.cell import Cell
 from qrig.common.errors import QrigError
 from qrig.common.processes import Child
+from qrig.runner.routes import Route
 from qrig.runner.sampler import Sampler
 from qrig.runner.service import Service
 from qrig.runner.setup import Setup
@@ -56,9 +57,10 @@ def record(
         return Bridge(_RecordedEmulator(recording, log), heap)
 
     target = replace(rv32.TARGET, boot=boot)
+    route = Route(service) if service else None
     with target.attach(cell.board, board, log) as device, device.boot(image) as agent:
         sampler = Sampler(
-            *(agent, board, service, lambda _cell, sample, _is_warmup: samples.append(sample)),
+            *(agent, board, route, lambda _cell, sample, _is_warmup: samples.append(sample)),
             boot=1,
             image=contents,
             timeout_s=setup.campaign.timeout_s,

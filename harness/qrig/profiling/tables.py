@@ -3,6 +3,7 @@
 from qrig.analysis import wording
 from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING
+from qrig.common.sessions import CIPHER_LABELS
 from qrig.profiling.phases import Phase
 from qrig.profiling.profile import Profile
 
@@ -11,8 +12,11 @@ ORIGIN = "Board rv32 (emulated)"
 
 def subject(profile: Profile) -> str:
     cell = profile.cell
-    parts = [wording.configuration(cell), wording.setting(cell), profile.sample.get("cipher")]
-    return f"one {cell.trial}, {', '.join(filter(None, parts))}"
+    parts = [wording.configuration(cell), wording.setting(cell)]
+    # The setting leaves out a profile's usual cipher.
+    if cell.cipher and "cipher" not in cell.conditions:
+        parts.append(CIPHER_LABELS[cell.cipher])
+    return f"one {cell.trial}, {', '.join(parts)}"
 
 
 def remarks(profile: Profile) -> list[str]:
