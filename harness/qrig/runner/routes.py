@@ -60,7 +60,8 @@ class Route:
     def begin(self, cell: Cell, attempt: str) -> None:
         """Each attempt has its own draws, so a resumed run loses what the whole one would have."""
         if cell.network:
-            seed = f"{self.seed}/{cell.name}/{attempt}"
+            # Configurations share them, which takes much of the luck out of their differences.
+            seed = f"{self.seed}/{cell.board}/{cell.trial}/{cell.network}/{attempt}"
             # Plain CoAP would put fetched entropy into a folder that gets shared.
             self._lead(cell, self.networks[cell.network], seed, capture=bool(cell.sig))
 

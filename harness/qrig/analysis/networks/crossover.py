@@ -74,7 +74,7 @@ def _mark(bout: Bout | None) -> Mark | None:
         return None
     sides = bout.quantum, bout.classical
     completed = " v. ".join(f"{side.valid}/{side.taken}" for side in sides)
-    remark = f"completed\n{completed}" * any(side.failed for side in sides)
+    remark = f"completed {completed}" * any(side.failed for side in sides)
     if bout.ratio is None:
         return Mark(None, None, bout.is_decided, remark)
     return Mark(bout.ratio.value, bout.ratio.interval(), bout.is_decided, remark)
@@ -93,7 +93,7 @@ def _plot(
     panels = [_panel(sweep.heading, sweep.steps, found, joined=True) for sweep in swept]
     if others := {name: name for name in names if not any(name in s.steps for s in swept)}:
         panels.append(_panel("By network", others, found, joined=False))
-    return Curves(title, "mean time over classical's", panels)
+    return Curves(title, "mean time ÷ classical's", panels)
 
 
 def crossover(results: Results, board: str) -> Crossover | None:

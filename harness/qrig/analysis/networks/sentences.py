@@ -9,8 +9,8 @@ from qrig.analysis.networks.definitions import Sweep
 Step = tuple[str, Bout]
 
 
-def _listed(words: Sequence[str], last: str = "and") -> str:
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+def _listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def _verdicts(steps: Sequence[Step], preposition: str) -> str:
@@ -20,7 +20,7 @@ def _verdicts(steps: Sequence[Step], preposition: str) -> str:
         if (labels := [label for label, bout in steps if bout.outcome is outcome])
     ]
     if unsure := [label for label, bout in steps if not bout.is_decided]:
-        clauses.append(f"not shown to differ {preposition} {_listed(unsure, 'or')}")
+        clauses.append(f"without a verdict {preposition} {_listed(unsure)}")
     return "; ".join(clauses)
 
 
@@ -36,7 +36,7 @@ def _crossover(steps: Sequence[Step]) -> str:
     if behind and behind[0] == 0:
         return "It is behind from the start."
     if behind:
-        return f"So it is behind by {steps[behind[0]][0]}, and was not shown to be ahead before."
+        return f"It is first shown to be behind at {steps[behind[0]][0]}, and never to be ahead."
     return "This run does not show it falling behind."
 
 

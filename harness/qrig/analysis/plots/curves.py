@@ -60,15 +60,22 @@ def _trace(axes: Axes, marks: list[Mark | None], shift: float, style: Style, joi
         if mark and mark.value:
             face = colour if mark.is_decided else "white"
             axes.plot(place, mark.value, marker, color=colour, mfc=face, markersize=5)
+
+
+def _remark(axes: Axes, marks: list[Mark | None], line: int, colour: str) -> None:
+    """Along the bottom, with a line for each series."""
+    for place, mark in enumerate(marks):
         if mark and mark.remark:
             axes.annotate(
                 mark.remark,
-                (place, mark.value or 1),
-                (6, -3),
+                (place, 0),
+                (0, 3 + 9 * line),
+                xycoords=axes.get_xaxis_transform(),
                 textcoords="offset points",
-                va="top",
+                ha="center",
                 color=colour,
                 fontsize=7,
+                bbox={"color": "white", "pad": 0.5},
             )
 
 
@@ -86,8 +93,9 @@ class Curves:
         shifts = np.linspace(-0.2, 0.2, len(styles) + 2)[1:-1]
         for axes, panel in zip(column, self.panels, strict=True):
             axes.axhline(1, color="black", linewidth=0.8)
-            for (series, style), shift in zip(styles.items(), shifts, strict=True):
-                _trace(axes, panel.curves[series], shift, style, panel.joined)
+            for line, (series, style) in enumerate(styles.items()):
+                _trace(axes, panel.curves[series], shifts[line], style, panel.joined)
+                _remark(axes, panel.curves[series], line, style[0])
             _scale(axes, panel)
             axes.set_xticks(range(len(panel.steps)), panel.steps)
             axes.set_xlim(-0.5, len(panel.steps) - 0.5)
