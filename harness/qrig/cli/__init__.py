@@ -19,7 +19,9 @@ from qrig.cli import (
     flash,
     import_,
     pki,
+    profile,
     provider,
+    relay,
     report,
     run,
     serve,
@@ -47,6 +49,8 @@ for command in (
     ),
     *(flash.flash, doctor.doctor, simulate.simulate, sources.sources, provider.provider),
     assess.assess,
+    relay.relay,
+    profile.profile,
 ):
     app.command()(command)
 app.command("import")(import_.import_)

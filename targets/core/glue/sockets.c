@@ -7,11 +7,16 @@
 #include "traffic.h"
 
 qr_traffic_totals qr_traffic;
+bool qr_traffic_times_waits;
+
+/* Or the callers would save registers for the timing even where it is off. */
+#define NOT_INLINED __attribute__((noinline))
 
 enum { DTLS_ACK_RECORD = 26 };
 
 static bool in_use, timed_out;
 static struct sockaddr_in connected_to;
+uint64_t qr_traffic_arrived_ns;
 
 static int fail(int port_error)
 {
@@ -46,9 +51,20 @@ int connect(int descriptor, const struct sockaddr *peer, socklen_t size)
     return qr_port_udp_open(&endpoint) ? 0 : fail(QR_PORT_FAILED);
 }
 
+/* Sending counts as waiting: a server on the same machine can do all its work inside the call. */
+NOT_INLINED static int timed_send(const void *datagram, size_t length)
+{
+    uint64_t began = qr_port_now_ns();
+    int sent = qr_port_udp_send(datagram, length);
+
+    qr_traffic.waiting_ns += qr_port_now_ns() - began;
+    return sent;
+}
+
 ssize_t send(int descriptor, const void *datagram, size_t length, int flags)
 {
-    int sent = qr_port_udp_send(datagram, length);
+    int sent =
+        qr_traffic_times_waits ? timed_send(datagram, length) : qr_port_udp_send(datagram, length);
     (void)descriptor;
     (void)flags;
 
@@ -76,7 +92,19 @@ ssize_t recv(int descriptor, void *buffer, size_t capacity, int flags)
     }
     qr_traffic.rx_bytes += (unsigned)received;
     qr_traffic.rx_datagrams++;
+#ifdef QR_PROFILE_FAST
+    qr_traffic_arrived_ns = qr_port_now_ns();
+#endif
     return received;
+}
+
+NOT_INLINED static bool timed_wait(uint32_t timeout_ms)
+{
+    uint64_t began = qr_port_now_ns();
+    bool is_ready = qr_port_udp_wait(timeout_ms);
+
+    qr_traffic.waiting_ns += qr_port_now_ns() - began;
+    return is_ready;
 }
 
 int select(int count, fd_set *readable, fd_set *writable, fd_set *failed, struct timeval *timeout)
@@ -90,7 +118,9 @@ int select(int count, fd_set *readable, fd_set *writable, fd_set *failed, struct
         return fail(QR_PORT_FAILED);
     }
     uint32_t timeout_ms = (uint32_t)timeout->tv_sec * 1000 + (uint32_t)timeout->tv_usec / 1000;
-    *readable = *readable && qr_port_udp_wait(timeout_ms);
+    if (*readable) {
+        *readable = qr_traffic_times_waits ? timed_wait(timeout_ms) : qr_port_udp_wait(timeout_ms);
+    }
     return *readable;
 }
 
