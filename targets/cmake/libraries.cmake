@@ -19,12 +19,13 @@ endif()
 if(QRIG_PROFILE STREQUAL "fast" AND NOT QRIG_KEX STREQUAL "none")
   # Each of these includes the file of wolfSSL's that it replaces. See docs/tuning.md.
   list(REMOVE_ITEM wolfssl_crypto
-    curve25519 poly1305 sha256 sha3 sp_c32 wc_mldsa wc_mlkem wc_mlkem_poly)
-  set(tuned mldsa mlkem p256 poly1305 sha256 sha3 x25519)
+    curve25519 logging poly1305 sha256 sha3 sp_c32 wc_mldsa wc_mlkem wc_mlkem_poly)
+  set(tuned logging mldsa mlkem p256 poly1305 sha256 sha3 x25519)
   list(TRANSFORM tuned REPLACE ".+" "core/crypto/\\0.c")
   list(APPEND wrapped ${tuned})
-  # At -Os it calls a function to load each word.
-  set_source_files_properties(core/crypto/poly1305.c PROPERTIES COMPILE_OPTIONS -O2)
+  # At -Os these spend much of a short record on calls and loop counters.
+  set_source_files_properties(core/crypto/poly1305.c "${WOLFSSL_DIR}/wolfcrypt/src/chacha.c"
+    PROPERTIES COMPILE_OPTIONS "-O2;-fpeel-loops")
 endif()
 
 list(TRANSFORM wolfssl_tls REPLACE ".+" "${WOLFSSL_DIR}/src/\\0.c")

@@ -2,9 +2,9 @@
 #include "hash.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "crypto/compiler.h"
-#include "wipe.h"
 
 enum { BLOCK_BYTES = 64, BLOCK_WORDS = 16, CHAIN_WORDS = 8, ROUNDS = 10 };
 /* The first word of the parameter block: depth 1, fanout 1, the key's length and the digest's. */
@@ -36,20 +36,6 @@ typedef union {
 #error "Blocks and digests are read as little-endian words"
 #endif
 
-/* The compiler may leave working words in frames below ours. Sanitizers pad those frames. */
-#ifdef __SANITIZE_ADDRESS__
-enum { DIRTY_STACK_BYTES = 4096 };
-#else
-enum { DIRTY_STACK_BYTES = 384 };
-#endif
-
-__attribute__((noinline, no_sanitize_address)) static void wipe_stack_below(void)
-{
-    uint32_t frames[DIRTY_STACK_BYTES / sizeof(uint32_t)];
-
-    qr_wipe(frames, sizeof frames);
-}
-
 /* For so few words, a call to memset or memcpy costs several times the work. */
 QR_INLINE void wipe_words(uint32_t *words, int count)
 {
@@ -65,6 +51,22 @@ QR_INLINE void copy_chain(uint32_t to[CHAIN_WORDS], const uint32_t from[CHAIN_WO
     QR_UNROLLED
     for (int i = 0; i < CHAIN_WORDS; i++) {
         to[i] = from[i];
+    }
+}
+
+/* The compiler may leave working words in frames below ours. Sanitizers pad those frames. */
+#ifdef __SANITIZE_ADDRESS__
+enum { DIRTY_STACK_BYTES = 4096 };
+#else
+enum { DIRTY_STACK_BYTES = 384 };
+#endif
+
+__attribute__((noinline, no_sanitize_address)) static void wipe_stack_below(void)
+{
+    uint32_t frames[DIRTY_STACK_BYTES / sizeof(uint32_t)];
+
+    for (size_t i = 0; i < sizeof frames / sizeof *frames; i += 2 * BLOCK_WORDS) {
+        wipe_words(frames + i, 2 * BLOCK_WORDS);
     }
 }
 
