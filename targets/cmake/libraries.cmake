@@ -20,7 +20,7 @@ if(QRIG_PROFILE STREQUAL "fast" AND NOT QRIG_KEX STREQUAL "none")
   # Each of these includes the file of wolfSSL's that it replaces. See docs/tuning.md.
   list(REMOVE_ITEM wolfssl_crypto
     curve25519 logging poly1305 sha256 sha3 sp_c32 wc_mldsa wc_mlkem wc_mlkem_poly)
-  set(tuned logging mldsa mlkem p256 poly1305 sha256 sha3 x25519)
+  set(tuned curve25519 logging mldsa mlkem p256 poly1305 sha256 sha3)
   list(TRANSFORM tuned REPLACE ".+" "core/crypto/\\0.c")
   list(APPEND wrapped ${tuned})
   # At -Os these spend much of a short record on calls and loop counters.
