@@ -5,12 +5,12 @@ import time
 import pytest
 from cryptography.hazmat.primitives.serialization import Encoding
 
+from qrig.common.networks import Network
 from qrig.services import pki as pki_folder
+from qrig.services.relay.control import running_relay
 from qrig.services.server import running_server
 from support import c_programs
 from support.board import TARGETS, dated_pki
-from qrig.common.networks import Network
-from qrig.services.relay.control import running_relay
 from support.service import metrics
 from support.udp import relay, unused_port
 

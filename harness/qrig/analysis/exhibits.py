@@ -13,6 +13,7 @@ from qrig.analysis.published import published_exhibit, studies
 from qrig.analysis.results import Results
 from qrig.analysis.sessions import session_table
 from qrig.analysis.table import Table
+from qrig.analysis.waiting import waiting_exhibit
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ def _of_board(results: Results, board: str) -> Iterator[Exhibit]:
             yield Exhibit(kind, board, "", table)
     if found := effect_exhibit(results, board):
         yield Exhibit("effects", board, "", found[1], found[0])
+    if split := waiting_exhibit(results, board):
+        yield Exhibit("waiting", board, "", split[1], split[0])
     if crossing := crossover(results, board):
         yield Exhibit("crossover", board, "", *crossing)
     for name, study in studies().items():
