@@ -8,7 +8,7 @@ set(libcoap
   address asn1 async block cache debug dtls encode event hashkey io layers net netif option oscore
   pdu prng proxy resource session str subscribe tcp threadsafe uri wolfssl ws)
 if(QRIG_KEX STREQUAL "none")
-  # The pool's BLAKE2s is all that is left of wolfSSL.
+  # Plain CoAP needs next to nothing of wolfSSL.
   set(wolfssl_tls "")
   set(wolfssl_crypto memory)
   list(TRANSFORM libcoap REPLACE "^wolfssl$" notls)

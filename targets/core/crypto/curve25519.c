@@ -20,7 +20,7 @@ typedef struct {
     point low, high;
 } ladder;
 
-static void swap_if(ladder *state, const byte *bits, int index)
+static void swap_if(ladder *state, const byte *bits, unsigned index)
 {
     word32 mask = -(word32)(bits[index / 8] >> index % 8 & 1);
 
@@ -80,8 +80,8 @@ static int blinded_ladder(byte *out, const byte *masked, const byte *mask, const
     x25519_decode(state.high.z, random_z);
     x25519_multiply(state.high.x, state.base, state.high.z);
     for (int bit = 8 * X25519_BYTES - 1; bit >= 0; bit--) {
-        swap_if(&state, mask, bit);
-        swap_if(&state, masked, bit);
+        swap_if(&state, mask, (unsigned)bit);
+        swap_if(&state, masked, (unsigned)bit);
         if (bit > 0) {
             step(&state);
         }

@@ -1,6 +1,2 @@
-/* Compiles wolfSSL's BLAKE2s without WOLFSSL_SMALL_STACK, under which it allocates. The pool must
- * work from any thread, before the heap does, and when the heap is full. */
-#include <wolfssl/wolfcrypt/settings.h>
-
-#undef WOLFSSL_SMALL_STACK
+/* wolfSSL's BLAKE2s, which its OpenSSL layer refers to. The pool has its own, in hash.c. */
 #include <wolfcrypt/src/blake2s.c>
