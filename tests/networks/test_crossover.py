@@ -37,12 +37,12 @@ def outcomes(found):
     [
         (
             {10: 200_000, 0: 90_000, 5: 120_000, 1: 100_000},
-            "is faster at 0%; slower at 5% and 10%; without a verdict at 1%. "
+            "is faster at 0%; slower at 5% and 10%; neither surely faster nor slower at 1%. "
             "So it falls behind between 0% and 5%.",
         ),
         ({0: 110_000, 5: 120_000}, "It is behind from the start."),
         ({0: 100_000, 5: 120_000}, "behind at 5%, and never to be ahead."),
-        ({0: 90_000, 5: 100_000}, "does not show it falling behind."),
+        ({0: 90_000, 5: 100_000}, "cannot say where it falls behind, or whether it does."),
         ({0: 110_000, 5: 90_000}, "no single point at which it falls behind."),
     ],
 )

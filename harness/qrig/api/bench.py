@@ -89,6 +89,7 @@ class Board:
         profile: str | None = None,
         session: str = FULL,
         cipher: str | None = None,
+        network: str | None = None,
         op: str | None = None,
         size: int = 32,
         iterations: int = 20,
@@ -96,7 +97,7 @@ class Board:
         """Builds and flashes if it must, boots once, and runs one cell.
 
         The defaults are ML-KEM-512, ML-DSA-44 and `fast`, or under twister the scenario's own.
-        The default cipher is the profile's.
+        The default cipher is the profile's. `network` names a shipped one.
         `op` is for the pool trial: extract (the default), inject or both.
         """
         matrix = {
@@ -106,6 +107,7 @@ class Board:
             "profile": profile or self._usual.profile,
             "session": session,
             "cipher": cipher,
+            "network": network,
         }
         settings = {"name": "measure", "trials": trial, "iterations": iterations, "boots": 1}
         settings |= {"request_size": size, "pool_sizes": size, "matrix": matrix}

@@ -20,7 +20,7 @@ def _verdicts(steps: Sequence[Step], preposition: str) -> str:
         if (labels := [label for label, bout in steps if bout.outcome is outcome])
     ]
     if unsure := [label for label, bout in steps if not bout.is_decided]:
-        clauses.append(f"without a verdict {preposition} {_listed(unsure)}")
+        clauses.append(f"neither surely faster nor slower {preposition} {_listed(unsure)}")
     return "; ".join(clauses)
 
 
@@ -37,7 +37,7 @@ def _crossover(steps: Sequence[Step]) -> str:
         return "It is behind from the start."
     if behind:
         return f"It is first shown to be behind at {steps[behind[0]][0]}, and never to be ahead."
-    return "This run does not show it falling behind."
+    return "This run cannot say where it falls behind, or whether it does."
 
 
 def _failures(contest: Contest) -> Iterator[str]:
