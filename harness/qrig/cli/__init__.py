@@ -19,6 +19,7 @@ from qrig.cli import (
     flash,
     import_,
     pki,
+    profile,
     provider,
     relay,
     report,
@@ -49,6 +50,7 @@ for command in (
     *(flash.flash, doctor.doctor, simulate.simulate, sources.sources, provider.provider),
     assess.assess,
     relay.relay,
+    profile.profile,
 ):
     app.command()(command)
 app.command("import")(import_.import_)
