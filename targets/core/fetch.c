@@ -44,8 +44,7 @@ bool qr_fetch_add_options(coap_pdu_t *request, const qr_client_config *config, s
     if (config->is_original_server) {
         return add_text(request, COAP_OPTION_PROXY_URI, QR_ORIGINAL_ORIGIN "/random_number/8");
     }
-    return add_text(request, COAP_OPTION_URI_PATH, QR_ENTROPY_PATH) &&
-           add_size(request, length) &&
+    return add_text(request, COAP_OPTION_URI_PATH, QR_ENTROPY_PATH) && add_size(request, length) &&
            (!config->is_mixed_path || add_text(request, COAP_OPTION_URI_QUERY, QR_MIXED_QUERY)) &&
            (!is_plain || add_padding(request, length));
 }
