@@ -41,7 +41,7 @@ def outcomes(found):
             "So it falls behind between 0% and 5%.",
         ),
         ({0: 110_000, 5: 120_000}, "It is behind from the start."),
-        ({0: 100_000, 5: 120_000}, "behind at 5%, and never to be ahead."),
+        ({0: 100_000, 5: 120_000}, "behind at 5%, and may be so sooner."),
         ({0: 90_000, 5: 100_000}, "cannot say where it falls behind, or whether it does."),
         ({0: 110_000, 5: 90_000}, "no single point at which it falls behind."),
     ],

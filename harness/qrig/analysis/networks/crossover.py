@@ -62,7 +62,8 @@ def _notes(manifest: Manifest, board: BoardRecord, cells: Sequence[CellResult]) 
     ]
     if _keeps_time(board):
         notes.append(
-            "Verdicts allow for every row (Holm), and the intervals do not. A side is not called "
+            "Verdicts allow for every row (Holm), so they are stricter than the intervals and than "
+            "a ranking on one network. A side is not called "
             "faster if it failed more often, or if the network loses packets and fewer than "
             f"{FEWEST_LOSSES} of its handshakes met a loss."
         )

@@ -36,7 +36,7 @@ def _crossover(steps: Sequence[Step]) -> str:
     if behind and behind[0] == 0:
         return "It is behind from the start."
     if behind:
-        return f"It is first shown to be behind at {steps[behind[0]][0]}, and never to be ahead."
+        return f"It is first shown to be behind at {steps[behind[0]][0]}, and may be so sooner."
     return "This run cannot say where it falls behind, or whether it does."
 
 
