@@ -5,7 +5,7 @@ target_compile_definitions(${prefix}library_headers INTERFACE
 target_include_directories(${prefix}library_headers INTERFACE core/glue/include)
 # Keeps wolfSSL from reaching for the system on the host, which it cannot do on other boards.
 target_compile_options(${prefix}libraries PRIVATE -U__unix__)
-target_sources(${prefix}libraries PRIVATE core/glue/aes.c core/glue/blake2s.c)
+target_sources(${prefix}libraries PRIVATE core/glue/aes.c)
 
 set(label " profile=${QRIG_PROFILE}")
 if(QRIG_KEX)

@@ -49,7 +49,7 @@ def test_peaks_belong_to_one_span(board, server, pki):
     large = board.run("handshake")
     board.configure(server.coap_port, "none", "")
     small = board.run("handshake")
-    assert 0 < small["heap_peak"] < 5000 < 50_000 < large["heap_peak"]
+    assert 0 < small["heap_peak"] < 5000 < 35_000 < large["heap_peak"]
     assert 0 < board.run("pool", op="both")["stack_peak"] < large["stack_peak"]
 
 

@@ -33,7 +33,7 @@ FUZZERS = {
 }
 
 
-def fuzz(folder, name, source):
+def fuzz(folder, name, source, runs=RUNS):
     includes = (
         f"-I{TARGETS / part}" for part in ("core", "core/include", "server", "server/source")
     )
@@ -52,7 +52,7 @@ def fuzz(folder, name, source):
     (corpus := folder / "corpus").mkdir()
     for number, seed in enumerate(FUZZERS[name][1]):
         (corpus / str(number)).write_text(seed)
-    command = [folder / name, "-seed=1", f"-runs={RUNS}", "-max_len=1024", "-timeout=20", corpus]
+    command = [folder / name, "-seed=1", f"-runs={runs}", "-max_len=1024", "-timeout=20", corpus]
     return subprocess.run(
         command, cwd=folder, capture_output=True, text=True, errors="replace", check=False
     )
@@ -71,4 +71,6 @@ def test_a_planted_overrun_is_found(tmp_path):
     spoilt = source.replace(" && rest->end - rest->at > 1", "")
     assert spoilt != source
     (tmp_path / "spoilt.c").write_text(spoilt)
-    assert "heap-buffer-overflow" in fuzz(tmp_path, "number_reply", tmp_path / "spoilt.c").stderr
+    # Addresses steer the fuzzer too, so the seed does not fix how soon it gets there.
+    done = fuzz(tmp_path, "number_reply", tmp_path / "spoilt.c", runs=20_000_000)
+    assert "heap-buffer-overflow" in done.stderr

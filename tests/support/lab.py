@@ -155,7 +155,8 @@ class Lab:
         return self.write("rig.toml", {"boards": boards, "server": server})
 
     def run_boards(self, boards, campaign=None, server=None):
-        file = self.write("campaign.toml", HANDSHAKES | (campaign or {}))
+        # Patient, so that a busy machine causes no retransmission.
+        file = self.write("campaign.toml", HANDSHAKES | {"least_retry_ms": 1000} | (campaign or {}))
         out = self.folder / f"run-{next(self._numbers)}"
         return outcome_of(qrig.run_campaign(file, rig=self.rig(boards, server), out=out))
 

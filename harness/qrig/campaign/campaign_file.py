@@ -19,6 +19,7 @@ from qrig.common.saved_text import read_toml
 from qrig.trials import TRIALS
 
 DEFAULT_MTU = 1400
+LEAST_RETRY_MS = 200  # as in targets/core/retry.c
 MOST_ITERATIONS = 1_000_000
 Size = Annotated[Count, Field(ge=16, le=256)]
 
@@ -68,6 +69,8 @@ class Campaign(Table):
     timeout_s: Annotated[files.Number, Field(ge=0.01, le=600)] = 10
     # The largest DTLS datagram. Below 576 bytes even a first hello would need fragments.
     mtu: Annotated[Count, Field(ge=576, le=DEFAULT_MTU)] = DEFAULT_MTU
+    # Within 100 ms of its last, the server ignores a request for a repeat.
+    least_retry_ms: Annotated[Count, Field(ge=110, le=60_000)] = LEAST_RETRY_MS
     matrix: Matrix = Matrix()
     budgets: Annotated[tuple[Budget, ...], Field(max_length=1000), files.OneOrMore] = ()
     networks: Annotated[

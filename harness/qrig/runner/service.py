@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from qrig.boards.agent import Agent
 from qrig.build.images import server_image
-from qrig.campaign.campaign_file import DEFAULT_MTU
+from qrig.campaign.campaign_file import DEFAULT_MTU, LEAST_RETRY_MS
 from qrig.campaign.rig_file import Rig
 from qrig.campaign.server_settings import ORIGINAL_API, SIG_PLACEHOLDER, ServerSettings
 from qrig.common.cell import Cell
@@ -81,6 +81,7 @@ class Service:
     mtu: int
     own: Server | None  # None if it was running already
     api: str | None
+    least_retry_ms: int = LEAST_RETRY_MS
 
     def check(self) -> None:
         if self.own:
@@ -107,6 +108,7 @@ class Service:
             name=name,
             verify=int(bool(cell.verify)),
             timeout_ms=round(timeout_s * 1000),
+            least_retry_ms=self.least_retry_ms,
             **cell.session_conditions,
             **({} if self.mtu == DEFAULT_MTU else {"mtu": self.mtu}),
             **({"mixed": 1} if cell.path == "mixed" else {}),

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from qrig.boards.esp32.port import check_access
@@ -108,9 +109,14 @@ class Setup:
             if board in boards:
                 image.build()
 
-    def serve(self, log: Path) -> contextlib.AbstractContextManager[service.Service | None]:
+    @contextlib.contextmanager
+    def serve(self, log: Path) -> Iterator[service.Service | None]:
         """Gives None if no trial uses a server."""
-        if self.server is None:
-            return contextlib.nullcontext(self._running_elsewhere() if self.uses_server else None)
-        settings, mtu = self.rig.server, self.campaign.mtu
-        return service.own_service(settings, self._sigs, self.rounds, mtu, log)
+        with contextlib.ExitStack() as stack:
+            if self.server:
+                settings, mtu = self.rig.server, self.campaign.mtu
+                own = service.own_service(settings, self._sigs, self.rounds, mtu, log)
+                found: service.Service | None = stack.enter_context(own)
+            else:
+                found = self._running_elsewhere() if self.uses_server else None
+            yield found and replace(found, least_retry_ms=self.campaign.least_retry_ms)
