@@ -7,7 +7,6 @@
 #include <wolfssl/ssl.h>
 
 #include "algorithms.h"
-#include "glue/traffic.h"
 #ifdef QR_PROFILE_FAST
 #include "pin.h"
 #include "ticket.h"
@@ -168,14 +167,20 @@ qr_status qr_tls_read_back(qr_client *client)
 void qr_tls_repeat(qr_client *client)
 {
     WOLFSSL *ssl = ssl_of(client->internal.session);
-    unsigned sent = qr_traffic.tx_datagrams;
 
-    /* The first call may only end a short wait of wolfSSL's own. */
-    for (int call = 0; ssl != NULL && call < 2 && qr_traffic.tx_datagrams == sent; call++) {
-        /* Or it would give up at the seventh timeout, however far the handshake had come. */
-        wolfSSL_dtls_set_timeout_init(ssl, 1);
-        wolfSSL_dtls_got_timeout(ssl);
+    if (ssl == NULL) {
+        return;
     }
+    /* Only an acknowledgement makes the server repeat its flight, and wolfSSL sends one for each
+     * record once. So a second loss would leave both ends waiting. */
+    if (ssl->msgsReceived.got_hello_retry_request != 0 && !ssl->msgsReceived.got_finished &&
+        SendDtls13Ack(ssl) != 0) {
+        return;
+    }
+    /* Or wolfSSL would only end a short wait of its own, and give up at the seventh timeout. */
+    ssl->dtls13FastTimeout = 0;
+    wolfSSL_dtls_set_timeout_init(ssl, 1);
+    wolfSSL_dtls_got_timeout(ssl);
 }
 
 void qr_tls_end(qr_client *client)

@@ -26,6 +26,25 @@ def test_losing_a_fragment_of_a_large_hello(boot, server, pki, lost):
     assert reply["status"] == "ok"
 
 
+@pytest.mark.parametrize(
+    "lost",
+    [
+        [("down", 1), ("down", 9)],
+        [("down", 4), ("up", 2)],
+        [("down", 4), ("down", 9), ("down", 10)],
+        [("down", index) for index in range(1, 9)],
+    ],
+    ids=["the hello twice", "a fragment and its request", "a fragment thrice", "a whole flight"],
+)
+def test_the_client_keeps_asking_after_further_losses(boot, server, pki, lost):
+    board = boot()
+    with relay(server.coaps_port, lost) as (port, _):
+        board.trust(pki, port, least_retry_ms=0)
+        reply = board.run("handshake")
+    assert reply["status"] == "ok"
+    assert reply["retransmissions"] >= 2
+
+
 def test_every_board_recovers(board, server, pki):
     reply = handshake_losing(board, server, pki, ("down", 4))
     assert reply["status"] == "ok"

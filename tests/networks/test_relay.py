@@ -3,6 +3,7 @@ import signal
 import subprocess
 import time
 
+import dpkt
 import pytest
 
 from qrig import QrigError
@@ -101,7 +102,6 @@ def test_it_outlives_a_closed_port_and_more_clients_than_it_remembers(udp):
 
 
 def test_the_capture_is_what_the_client_saw(udp, tmp_path):
-    dpkt = pytest.importorskip("dpkt")
     client, server, began = udp(), udp(), time.time()
     with running_relay(pcap=tmp_path / "a.pcap") as relay:
         relay.lead_to(server.getsockname(), Network(), lose=[("up", 0), ("down", 0)])
