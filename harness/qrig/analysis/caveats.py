@@ -20,7 +20,7 @@ def _about_board(results: Results, name: str) -> Iterator[str]:
         result.cell.profile == "fast" and "25519" in result.cell.configuration for result in cells
     ):
         yield (
-            f"Board {name}: under fast, X25519 and Ed25519 use wolfSSL's full-size code, which may "
+            f"Board {name}: under fast, X25519 and Ed25519 use full-size code, which may "
             "not run in constant time on Xtensa. A product would use the small, much slower code."
         )
     if any("fallback" in source for result in cells for source in result.labels["source"]):
