@@ -9,7 +9,7 @@ EVERY_DATAGRAM = [("up", index) for index in range(4)] + [("down", index) for in
 
 def handshake_losing(board, server, pki, lost, *pair):
     with relay(server.coaps_port, [lost]) as (port, _):
-        board.trust(pki, port, *pair, least_retry_ms=0)
+        board.trust(pki, port, *pair, least_retry_ms=1000)
         return board.run("handshake")
 
 
