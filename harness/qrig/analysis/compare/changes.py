@@ -24,6 +24,11 @@ class Change:
         return self.match.base.estimates.get(self.metric), self.match.new.estimates.get(self.metric)
 
     @property
+    def has_one_boot(self) -> bool:
+        """On either side."""
+        return any(each.boots == 1 for each in self.estimates if each)
+
+    @property
     def verdict(self) -> str:
         if self.judgement.verdict is Verdict.DIFFERENT:
             return f"different: {'worse' if self.judgement.sign > 0 else 'better'}"

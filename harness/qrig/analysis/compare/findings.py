@@ -73,7 +73,7 @@ class Findings:
 
     @property
     def warnings(self) -> Iterator[str]:
-        if single := sum(any(e and e.boots == 1 for e in c.estimates) for c in self.changes):
+        if single := sum(change.has_one_boot for change in self.changes):
             yield (
                 f"Boot-to-boot variation is unmeasured in {counted(single, 'cell')} with a single "
                 "boot on a side. Verdicts allow for serial correlation, but another boot may "

@@ -62,29 +62,34 @@ def _by_profile(changes: Sequence[Change]) -> dict[str, list[Change]]:
     return groups
 
 
+def _shortfall(change: Change) -> str:
+    return shortfall(change.judgement, *filter(None, change.estimates))
+
+
 def _table(title: str, changes: Sequence[Change]) -> Table:
     means = (each.mean for change in changes for each in change.estimates if each)
     unit = Unit.suiting(changes[0].metric, means)
     has_failures = any(result.failed for change in changes for result in change.match)
-    needs = [shortfall(c.judgement, *filter(None, c.estimates)) for c in changes]
+    needs_more = any(map(_shortfall, changes))
 
     def row(change: Change) -> Row:
         fields = [wording.variant(change.match.new.cell)]
         fields += [unit.number(each.mean if each else None) for each in change.estimates]
-        is_single = any(each and each.boots == 1 for each in change.estimates)
-        fields.append(wording.change(change.judgement.ratio) + wording.ONE_BOOT * is_single)
+        fields.append(
+            wording.change(change.judgement.ratio) + wording.ONE_BOOT * change.has_one_boot
+        )
         marks = ["over the limit"] * change.is_over_limit + ["fails more"] * change.fails_more
         fields.append(", ".join([change.verdict, *marks]))
         if has_failures:
             fields.append(" to ".join(f"{r.failed:,}/{r.taken:,}" for r in change.match))
-        if any(needs):
-            fields.append(shortfall(change.judgement, *filter(None, change.estimates)) or MISSING)
+        if needs_more:
+            fields.append(_shortfall(change) or MISSING)
         return Row(fields, change.complaint is not None)
 
     columns = ["Cell", "Base", "New", "Change (95% CI)", "Verdict"]
-    columns += ["Failed"] * has_failures + ["Further samples of each"] * any(needs)
+    columns += ["Failed"] * has_failures + ["Further samples of each"] * needs_more
     groups = {heading: [*map(row, group)] for heading, group in _by_profile(changes).items()}
-    is_marked = any(wording.ONE_BOOT in r.fields[3] for rows in groups.values() for r in rows)
+    is_marked = any(change.has_one_boot for change in changes)
     return Table(
         f"{title}, in {unit.name}", columns, groups, note=wording.ONE_BOOT_NOTE * is_marked
     )
