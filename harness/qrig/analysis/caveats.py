@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from qrig.analysis.budgets import verdicts
 from qrig.analysis.health import health_warnings
+from qrig.analysis.leakage.exhibits import leakage_caveats, leakage_problems
 from qrig.analysis.networks.definitions import network_caveats
 from qrig.analysis.results import Results
 from qrig.analysis.shapes import shape_warnings
@@ -43,7 +44,7 @@ def about_the_samples(results: Results) -> list[str]:
         )
     for source in manifest.imports:
         found += [f"{source.file}: {note}" for note in source.notes]
-    if not manifest.imports and results.taken < manifest.planned_samples:
+    if not manifest.imports and results.taken + results.skipped < manifest.planned_samples:
         found.append(
             f"This run is incomplete: it has {results.taken:,} of {manifest.planned_samples:,} "
             "samples. `qrig run --resume` finishes it."
@@ -73,7 +74,7 @@ def caveats(results: Results) -> list[str]:
             "interval from one boot allows for serial correlation, but another boot may differ."
         )
     found += [note for board in manifest.boards for note in _about_board(results, board)]
-    found += network_caveats(results)
+    found += [*network_caveats(results), *leakage_caveats(results)]
     return [*found, *health_warnings(results), *shape_warnings(results.cells)]
 
 
@@ -81,9 +82,10 @@ def problems(results: Results) -> list[str]:
     """What makes a run count as failed."""
     found = [board.given_up for board in results.manifest.boards.values() if board.given_up]
     for result in results.cells:
-        if result.failed and not result.valid:
+        if result.failed and not result.valid and not result.absence:
             (status, error), _ = result.failures.most_common(1)[0]
             found.append(f"{result.cell.name} has no valid sample: {status}: {error}")
+    found += leakage_problems(results)
     # A cell that never ran is explained by its board.
     ran = {result.cell for result in results.cells if result.taken}
     return found + [str(v) for v in verdicts(results) if not v.kept and v.cell in ran]

@@ -1,29 +1,19 @@
 """A run's figures and tables. The report and the files for a paper show the same ones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from qrig.analysis import board_tables, pairs, tables, wording
 from qrig.analysis.effects import effect_exhibit
+from qrig.analysis.energy.exhibits import energy_exhibits
+from qrig.analysis.exhibit import Exhibit
+from qrig.analysis.leakage.exhibits import leakage_exhibits
 from qrig.analysis.networks.crossover import crossover
 from qrig.analysis.networks.definitions import network_table
-from qrig.analysis.plots.canvas import Plot
 from qrig.analysis.plots.distribution import Distribution
 from qrig.analysis.published import published_exhibit, studies
 from qrig.analysis.results import Results
 from qrig.analysis.sessions import session_table
-from qrig.analysis.table import Table
 from qrig.analysis.waiting import waiting_exhibit
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    kind: str
-    board: str  # empty if it is about the whole run
-    topic: str  # a trial or a study, where a board has several of the kind
-    table: Table
-    plot: Plot | None = None
-    findings: tuple[str, ...] = ()  # what it shows, in sentences
 
 
 def _of_trial(results: Results, board: str, trial: str) -> Iterator[Exhibit]:
@@ -70,4 +60,4 @@ def exhibits(results: Results) -> list[Exhibit]:
     shown = [each for board in results.manifest.boards for each in _of_board(results, board)]
     if networks := network_table(results):
         shown.append(Exhibit("networks", "", "", networks))
-    return shown
+    return [*shown, *energy_exhibits(results), *leakage_exhibits(results)]

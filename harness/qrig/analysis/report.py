@@ -5,7 +5,8 @@ import io
 from qrig.analysis import board_tables, tables
 from qrig.analysis.answer import answers
 from qrig.analysis.caveats import caveats
-from qrig.analysis.exhibits import Exhibit, exhibits
+from qrig.analysis.exhibit import Exhibit
+from qrig.analysis.exhibits import exhibits
 from qrig.analysis.pages import render_page
 from qrig.analysis.pairs import PAIR_COLUMNS, pair_rows
 from qrig.analysis.results import Results, load_results

@@ -15,16 +15,17 @@ from qrig.analysis.statistics.estimates import Estimate
 from qrig.analysis.statistics.rates import Attempts
 from qrig.common.cell import CELL_COLUMNS, Cell
 from qrig.common.errors import InputError
+from qrig.common.primitives import ABSENCES
 from qrig.store.manifest import Manifest
 from qrig.store.run_folder import RunFolder
 from qrig.store.samples import METRICS, Sample, read_samples
 
 _METRICS = frozenset(METRICS)
-_LABELS = frozenset(("negotiated_cipher", "aes_hardening", "source"))
+_LABELS = frozenset(("negotiated_cipher", "aes_hardening", "source", "checked_against"))
 # What tells of the board's state, not of the configuration's cost.
 _STATE = frozenset(
     ("heap_after", "system_heap_free", "rssi_dbm", "channel", "power_save", "disturbance")
-)
+) | {"temperature_c", "cpu_mhz", "governor", "throttled"}
 _STATE_IF_VALID = _STATE | {"arrived_at_us"}
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -48,6 +49,9 @@ class CellResult:
         self.blocks: dict[tuple[int, int], dict[str, list[Any]]] = defaultdict(
             lambda: defaultdict(list)
         )
+        self.skipped = 0  # iterations that were waived, for lack of time or of room
+        # In the leakage trial: each valid sample's cost, by the kind of input.
+        self.by_input: dict[str, array[float]] = defaultdict(lambda: array("d"))
         self._attempts = array("q")  # the iteration, boot, block and success of each
         self._columns: dict[str, _Column] = defaultdict(_Column)
         self._iterations: set[int] = set()
@@ -58,6 +62,7 @@ class CellResult:
             raise ValueError("is there twice")
         self._iterations.add(sample["iteration"])
         self._attempts.extend((sample["iteration"], sample["boot"], sample["block"], is_valid))
+        self.skipped += sample.get("skipped", 0)
         block = self.blocks[sample["boot"], sample["block"]]
         for key in (_STATE_IF_VALID if is_valid else _STATE).intersection(sample):
             block[key].append(sample[key])
@@ -73,6 +78,8 @@ class CellResult:
                 column.attempts.append(attempt)
             elif key in _LABELS:
                 self.labels[key].add(value)
+        if "input" in sample and self.cost_metric in sample:
+            self.by_input[sample["input"]].append(sample[self.cost_metric])
 
     def series(self, column: str) -> list[list[Any]]:
         """A column of the board's state, for each block that has it."""
@@ -81,6 +88,12 @@ class CellResult:
     @property
     def taken(self) -> int:
         return len(self._iterations)
+
+    @property
+    def absence(self) -> tuple[str, str] | None:
+        """The status and the cause, if the board has no room for this cell or lacks it."""
+        found = (each for each in self.failures if each[0] in ABSENCES)
+        return None if self.valid else next(found, None)
 
     @property
     def failed(self) -> int:
@@ -168,6 +181,10 @@ class Results:
     @property
     def taken(self) -> int:
         return sum(result.taken for result in self.cells)
+
+    @property
+    def skipped(self) -> int:
+        return sum(result.skipped for result in self.cells)
 
     @property
     def failed(self) -> int:

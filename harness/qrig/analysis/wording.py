@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from qrig.analysis.statistics.estimates import Estimate
 from qrig.analysis.statistics.quantity import Interval, Quantity, Ratio
 from qrig.analysis.statistics.rates import Attempts
+from qrig.common import primitives
 from qrig.common.algorithms import KEY_EXCHANGES, SIGNATURES, Algorithm, is_draft
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents
@@ -68,10 +69,19 @@ def setting(cell: Cell) -> str:
     return ", ".join([f"{cell.profile} profile", *conditions(cell)])
 
 
+def primitive(cell: Cell) -> str:
+    """Such as "ML-KEM-512 (wolfSSL)"."""
+    name = primitives.label(cell.algorithm) if cell.algorithm else ""
+    if cell.implementation in (None, primitives.CONTROL):
+        return name
+    maker = primitives.IMPLEMENTATION_LABELS.get(cell.implementation or "", cell.implementation)
+    return f"{name} ({maker})"
+
+
 def configuration(cell: Cell) -> str:
     """What tells a cell from the others of its setting."""
     if cell.op or cell.algorithm:
-        parts = [cell.algorithm, cell.op, cell.size and f"{cell.size} bytes"]
+        parts = [primitive(cell), cell.op, cell.size and f"{cell.size} bytes"]
     else:
         parts = [algorithms(cell) or "algorithms not stated", verification(cell)]
     return ", ".join(str(part) for part in parts if part)

@@ -15,6 +15,8 @@ from qrig.build.images import Image, Toolchain
 from qrig.build.tools import Tool
 from qrig.common.contents import Contents
 
+_KEYS = {"heap", "stack", "images", "voltage_v", "current_ma", "marker_pin", "marker_chip"}
+
 
 class Process(Console, Protocol):
     def close(self) -> None: ...
@@ -32,7 +34,7 @@ class LocalTarget(Target):
         return Image(self.name, Contents(profile, kex, sig), self.toolchain)
 
     def check_settings(self, settings: BoardSettings) -> None:
-        if strangers := sorted(settings.given - {"heap", "images"}):
+        if strangers := sorted(settings.given - _KEYS):
             raise ValueError(
                 f"{strangers[0]!r} is for boards on a serial port, not for target {self.name!r}. "
                 'Remove it, or set target = "zephyr".'
@@ -42,7 +44,7 @@ class LocalTarget(Target):
         return (self.toolchain.compiler, self.toolchain.libc, *self.tools)
 
     def firmware(self, settings: BoardSettings, contents: Contents) -> Firmware:
-        return self.image(contents.profile, contents.kex, contents.sig)
+        return Image(self.name, contents, self.toolchain)
 
     def machine(self, settings: BoardSettings) -> str:
         return self.describe_machine()

@@ -66,6 +66,11 @@ WHEREABOUTS = ("port", "usb_serial", "usb_location", "mac", "place")
 
 class BoardSettings(Table):
     heap: Annotated[Count, Field(ge=1024, le=16_000_000)] | None = None
+    stack: Annotated[Count, Field(ge=4096, le=1_000_000)] | None = None  # for primitives
+    voltage_v: Annotated[files.Number, Field(gt=0, le=1000)] | None = None
+    current_ma: Annotated[files.Number, Field(gt=0, le=1_000_000)] | None = None
+    marker_pin: Annotated[Count, Field(ge=0, le=1023)] | None = None
+    marker_chip: Annotated[Count, Field(ge=0, le=63)] | None = None
     images: Annotated[Images, BeforeValidator(_images)] | None = None
 
     platform: Name | None = None

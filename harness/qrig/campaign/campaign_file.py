@@ -7,7 +7,7 @@ import pydantic
 from pydantic import AfterValidator, Field
 
 from qrig.campaign import network_checks
-from qrig.common import algorithms, files, sessions
+from qrig.common import algorithms, files, primitives, sessions
 from qrig.common.budgets import Budget
 from qrig.common.configurations import DEFAULTS, Configuration, combine
 from qrig.common.errors import InputError
@@ -22,6 +22,7 @@ DEFAULT_MTU = 1400
 LEAST_RETRY_MS = 200  # as in targets/core/retry.c
 MOST_ITERATIONS = 1_000_000
 Size = Annotated[Count, Field(ge=16, le=256)]
+Seconds = Annotated[files.Number, Field(ge=0.01, le=86_400)]
 
 
 class Matrix(Table):
@@ -36,6 +37,13 @@ class Matrix(Table):
     cipher: Several[Annotated[str, AfterValidator(sessions.cipher_name)]] | None = None
     network: Several[files.Text] | None = None
     paired: bool = False
+    algorithm: Several[Annotated[str, AfterValidator(primitives.algorithm_name)]] = DEFAULTS[
+        "algorithm"
+    ]
+    op: Several[Annotated[str, AfterValidator(primitives.op_name)]] = primitives.EVERY_OP
+    implementation: Several[Annotated[str, AfterValidator(primitives.implementation_name)]] = (
+        DEFAULTS["implementation"]
+    )
 
     @pydantic.model_validator(mode="wrap")
     @classmethod
@@ -51,6 +59,7 @@ class Matrix(Table):
                 if is_listed and len(values) > len(getattr(matrix, key)):
                     raise ValueError(f"with paired = true, {key} may name each algorithm once.")
         matrix.configurations()
+        primitives.implemented(matrix.algorithm, matrix.implementation)
         return matrix
 
     def configurations(self) -> list[Configuration]:
@@ -78,6 +87,32 @@ class Campaign(Table):
         Field(max_length=network_checks.MOST_NETWORKS),
     ] = Field(default_factory=dict)
     pcap: bool = False
+    # The rest are for the primitive and leakage trials.
+    duration_s: Seconds | None = None
+    block_limit_s: Seconds | None = None
+    operation_timeout_s: Seconds = 7200
+    time_budget_ms: Annotated[files.Number, Field(gt=0)] = 500
+    payloads: Several[Annotated[Count, Field(ge=1, le=10**12)]] = (64, 1024, 102_400)
+
+    @property
+    def primitives(self) -> list[tuple[str, str]]:
+        return primitives.implemented(self.matrix.algorithm, self.matrix.implementation)
+
+    @property
+    def ops(self) -> tuple[str, ...]:
+        return self.matrix.op
+
+    @pydantic.model_validator(mode="after")
+    def _suits_its_trials(self) -> Self:
+        for key in ("duration_s", "block_limit_s"):
+            if getattr(self, key) and not any(TRIALS[name].is_primitive for name in self.trials):
+                raise ValueError(f"{key}: only the primitive and leakage trials use it. Remove it.")
+        if self.duration_s and self.block_limit_s:
+            raise ValueError("block_limit_s: duration_s already ends each block. Keep one of them.")
+        for name in self.trials:
+            if not TRIALS[name].variants(self):
+                raise ValueError(f"matrix.op: the {name} trial has none of these operations.")
+        return self
 
     @property
     def chosen_networks(self) -> dict[str, Network | None]:

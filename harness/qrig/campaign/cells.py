@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
-from qrig.common import sessions
+from qrig.common import primitives, sessions
 from qrig.common.cell import Cell
 from qrig.common.configurations import session_choices
 from qrig.common.errors import InputError
@@ -25,7 +25,7 @@ def _combinations(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
         configurations = matrix.configurations() if kind.uses_server else [(None,) * 3]
         paths = (kind.uses_server and matrix.path) or [None]
         networks = relayed if kind.uses_server else [None]
-        for profile, (kex, sig, verify), (op, size), path, network in itertools.product(
+        for profile, (kex, sig, verify), variant, path, network in itertools.product(
             matrix.profile, configurations, kind.variants(campaign), paths, networks
         ):
             for session, cipher in session_choices(sig, matrix.session, matrix.cipher):
@@ -37,8 +37,7 @@ def _combinations(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
                     sig=sig,
                     verify=verify,
                     profile=profile,
-                    op=op,
-                    size=size,
+                    **variant._asdict(),
                     path=path,
                     network=network,
                     session=session,
@@ -47,7 +46,13 @@ def _combinations(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
 
 
 def _why_not(cell: Cell) -> str | None:
+    if cell.implementation:
+        return primitives.why_not(cell.implementation, cell.profile, cell.target)
     return sessions.why_not(cell.profile, cell.verify, cell.session, cell.cipher)
+
+
+def _is_control(cell: Cell) -> bool:
+    return cell.implementation == primitives.CONTROL
 
 
 def _all_cells(campaign: Campaign, rig: Rig) -> tuple[list[Cell], str]:
@@ -61,6 +66,8 @@ def _all_cells(campaign: Campaign, rig: Rig) -> tuple[list[Cell], str]:
             cells.append(cell)
         else:
             break
+    tested = {(c.board, c.profile) for c in cells if c.trial == "leakage" and not _is_control(c)}
+    cells = [c for c in cells if not _is_control(c) or (c.board, c.profile) in tested]
     if not cells:
         raise InputError(
             f"campaign {campaign.name!r} leaves nothing to measure: {', and '.join(reasons)}."
@@ -107,7 +114,7 @@ def check_budgets(campaign: Campaign, rig: Rig) -> None:
         idle = ", ".join(limit for limit in budget.limits if limit not in used)
         complaint = (
             f"{where}: {idle} applies to none of its cells on this rig. Emulated boards have "
-            "median_instructions, the others have median_ms, and the pool trial has no heap_peak."
+            "median_instructions, the others median_ms, and pool and leakage have no heap_peak."
         )
         if not used:
             raise InputError(complaint)

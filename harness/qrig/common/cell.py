@@ -30,6 +30,7 @@ class Cell:
     network: str | None = None  # None without a relay
     session: str | None = None
     cipher: str | None = None
+    implementation: str | None = None  # of `algorithm`
 
     def __post_init__(self) -> None:
         # Manifests from before these dimensions existed come through here too.
@@ -61,7 +62,8 @@ class Cell:
         """Such as `rv32/handshake/ml-kem-512+ml-dsa-44+verify/32/paper`."""
         # The session comes before the size, so that a glob can ask for the default one alone.
         parts = [self.board, self.trial, self.configuration, *self.session_conditions.values()]
-        parts += [self.algorithm or "", self.op or "", str(self.size or "")]
+        parts += [self.algorithm or "", self.op or "", self.implementation or ""]
+        parts += [str(self.size or "")]
         parts += [self.path or "", self.network or "", self.profile]
         return "/".join(filter(None, parts))
 

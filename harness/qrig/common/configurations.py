@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from qrig.common import algorithms, sessions
+from qrig.common import algorithms, primitives, sessions
 from qrig.common.cell import Cell
 from qrig.common.names import choose, squash
 
@@ -17,6 +17,8 @@ DEFAULTS: dict[str, Any] = {
     "session": (sessions.FULL,),
     "cipher": (),  # the profile's
     "paired": False,
+    "algorithm": ("*",),
+    "implementation": (primitives.WOLFSSL, primitives.PQCLEAN),
     "trials": ("handshake",),
 }
 Configuration = tuple[str | None, str | None, bool | None]
@@ -61,7 +63,8 @@ def _truth(typed: str) -> bool:
 
 def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
     """Each one's name, and the glob that selects its cells. The pool trial, which has no key
-    exchange, counts as one for each profile. Checks only what it reads; raises ValueError."""
+    exchange, counts as one for each profile, and primitives as one for each implementation.
+    Checks only what it reads; raises ValueError."""
     tables = [value for key, value in campaign.items() if squash(key) == "matrix"]
     matrix = {
         key: value for table in tables if isinstance(table, dict) for key, value in table.items()
@@ -81,7 +84,7 @@ def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
     for profile in _values(
         matrix, "profile", lambda name: choose(name, algorithms.PROFILES, "profile")
     ):
-        for kex, sig, verify in combined if trials - {"pool"} else ():
+        for kex, sig, verify in combined if trials - {"pool", "primitive", "leakage"} else ():
             bare = Cell(
                 board="", target="", trial="", kex=kex, sig=sig, verify=verify, profile=profile
             )
@@ -94,4 +97,12 @@ def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
                     found[f"{name}/{profile}"] = f"{name}/[0-9]*/{profile}"
         if "pool" in trials:
             found[f"pool/{profile}"] = f"pool/*/{profile}"
+        for trial, name in itertools.product(
+            sorted(trials & {"primitive", "leakage"}),
+            _values(matrix, "implementation", primitives.implementation_name),
+        ):
+            if trial == "leakage":  # whole, or its verdicts would lack their controls
+                found[f"{trial}/{profile}"] = f"{trial}/*/{profile}"
+            elif not primitives.why_not(name, profile, "host"):
+                found[f"{trial}/{name}/{profile}"] = f"{trial}/*/{name}/{profile}"
     return found

@@ -18,7 +18,7 @@ _NAMES = {squash(name): name for name in COLUMNS}
 _NUMBERS = (
     *METRICS,
     *("size", "boot", "block", "iteration", "failed_after_us", "arrived_at_us"),
-    *("heap_after", "system_heap_free", "rssi_dbm", "channel"),
+    *("heap_after", "system_heap_free", "rssi_dbm", "channel", "skipped", "marked_at_us"),
 )
 # Spreadsheets write these in their own language.
 _TRUTHS = {
@@ -56,7 +56,7 @@ def _further(text: str) -> object:
 _PARSERS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("verify", "aes_hardening", "power_save"), _truth),
     **dict.fromkeys(("target", "trial", "op", "session", "negotiated_session"), _keyword),
-    **dict.fromkeys(("cipher", "negotiated_cipher"), _keyword),
+    **dict.fromkeys(("cipher", "negotiated_cipher", "implementation", "input"), _keyword),
     **dict.fromkeys(("kex", "negotiated_kex"), lambda text: kex_name(_label(text))),
     **dict.fromkeys(("sig", "negotiated_sig"), lambda text: sig_name(_label(text))),
     "status": lambda text: "ok" if squash(text) == "ok" else _label(text),

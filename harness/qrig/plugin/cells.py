@@ -32,11 +32,11 @@ def _figures(results: Results, result: CellResult) -> Iterator[tuple[str, object
 
 
 def _complaints(results: Results, result: CellResult) -> Iterator[str]:
-    planned, taken = results.manifest.iterations, result.taken
+    planned, taken = results.manifest.iterations, result.taken + result.skipped
     if taken < planned:
         why = results.manifest.boards[result.cell.board].given_up or "the run stopped"
         yield f"only {taken} of {planned} samples were taken: {why}"
-    if result.failed and not result.valid:
+    if result.failed and not result.valid and not result.absence:
         (status, error), _ = result.failures.most_common(1)[0]
         yield f"no sample is valid: {status}: {error}"
     if taken:
@@ -57,6 +57,8 @@ class CellTest(pytest.Item):
         self.user_properties += _figures(results, result)
         if complaints := list(_complaints(results, result)):
             raise QrigError("\n".join(complaints))
+        if result.absence:
+            pytest.skip(": ".join(result.absence))
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, QrigError):

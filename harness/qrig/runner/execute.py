@@ -3,7 +3,7 @@
 import contextlib
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from qrig.campaign.plan import Boot, plan
 from qrig.common import threads
 from qrig.common.cell import Cell
 from qrig.common.names import file_name
+from qrig.common.primitives import ABSENCES
 from qrig.runner.board_driver import BoardDriver
 from qrig.runner.progress import Progress, Tracker
 from qrig.runner.provenance import image_records
@@ -22,7 +23,7 @@ from qrig.runner.service import Service
 from qrig.runner.setup import Setup
 from qrig.store.manifest import Manifest
 from qrig.store.run_folder import RunFolder
-from qrig.store.samples import Sample, append_sample, read_samples
+from qrig.store.samples import Sample, append_samples, read_samples
 
 
 @dataclass
@@ -32,14 +33,19 @@ class _History:
     failed: int = 0
 
 
+def _has_failed(sample: Sample) -> bool:
+    return sample["status"] not in ("ok", *ABSENCES)
+
+
 def _read_history(run: RunFolder) -> _History:
     history = _History()
     for file in (run.samples, run.warmups):
         for sample in read_samples(file):
             history.boots[sample["board"]] = max(history.boots[sample["board"]], sample["boot"])
             if file == run.samples:
-                history.taken[Cell.of(sample)].add(sample["iteration"])
-                history.failed += sample["status"] != "ok"
+                first, skipped = sample["iteration"], sample.get("skipped", 0)
+                history.taken[Cell.of(sample)].update(range(first, first + 1 + skipped))
+                history.failed += _has_failed(sample)
     return history
 
 
@@ -142,11 +148,13 @@ class _Execution:
             record.given_up = driver.given_up
 
     def _take_turns(self, boots: list[Boot], routes: Mapping[str, Route], tracker: Tracker) -> None:
-        def record(cell: Cell, sample: Sample, is_warmup: bool) -> None:
+        def record(cell: Cell, samples: Sequence[Sample], is_warmup: bool) -> None:
             with self._recording:
-                append_sample(self._run.warmups if is_warmup else self._run.samples, sample)
-                if not is_warmup:
-                    tracker.record(cell, ok=sample["status"] == "ok")
+                append_samples(self._run.warmups if is_warmup else self._run.samples, samples)
+                for sample in () if is_warmup else samples:
+                    tracker.record(
+                        cell, ok=not _has_failed(sample), skipped=sample.get("skipped", 0)
+                    )
 
         for boot in boots:
             driver = self._drivers[boot.board]

@@ -54,7 +54,7 @@ class Tracker:
         self._last_turn = self._began = time.monotonic()
         self._last_update = float("-inf")
 
-    def record(self, cell: Cell, *, ok: bool) -> None:
+    def record(self, cell: Cell, *, ok: bool, skipped: int = 0) -> None:
         now = time.monotonic()
         if cell.board in self._side_by_side:
             since = self._last_sample.get(cell.board, self._began)
@@ -63,9 +63,9 @@ class Tracker:
             since = self._last_turn
         self._last_turn = now
         self._seconds[cell] += now - since
-        self._timed[cell] += 1
-        self._remaining[cell] -= 1
-        self._done += 1
+        self._timed[cell] += 1 + skipped
+        self._remaining[cell] -= 1 + skipped
+        self._done += 1 + skipped
         self._failed += not ok
         due = now - self._last_update >= _SECONDS_BETWEEN_UPDATES or self._done == self._total
         if self._listener and due:

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -21,8 +21,8 @@ from qrig.trials import TRIALS, outcome
 # On top of the firmware's own timeouts, for a slow or busy machine.
 _SLACK_SECONDS = 20
 
-# Takes the cell, the sample, and whether it was a warm-up.
-Recorder = Callable[[Cell, Sample, bool], None]
+# Takes the cell, some samples, and whether they were warm-ups.
+Recorder = Callable[[Cell, Sequence[Sample], bool], None]
 
 
 class Sampler:
@@ -130,7 +130,7 @@ class Sampler:
                 "image": self._image.key,
                 "timestamp": timestamp,
             }
-            self._record(cell, sample, is_warmup)
+            self._record(cell, [sample], is_warmup)
         if failed and self._route:
             self._route.service.check()
         if fault:

@@ -25,6 +25,8 @@ METRICS = (
     *("first_response_tx_bytes", "first_response_rx_bytes"),
     *("first_response_tx_datagrams", "first_response_rx_datagrams"),
     *("computing_us", "waiting_us"),
+    *("cycles", "operations", "mean_time_us"),
+    *("public_key_bytes", "secret_key_bytes", "ciphertext_bytes", "signature_bytes"),
 )
 COLUMNS = (
     *CELL_COLUMNS,
@@ -34,6 +36,8 @@ COLUMNS = (
     *("aes_hardening", "source", "failed_after_us", "timestamp"),
     *("heap_after", "system_heap_free", "rssi_dbm", "channel", "power_save", "arrived_at_us"),
     *("disturbance", "block_disturbance", "image", "imported_from"),
+    *("input", "checked_against", "skipped", "marked_at_us"),
+    *("temperature_c", "cpu_mhz", "governor", "throttled"),
 )
 _REQUIRED = frozenset(
     ("board", "target", "trial", "profile", "boot", "block", "iteration", "status")
@@ -114,11 +118,12 @@ def mend_tail(path: Path, keep_torn_in: Path) -> None:
                 file.write(b"\n")
 
 
-def append_sample(path: Path, sample: Mapping[str, Any]) -> None:
-    """Returns once the sample is on disk."""
+def append_samples(path: Path, samples: Iterable[Mapping[str, Any]]) -> None:
+    """Returns once they are on disk."""
+    lines = (json.dumps(sample, separators=(",", ":")).encode() + b"\n" for sample in samples)
     try:
         with path.open("ab") as file:
-            file.write(json.dumps(sample, separators=(",", ":")).encode() + b"\n")
+            file.write(b"".join(lines))
             file.flush()
             os.fdatasync(file.fileno())
     except OSError as error:

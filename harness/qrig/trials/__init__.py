@@ -1,8 +1,9 @@
-"""The kinds of measurement. Each has a handler of the same name in targets/core/agent."""
+"""The kinds of measurement. The firmware has a command of the same name for each."""
 
-from qrig.trials import handshake, pool, refill, request
+from qrig.trials import handshake, leakage, pool, primitive, refill, request
 from qrig.trials.trial import Trial
 
 TRIALS: dict[str, Trial] = {
-    module.TRIAL.name: module.TRIAL for module in (handshake, request, pool, refill)
+    module.TRIAL.name: module.TRIAL
+    for module in (handshake, request, pool, refill, primitive, leakage)
 }

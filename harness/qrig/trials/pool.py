@@ -1,10 +1,11 @@
 """The entropy pool's own operations."""
 
-from qrig.trials.trial import Sizes, Trial, Variant
+from qrig.trials.trial import Choices, Trial, Variant
 
 
-def _variants(sizes: Sizes) -> list[Variant]:
-    return [(op, size) for op in ("extract", "inject", "both") for size in sizes.pool_sizes]
+def _variants(choices: Choices) -> list[Variant]:
+    ops = ("extract", "inject", "both")
+    return [Variant(op, size) for op in ops for size in choices.pool_sizes]
 
 
 TRIAL = Trial(

@@ -1,0 +1,1 @@
+"""Energy: estimated from time, or measured by a power meter."""

@@ -1,0 +1,1 @@
+"""Whether time depends on an input's being valid."""
