@@ -34,7 +34,7 @@ class ZephyrTarget(Target):
         if not given.intersection(WHEREABOUTS):
             raise ValueError("say where it is, with `port`. `qrig boards` finds the ports.")
         for key, excluded in (
-            ("prebuilt", {"workspace", "build_options", "heap"}),
+            ("prebuilt", {"workspace", "build_options", "heap", "stack"}),
             ("place", {"port", "usb_serial", "usb_location"}),
             ("port", {"usb_serial", "usb_location"}),
         ):
@@ -53,7 +53,7 @@ class ZephyrTarget(Target):
 
     def contents_for(self, settings: BoardSettings, cell: Cell) -> Contents:
         wanted = super().contents_for(settings, cell)
-        if not settings.prebuilt:
+        if not settings.prebuilt or wanted.application:
             return wanted
         held = [image.label.contents for image in self.prebuilt_images(settings)]
         choices = [wanted]
@@ -61,7 +61,11 @@ class ZephyrTarget(Target):
             choices.append(Contents(cell.profile))
         if wanted.kex == PLAIN:
             # Every image has the pool and plain CoAP.
-            choices += [contents for contents in held if contents.profile == cell.profile]
+            choices += [
+                contents
+                for contents in held
+                if contents.profile == cell.profile and not contents.application
+            ]
         return next((contents for contents in choices if contents in held), wanted)
 
     def firmware(self, settings: BoardSettings, contents: Contents) -> Firmware:
@@ -70,7 +74,12 @@ class ZephyrTarget(Target):
         assert settings.platform
         options = settings.build_options or ()
         return WestImage(
-            self.workspace(settings), settings.platform, contents, settings.heap, options
+            self.workspace(settings),
+            settings.platform,
+            contents,
+            settings.heap,
+            options,
+            settings.stack,
         )
 
     def prebuilt_images(self, settings: BoardSettings) -> list[PrebuiltImage]:

@@ -23,14 +23,30 @@ def _require(program: str) -> None:
         raise QrigError(f"{program} is not installed")
 
 
+def _fetch_as_dependency(name: str, version: str, scratch: Path) -> None:
+    """Debian 12's cargo has no `info`."""
+    (scratch / "Cargo.toml").write_text(
+        f'[package]\nname = "fetch"\nversion = "0.0.0"\n[lib]\npath = "lib.rs"\n[workspace]\n'
+        f'[dependencies]\n{name} = {{ version = "={version}", default-features = false }}\n'
+    )
+    run_tool(["cargo", "fetch"], seconds=3 * _SECONDS, cwd=scratch)
+
+
 def crate(name: str, version: str) -> Route:
     def fetch(scratch: Path) -> Path:
         _require("cargo")
         home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
-        pattern = f"registry/cache/*/{name}-{version}.crate"
-        if not any(home.glob(pattern)):
-            run_tool(["cargo", "info", f"{name}@{version}"], seconds=_SECONDS, cwd=scratch)
-        for archive in home.glob(pattern):
+        patterns = [f"registry/cache/*/{name}-{version}{build}.crate" for build in ("", "+*")]
+
+        def cached() -> Path | None:
+            return next((found for pattern in patterns for found in home.glob(pattern)), None)
+
+        if not cached():
+            try:
+                run_tool(["cargo", "info", f"{name}@{version}"], seconds=_SECONDS, cwd=scratch)
+            except QrigError:
+                _fetch_as_dependency(name, version, scratch)
+        if archive := cached():
             return archive
         raise QrigError(f"cargo left no {name}-{version}.crate under {home}")
 

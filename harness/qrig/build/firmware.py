@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from qrig.build.sources import Source
 from qrig.common.contents import Contents
 
 # See targets/core/agent/label.c.
@@ -29,6 +30,9 @@ class Firmware(Protocol):
     def compiler_version(self) -> str: ...
 
     @property
+    def sources(self) -> tuple[Source, ...]: ...
+
+    @property
     def path(self) -> Path:
         """The ELF file."""
 
@@ -47,5 +51,5 @@ def read_label(image: bytes) -> Label | None:
     if not (found := _LABEL.search(image)):
         return None
     fields = dict(field.partition("=")[::2] for field in found[1].decode().split())
-    contents = Contents(fields.get("profile", ""), fields.get("kex"), fields.get("sig"))
+    contents = Contents(fields.get("profile", ""), *map(fields.get, ("kex", "sig", "application")))
     return Label(fields["build"], contents, "simulated" in fields)

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from qrig.build import cache, sources, tools
+from qrig.build.sources import Source
 from qrig.common.contents import Contents
 from qrig.common.paths import TARGETS, cache_folder
 from qrig.common.processes import run_tool
@@ -37,10 +38,12 @@ def _code_in(*folders: str) -> list[Path]:
     return [path for path in files if path.suffix in {".c", ".h", ".cmake"}]
 
 
-def shared_identity(own_files: Iterable[Path]) -> list[str]:
-    """Hashes of an image's own files, and of the code and libraries that every image has."""
-    files = [*own_files, *_code_in(*_SHARED_INPUTS), TARGETS / "CMakeLists.txt"]
-    return [cache.hash_files(TARGETS, files), *(source.identity for source in sources.SOURCES)]
+def shared_identity(own_files: Iterable[Path], application: str | None) -> list[str]:
+    """Hashes of an image's own files, and of the code and libraries that it shares with others."""
+    folders = [*_SHARED_INPUTS, *([application.partition("-")[0]] if application else [])]
+    files = [*own_files, *_code_in(*folders), TARGETS / "CMakeLists.txt"]
+    libraries = (source.identity for source in sources.needed_by(application))
+    return [cache.hash_files(TARGETS, files), *libraries]
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,14 @@ class Image:
     @property
     def name(self) -> str:
         return f"{self.target}-{self.contents.slug}" if self.contents else self.target
+
+    @property
+    def application(self) -> str | None:
+        return self.contents.application if self.contents else None
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return sources.needed_by(self.application)
 
     @cached_property
     def sanitized(self) -> bool:
@@ -73,7 +84,7 @@ class Image:
             self.compiler_version,
             # The predefined macros carry the architecture and the C library's version.
             sorted(run_tool(self.toolchain.libc.probe, seconds=30).splitlines()),
-            shared_identity(_code_in(own)),
+            shared_identity(_code_in(own), self.application),
         ]
         return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
 
@@ -90,9 +101,10 @@ class Image:
             "QRIG_PROFILE": self.contents and self.contents.profile,
             "QRIG_KEX": self.contents and self.contents.kex,
             "QRIG_SIG": self.contents and self.contents.sig,
+            "QRIG_APPLICATION": self.application,
             "QRIG_BUILD_ID": self.build_id,
             "QRIG_SANITIZE": self.sanitized,
-            **sources.cmake_folders(),
+            **sources.cmake_folders(self.sources),
         }
         return [f"-D{key}={value}" for key, value in options.items() if value]
 

@@ -7,7 +7,7 @@ import re
 import shutil
 import tarfile
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -27,6 +27,7 @@ class Source:
     wanted: str  # a pattern for the files that the build can reach
     sha256: str  # of those files, so that it holds for every route
     routes: tuple[downloads.Route, ...]
+    also_named: str | None = None  # what its archive is called, if not by its name
 
     @property
     def patches(self) -> list[Path]:
@@ -66,7 +67,44 @@ LIBCOAP = Source(
         downloads.release("https://github.com/obgm/libcoap/archive/refs/tags/v4.3.5.tar.gz"),
     ),
 )
+LIBOQS = Source(
+    name="liboqs",
+    version="0.13.0",
+    landmark="src/oqsconfig.h.cmake",
+    wanted=(
+        r"CMakeLists\.txt|\.CMake/\w+\.(c|cmake)"
+        r"|src/(?!.*(hqc|libjade_kyber|lms|xmss)[\w-]*/)([\w-]+/)*[\w.-]+\.([chSsi]|inc|data|macros|cmake|in|txt)"
+        r"|tests/(speed_(kem|sig)\.c|system_info\.c|ds_benchmark\.h|KATs/(kem|sig)/kats\.json)"
+    ),
+    sha256="ed35e9c3aab49c72e6f6480013b930c39810e1ae280348c05742d1fb4c3fdbc9",
+    routes=(
+        downloads.crate("oqs-sys", "0.11.0"),
+        downloads.release(
+            "https://github.com/open-quantum-safe/liboqs/archive/refs/tags/0.13.0.tar.gz"
+        ),
+    ),
+)
+# PQClean has no releases, and has since dropped all three algorithms. A crate keeps this snapshot.
+PQCLEAN = Source(
+    name="pqclean",
+    version="pqcrypto-saber-0.1.11",
+    landmark="crypto_kem/lightsaber/META.yml",
+    wanted=(
+        r"common/(fips202\.[ch]|randombytes\.h)"
+        r"|crypto_(kem/(kyber512|lightsaber)|sign/dilithium2)/(META\.yml|clean/[\w-]+\.[ch])"
+    ),
+    sha256="8dbe3101760bc29a658bbd7eaaa3fcca9c97c1d8e7c553fe14e8a8e1a651b6c2",
+    routes=(downloads.crate("pqcrypto-saber", "0.1.11"),),
+    also_named="pqcrypto-saber",
+)
+# What the entropy client and the server need. The others are fetched only for images that use them.
 SOURCES = (WOLFSSL, LIBCOAP)
+
+
+def needed_by(application: str | None) -> tuple[Source, ...]:
+    if application is None:
+        return SOURCES
+    return (WOLFSSL, *(each for each in (LIBOQS, PQCLEAN) if each.name in application.split("-")))
 
 
 def _read_wanted(source: Source, origin: Path) -> Iterator[tuple[str, bytes]]:
@@ -119,7 +157,9 @@ def _users_copies(source: Source) -> list[downloads.Route]:
     folder = Path(named).expanduser()
     if not folder.is_dir():
         raise QrigError(f"QRIG_SOURCES names {folder}, which is not a folder")
-    return [route(path) for path in sorted(folder.iterdir()) if source.name in path.name.lower()]
+    names = (source.name, source.also_named or source.name)
+    paths = sorted(folder.iterdir())
+    return [route(path) for path in paths if any(name in path.name.lower() for name in names)]
 
 
 def _obtain(source: Source, scratch: Path) -> Path:
@@ -165,6 +205,6 @@ def fetch(source: Source) -> Path:
     return cache.ensure(source.folder, lambda scratch: _obtain(source, scratch), _is_intact)
 
 
-def cmake_folders() -> dict[str, Path]:
-    """Every source, fetched, under the name of the CMake variable that takes it."""
-    return {f"{source.name.upper()}_DIR": fetch(source) for source in SOURCES}
+def cmake_folders(wanted: Iterable[Source] = SOURCES) -> dict[str, Path]:
+    """Each source, fetched, under the name of the CMake variable that takes it."""
+    return {f"{source.name.upper()}_DIR": fetch(source) for source in wanted}

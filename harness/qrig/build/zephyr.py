@@ -11,6 +11,7 @@ from pathlib import Path
 
 from qrig.build import cache, elf, images, sources
 from qrig.build.firmware import Label, read_label
+from qrig.build.sources import Source
 from qrig.build.workspace import STAND_IN, Workspace
 from qrig.common.contents import Contents
 from qrig.common.errors import InputError, QrigError
@@ -20,6 +21,7 @@ from qrig.common.paths import TARGETS, cache_folder
 _log = logging.getLogger(__name__)
 PORT = TARGETS / "ports/zephyr"
 APPLICATION = PORT / "app"
+PRIMITIVES = PORT / "primitives"
 _NOT_COMPILED = (STAND_IN, PORT / "sample", APPLICATION / "pytest", APPLICATION / "testcase.yaml")
 _BORROWED = ("zephyr/module.yml", "ports/rv32/arena.c", "ports/rv32/arena.h")
 # What a build leaves in its zephyr/ folder, and an image consists of.
@@ -41,7 +43,12 @@ class WestImage:
     contents: Contents
     heap: int | None
     extra_options: tuple[str, ...]
+    stack: int | None = None
     sanitized = False
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return sources.needed_by(self.contents.application)
 
     @property
     def name(self) -> str:
@@ -55,9 +62,12 @@ class WestImage:
             f"PROFILE_{contents.profile.upper()}": "y",
             "KEX": contents.kex and f'"{contents.kex}"',
             "SIG": contents.sig and f'"{contents.sig}"',
+            "APPLICATION": contents.application and f'"{contents.application}"',
             "HEAP_SIZE": self.heap,
         }
         ours = [f"-DCONFIG_QRIG_{key}={value}" for key, value in settings.items() if value]
+        if contents.application and self.stack:
+            ours.append(f"-DCONFIG_MAIN_STACK_SIZE={self.stack}")
         return [*self.extra_options, *ours]
 
     @functools.cached_property
@@ -78,7 +88,9 @@ class WestImage:
                 if Path(file).is_absolute() and Path(file).is_file()
             ],
             self.workspace.identity,
-            images.shared_identity([*port, *(TARGETS / file for file in _BORROWED)]),
+            images.shared_identity(
+                [*port, *(TARGETS / file for file in _BORROWED)], self.contents.application
+            ),
         ]
         return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
 
@@ -98,10 +110,12 @@ class WestImage:
         return self.path
 
     def _compile(self, scratch: Path) -> Path:
-        libraries = [f"-D{key}={folder}" for key, folder in sources.cmake_folders().items()]
+        folders = sources.cmake_folders(self.sources)
+        libraries = [f"-D{key}={folder}" for key, folder in folders.items()]
+        application = PRIMITIVES if self.contents.application else APPLICATION
         _log.info("Building %s with west", self.name)
         self.workspace.west(
-            *("build", "--board", self.platform, "--build-dir", scratch / "build", APPLICATION),
+            *("build", "--board", self.platform, "--build-dir", scratch / "build", application),
             *("--", *self._options, *libraries, f"-DQRIG_BUILD_ID={self.build_id}"),
             seconds=1700,
         )
@@ -149,6 +163,10 @@ class PrebuiltImage:
                 f"prebuilt: {folder / BINARY} is not qrig's agent. Build {APPLICATION}."
             )
         return cls(folder / ELF, label, hashlib.sha256(binary).hexdigest())
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return sources.needed_by(self.label.contents.application)
 
     @property
     def name(self) -> str:
