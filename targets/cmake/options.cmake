@@ -1,12 +1,17 @@
-# Compiler options. This file, libraries.cmake and core.cmake put ${prefix} before their targets'
+# Compiler options. The files that make the firmware's library put ${prefix} before their targets'
 # names, for builds that share a namespace with an operating system.
 
 # For everything in the image. Paths are mapped away so that a rebuild is identical.
 add_library(${prefix}platform INTERFACE)
 target_compile_options(${prefix}platform INTERFACE
   -g1 -ffunction-sections -fdata-sections
-  "-ffile-prefix-map=${WOLFSSL_DIR}=wolfssl" "-ffile-prefix-map=${LIBCOAP_DIR}=libcoap"
   "-ffile-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}=targets" "-ffile-prefix-map=${CMAKE_BINARY_DIR}=.")
+foreach(library wolfssl libcoap pqclean)
+  string(TOUPPER "${library}_DIR" folder)
+  if(${folder})
+    target_compile_options(${prefix}platform INTERFACE "-ffile-prefix-map=${${folder}}=${library}")
+  endif()
+endforeach()
 
 # For our own code.
 add_library(${prefix}strict INTERFACE)

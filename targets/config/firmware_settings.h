@@ -26,7 +26,9 @@ int qr_wolfssl_random(unsigned char *out, unsigned length);
 #include "profile_paper.h"
 #elif defined(QR_PROFILE_FAST)
 #include "profile_fast.h"
+#ifndef QR_PRIMITIVES
 #include "sessions_fast.h"
+#endif
 #else
 #error "Choose a profile"
 #endif

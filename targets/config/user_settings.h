@@ -8,26 +8,9 @@
 #define NO_FILESYSTEM
 #define WOLFSSL_IGNORE_FILE_WARN
 
-/* DTLS 1.3. An ML-KEM-1024 key share does not fit in one datagram. */
-#define WOLFSSL_TLS13
-#define WOLFSSL_DTLS
-#define WOLFSSL_DTLS13
-#define WOLFSSL_DTLS_MTU
-#define WOLFSSL_DTLS_CH_FRAG
-#define WOLFSSL_SEND_HRR_COOKIE
-#define HAVE_TLS_EXTENSIONS
-#define HAVE_SUPPORTED_CURVES
-#define HAVE_SNI
-#define HAVE_HKDF
-#define NO_OLD_TLS
-#define NO_SESSION_CACHE
-
-/* libcoap's back end is written against the OpenSSL layer. */
-#define OPENSSL_EXTRA
-#define HAVE_EX_DATA
-/* That layer queues every error on the heap, and libcoap never empties the queue. */
-#define NO_ERROR_QUEUE
-
+#ifndef QR_PRIMITIVES
+#include "dtls_settings.h"
+#endif
 #include "algorithm_settings.h"
 
 #define NO_RSA
@@ -50,6 +33,8 @@
 
 #ifdef QR_SERVER
 #include "server_settings.h"
+#elif defined(QR_PRIMITIVES)
+#include "primitive_settings.h"
 #else
 #include "firmware_settings.h"
 #endif

@@ -28,6 +28,10 @@ const char *qr_status_name(qr_status status)
         [QR_WRONG_CIPHER] = "wrong-cipher",
         [QR_WRONG_CERTIFICATE] = "wrong-certificate",
         [QR_NOT_RESUMED] = "not-resumed",
+        [QR_NOT_ENABLED] = "not-enabled",
+        [QR_OPERATION_FAILED] = "operation-failed",
+        [QR_WRONG_RESULT] = "wrong-result",
+        [QR_STACK_OVERFLOW] = "stack-overflow",
     };
     return (unsigned)status < sizeof names / sizeof *names ? names[status] : "unknown";
 }

@@ -72,11 +72,11 @@ LIBOQS = Source(
     version="0.13.0",
     landmark="src/oqsconfig.h.cmake",
     wanted=(
-        r"CMakeLists\.txt|\.CMake/\w+\.(c|cmake)"
+        r"CMakeLists\.txt|\.CMake/\w+\.(c|cmake|cmake\.in)"
         r"|src/(?!.*(hqc|libjade_kyber|lms|xmss)[\w-]*/)([\w-]+/)*[\w.-]+\.([chSsi]|inc|data|macros|cmake|in|txt)"
         r"|tests/(speed_(kem|sig)\.c|system_info\.c|ds_benchmark\.h|KATs/(kem|sig)/kats\.json)"
     ),
-    sha256="ed35e9c3aab49c72e6f6480013b930c39810e1ae280348c05742d1fb4c3fdbc9",
+    sha256="5e005ea4eaa9a9cf599c9e9e6b57179fae1aa09d354f4c63a6e03a5edf8a75f0",
     routes=(
         downloads.crate("oqs-sys", "0.11.0"),
         downloads.release(

@@ -25,6 +25,8 @@ DOES_NOT_FIT, CHECK_DOES_NOT_FIT, NOT_ENABLED = ABSENCES = (
     "check-does-not-fit",
     "not-enabled",
 )
+# What a microcontroller gives them, unless its rig file says otherwise: the ESP32 study's most.
+DEFAULT_STACK = 65_536
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections import deque
+from collections import defaultdict, deque
 from functools import partial
 from typing import IO
 
@@ -12,6 +12,8 @@ from qrig.boards.target import Attach, Chip, Device
 from qrig.campaign.plan import Block, Boot
 from qrig.common.contents import Contents
 from qrig.runner.clock_check import check_clock
+from qrig.runner.primitives.bench import Experience
+from qrig.runner.primitives.sampler import PrimitiveSampler
 from qrig.runner.routes import Route
 from qrig.runner.sampler import Recorder, Sampler
 from qrig.runner.server_checks import prove_reach
@@ -36,6 +38,7 @@ class BoardDriver:
         self._has_joined = False
         self._clocks_checked: set[Contents] = set()
         self._ways_proved: set[tuple[int, bool]] = set()  # a port, and whether by the relay
+        self._experience: dict[Contents, Experience] = defaultdict(Experience)
         self.device: Device | None = None
         self.faults: list[str] = []
         self.given_up: str | None = None
@@ -98,6 +101,9 @@ class BoardDriver:
         if kind.standalone and image not in self._clocks_checked:
             check_clock(agent)
             self._clocks_checked.add(image)
+        if image.application:
+            self._run_primitives(agent, image, work, record)
+            return
         sampler = Sampler(
             *(agent, self._board, route, record),
             boot=self._boot_number,
@@ -115,6 +121,22 @@ class BoardDriver:
                 self._ways_proved.add(way)
         try:
             while work:
+                sampler.run_block(*work[0])
+                work.popleft()
+        finally:
+            if sampler.answered:
+                self._faults_in_a_row = 0
+
+    def _run_primitives(
+        self, agent: Agent, image: Contents, work: deque[tuple[Block, deque[int]]], record: Recorder
+    ) -> None:
+        sampler = PrimitiveSampler(
+            *(agent, self._board, self._setup.campaign, self._experience[image], record),
+            boot=self._boot_number,
+            image=image,
+        )
+        try:
+            while work and not sampler.needs_restart:
                 sampler.run_block(*work[0])
                 work.popleft()
         finally:

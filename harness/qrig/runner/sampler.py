@@ -25,6 +25,19 @@ _SLACK_SECONDS = 20
 Recorder = Callable[[Cell, Sequence[Sample], bool], None]
 
 
+def stamped(block: Block, boot: int, iteration: int, image: Contents, result: Sample) -> Sample:
+    """A result, with where and when it was taken."""
+    position = {"boot": boot, "block": block.index, "iteration": iteration}
+    timestamp = datetime.now(UTC).isoformat(timespec="milliseconds")
+    return {
+        **block.cell.columns(),
+        **position,
+        **result,
+        "image": image.key,
+        "timestamp": timestamp,
+    }
+
+
 class Sampler:
     def __init__(
         self,
@@ -121,16 +134,9 @@ class Sampler:
             # What happens during the warm-ups counts against the block too.
             if not is_warmup and (disturbances := self._take_disturbances()):
                 result["disturbance"] = disturbances
-            position = {"boot": self._boot, "block": block.index, "iteration": iteration}
-            timestamp = datetime.now(UTC).isoformat(timespec="milliseconds")
-            sample = {
-                **cell.columns(),
-                **position,
-                **result,
-                "image": self._image.key,
-                "timestamp": timestamp,
-            }
-            self._record(cell, [sample], is_warmup)
+            self._record(
+                cell, [stamped(block, self._boot, iteration, self._image, result)], is_warmup
+            )
         if failed and self._route:
             self._route.service.check()
         if fault:

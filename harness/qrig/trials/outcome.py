@@ -33,6 +33,8 @@ _CAUSES = {
     "wrong-length": "the reply held {detail} bytes",
     "malformed-reply": "the reply was not the original server's JSON",
     "no-wifi": "the Wi-Fi link is down",
+    "operation-failed": "the library reported an error, or refused a valid signature",
+    "wrong-result": "the operation's result failed its check",
     "bad-entropy": "the bytes were all alike, or the same as last time",
 }
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "application.h"
 #include "board.h"
-#include "commands.h"
 #include "heap.h"
 #include "label.h"
 #include "qrig/calendar.h"
@@ -24,7 +24,7 @@ static qr_status hello(const qr_command *command, qr_reply *reply)
     (void)command;
     qr_reply_number(reply, "protocol", PROTOCOL_VERSION);
     qr_reply_fields(reply, qr_image_label + strlen(QR_LABEL_MARK));
-    qr_reply_number(reply, "radio", qr_this_board != NULL);
+    qr_reply_number(reply, "radio", qr_board_has_radio());
     qr_reply_number(reply, "aes_hardening", qr_aes_is_hardened);
     qr_reply_number(reply, "heap_live", (int64_t)qr_heap.live);
     return QR_OK;
@@ -49,48 +49,46 @@ static qr_status read_clock(const qr_command *command, qr_reply *reply)
     return QR_OK;
 }
 
-static const struct {
-    const char *verb;
-    qr_handler *handler;
-    bool is_trial;
-} handlers[] = {
+static const qr_verb own_verbs[] = {
     {"hello", hello, false},
     {"time", set_time, false},
     {"clock", read_clock, false},
     {"wifi", qr_board_join, false},
     {"link", qr_board_link, false},
     {"reboot", qr_board_reboot, false},
-    {"ca", qr_session_load_ca, false},
-    {"pin", qr_session_load_pin, false},
-    {"configure", qr_session_configure, false},
-    {"close", qr_session_close, false},
-    {"handshake", qr_trial_handshake, true},
-    {"request", qr_trial_request, true},
-    {"refill", qr_trial_refill, true},
-    {"pool", qr_trial_pool, true},
+    {"close", qr_application_close, false},
+    {NULL, NULL, false},
 };
 
 /* A leak shows as a trend in these. */
 static void report_what_is_left(qr_reply *reply)
 {
     qr_reply_number(reply, "heap_after", (int64_t)qr_heap.live);
-    if (qr_this_board != NULL) {
+    if (qr_board_has_radio()) {
         qr_reply_number(reply, "system_heap_free", (int64_t)qr_this_board->system_heap_free());
     }
 }
 
+static const qr_verb *find(const qr_verb *verbs, const char *word)
+{
+    while (verbs->verb != NULL && strcmp(verbs->verb, word) != 0) {
+        verbs++;
+    }
+    return verbs->verb == NULL ? NULL : verbs;
+}
+
 static qr_status dispatch(const qr_command *command, qr_reply *reply)
 {
-    for (size_t i = 0; i < sizeof handlers / sizeof *handlers; i++) {
-        if (strcmp(handlers[i].verb, command->verb) == 0) {
-            qr_status status = handlers[i].handler(command, reply);
-            if (handlers[i].is_trial) {
-                report_what_is_left(reply);
-            }
-            return status;
-        }
+    const qr_verb *verb = find(own_verbs, command->verb);
+
+    if (verb == NULL && (verb = find(qr_application_verbs, command->verb)) == NULL) {
+        return QR_BAD_ARGUMENT;
     }
-    return QR_BAD_ARGUMENT;
+    qr_status status = verb->handler(command, reply);
+    if (verb->is_trial) {
+        report_what_is_left(reply);
+    }
+    return status;
 }
 
 /* Every line names its boot, so a reboot shows even if the greeting was lost. */
@@ -150,7 +148,7 @@ void qr_agent_run(void)
         }
         qr_wipe(input, received);
     }
-    qr_session_close(NULL, NULL);
+    qr_application_close(NULL, NULL);
 }
 
 void qr_agent_run_on(const qr_board *board)

@@ -3,10 +3,14 @@
 
 #include <stdio.h>
 
-#include "commands.h"
 #include "wipe.h"
 
 const qr_board *qr_this_board;
+
+bool qr_board_has_radio(void)
+{
+    return qr_this_board != NULL && qr_this_board->join != NULL;
+}
 
 qr_status qr_board_join(const qr_command *command, qr_reply *reply)
 {
@@ -15,7 +19,7 @@ qr_status qr_board_join(const qr_command *command, qr_reply *reply)
     qr_status status = QR_BAD_ARGUMENT;
     int detail = 0;
 
-    if (qr_this_board != NULL &&
+    if (qr_board_has_radio() &&
         qr_command_bytes(command, "ssid", network.ssid, sizeof network.ssid,
                          &network.ssid_length) &&
         qr_command_bytes(command, "password", network.password, sizeof network.password,
@@ -37,7 +41,7 @@ qr_status qr_board_link(const qr_command *command, qr_reply *reply)
     char address[sizeof "255.255.255.255"];
     (void)command;
 
-    if (qr_this_board == NULL) {
+    if (!qr_board_has_radio()) {
         return QR_BAD_ARGUMENT;
     }
     qr_this_board->read_link(&link);

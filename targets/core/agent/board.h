@@ -2,8 +2,15 @@
 #ifndef QRIG_BOARD_H
 #define QRIG_BOARD_H
 
+#include "application.h"
 #include "qrig/agent.h"
 
 extern const qr_board *qr_this_board;
+
+bool qr_board_has_radio(void);
+
+qr_handler qr_board_join;
+qr_handler qr_board_link;
+qr_handler qr_board_reboot;
 
 #endif

@@ -188,6 +188,16 @@ void qr_reply_number(qr_reply *reply, const char *key, int64_t value)
     append_number(reply, value);
 }
 
+void qr_reply_bytes(qr_reply *reply, const char *key, const uint8_t *bytes, size_t length)
+{
+    static const char digits[] = "0123456789abcdef";
+
+    append_key(reply, key);
+    for (size_t i = 0; i < length; i++) {
+        append(reply, (const char[]){digits[bytes[i] >> 4], digits[bytes[i] & 15], '\0'});
+    }
+}
+
 void qr_reply_send(const qr_reply *reply)
 {
     char trailer[TRAILER_LENGTH + 2];

@@ -36,6 +36,7 @@ void qr_reply_text(qr_reply *reply, const char *key, const char *text);
 /* Fields that are already written as "key=value key=value". */
 void qr_reply_fields(qr_reply *reply, const char *fields);
 void qr_reply_number(qr_reply *reply, const char *key, int64_t value);
+void qr_reply_bytes(qr_reply *reply, const char *key, const uint8_t *bytes, size_t length);
 /* Sending again repeats the same line. */
 void qr_reply_send(const qr_reply *reply);
 

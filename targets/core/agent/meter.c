@@ -5,46 +5,18 @@
 #include "board.h"
 #include "heap.h"
 #include "qrig/port.h"
-
-/* These two functions reach below the stack pointer on purpose. */
-#define STACK_WALKER __attribute__((noinline, no_sanitize_address))
-
-#define PAINT 0xa5c35a3cu
-/* Room for the painter's own frame, and for what an ABI keeps below the stack pointer. */
-enum { PAINTER_MARGIN = 192 };
-
-STACK_WALKER static void paint_stack(void)
-{
-    uintptr_t low, high;
-
-    qr_port_stack_bounds(&low, &high);
-    high = (uintptr_t)__builtin_frame_address(0) - PAINTER_MARGIN;
-    for (uintptr_t at = low; at < high; at += sizeof(uint32_t)) {
-        *(volatile uint32_t *)at = PAINT;
-    }
-}
-
-STACK_WALKER static size_t stack_used(void)
-{
-    uintptr_t low, high;
-
-    qr_port_stack_bounds(&low, &high);
-    if (*(volatile uint32_t *)low != PAINT) {
-        return 0;
-    }
-    while (low < high && *(volatile uint32_t *)low == PAINT) {
-        low += sizeof(uint32_t);
-    }
-    return high - low;
-}
+#include "stack.h"
 
 void qr_meter_start(qr_reading *start)
 {
+    uintptr_t low, high;
+
     /* A board that counts instructions stands still while it waits. */
     qr_traffic_times_waits = qr_port_instructions() == 0;
     qr_heap.peak = qr_heap.live;
     qr_port_take_heap_needed();
-    paint_stack();
+    qr_port_stack_bounds(&low, &high);
+    qr_stack_paint(low);
     qr_meter_read(start);
 }
 
@@ -57,11 +29,12 @@ void qr_meter_read(qr_reading *reading)
 
 void qr_meter_report_stack(qr_reply *reply)
 {
-    size_t used = stack_used();
+    uintptr_t low, high;
 
-    /* With no paint left the true peak is unknown, and a floor would pass for it. */
-    if (used != 0) {
-        qr_reply_number(reply, "stack_peak", (int64_t)used);
+    qr_port_stack_bounds(&low, &high);
+    uintptr_t deepest = qr_stack_deepest(low);
+    if (deepest != 0) {
+        qr_reply_number(reply, "stack_peak", (int64_t)(high - deepest));
     }
 }
 

@@ -119,7 +119,7 @@ qr_status qr_session_configure(const qr_command *command, qr_reply *reply)
     uint64_t port, verify, timeout_ms, mtu, mixed, original, least_retry_ms;
     size_t address_length;
 
-    qr_session_close(command, reply);
+    qr_application_close(command, reply);
     /* Until every argument has passed, the client refuses to connect. */
     config.timeout_ms = 0;
     if (!qr_command_bytes(command, "address", config.server.address, sizeof config.server.address,
@@ -148,7 +148,7 @@ qr_status qr_session_configure(const qr_command *command, qr_reply *reply)
     return QR_OK;
 }
 
-qr_status qr_session_close(const qr_command *command, qr_reply *reply)
+qr_status qr_application_close(const qr_command *command, qr_reply *reply)
 {
     (void)command;
     (void)reply;

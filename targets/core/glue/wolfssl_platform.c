@@ -1,32 +1,10 @@
-/* The hooks that config/firmware_settings.h gives to wolfSSL. */
+/* The hooks, memory aside, that config/firmware_settings.h gives to wolfSSL. */
 #include <wolfssl/options.h>
 #include <wolfssl/internal.h>
 
-#include "heap.h"
 #include "qrig/calendar.h"
 #include "qrig/entropy.h"
 #include "qrig/port.h"
-
-void *XMALLOC(size_t size, void *heap, int type)
-{
-    (void)heap;
-    (void)type;
-    return qr_heap_alloc(size);
-}
-
-void *XREALLOC(void *block, size_t size, void *heap, int type)
-{
-    (void)heap;
-    (void)type;
-    return qr_heap_realloc(block, size);
-}
-
-void XFREE(void *block, void *heap, int type)
-{
-    (void)heap;
-    (void)type;
-    qr_heap_free(block);
-}
 
 int qr_wolfssl_random(unsigned char *out, unsigned length)
 {

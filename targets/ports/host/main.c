@@ -9,11 +9,15 @@
 #include "qrig/port.h"
 
 /* How much of the stack is painted before each span. Painting more would flush the caches. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined(QR_STACK_BYTES)
+enum { WATCHED_STACK_BYTES = QR_STACK_BYTES };
+#elif defined(__SANITIZE_ADDRESS__)
 enum { WATCHED_STACK_BYTES = 128 * 1024 };
 #else
 enum { WATCHED_STACK_BYTES = 24 * 1024 };
 #endif
+
+enum { SPARE_STACK_BYTES = 8 << 20 };
 
 static uintptr_t stack_top;
 
@@ -34,6 +38,7 @@ static void *agent_thread(void *unused)
 int main(int argc, char **argv)
 {
     pthread_t thread;
+    pthread_attr_t attributes;
     char *rest = "";
 
     if (argc > 1) {
@@ -43,6 +48,8 @@ int main(int argc, char **argv)
         fputs("usage: qrig-agent [HEAP_BYTES]\n", stderr);
         return 2;
     }
-    return pthread_create(&thread, NULL, agent_thread, NULL) != 0 ||
+    return pthread_attr_init(&attributes) != 0 ||
+           pthread_attr_setstacksize(&attributes, WATCHED_STACK_BYTES + SPARE_STACK_BYTES) != 0 ||
+           pthread_create(&thread, &attributes, agent_thread, NULL) != 0 ||
            pthread_join(thread, NULL) != 0;
 }

@@ -8,3 +8,8 @@ target_link_options(port INTERFACE -pthread -Wl,-z,now)
 
 qrig_executable(qrig-agent ports/host/main.c)
 target_link_libraries(qrig-agent PRIVATE port)
+if(QRIG_APPLICATION MATCHES "^primitives")
+  target_sources(port PRIVATE ports/host/instruments.c)
+  # Some of liboqs's algorithms keep megabytes there.
+  target_compile_definitions(qrig-agent PRIVATE "QR_STACK_BYTES=(16<<20)")
+endif()

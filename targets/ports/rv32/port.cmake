@@ -8,9 +8,15 @@ endif()
 
 qrig_executable(qrig-agent ports/rv32/arena.c ports/rv32/bridge.c ports/rv32/port.c)
 target_link_libraries(qrig-agent PRIVATE core)
+set(stack 0x8000)
+if(QRIG_APPLICATION MATCHES "^primitives")
+  target_sources(qrig-agent PRIVATE ports/rv32/instruments.c)
+  # Enough for every operation. The harness judges the peak against the board's `stack`.
+  set(stack 0x20000)
+endif()
 target_link_options(qrig-agent PRIVATE
   ${picolibc} -march=rv32im --crt0=semihost --oslib=semihost -DPICOLIBC_INTEGER_PRINTF_SCANF
   # QEMU's virt machine starts at the bottom of its memory.
   -Wl,--defsym=__flash=0x80000000,--defsym=__flash_size=0x200000
-  -Wl,--defsym=__ram=0x80200000,--defsym=__ram_size=0x1100000,--defsym=__stack_size=0x8000
+  -Wl,--defsym=__ram=0x80200000,--defsym=__ram_size=0x1100000,--defsym=__stack_size=${stack}
   -Tpicolibc.ld)

@@ -1,9 +1,11 @@
-# What the agent and the sample do in place of find_package(Zephyr).
+# What each application here does in place of find_package(Zephyr).
 get_filename_component(qrig_module "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
 # If the workspace holds a qrig module too, this one replaces it.
 list(APPEND EXTRA_ZEPHYR_MODULES "${qrig_module}")
 # First, so that a file given on the command line can override it.
-list(PREPEND EXTRA_CONF_FILE "${CMAKE_CURRENT_LIST_DIR}/qrig.conf")
+if(NOT qrig_needs_no_network)
+  list(PREPEND EXTRA_CONF_FILE "${CMAKE_CURRENT_LIST_DIR}/qrig.conf")
+endif()
 find_package(Zephyr REQUIRED HINTS $ENV{ZEPHYR_BASE})
 
 # Zephyr only warns of an option that it could not turn on.

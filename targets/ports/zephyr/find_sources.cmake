@@ -1,20 +1,33 @@
-# Sets WOLFSSL_DIR and LIBCOAP_DIR, unless they were given, to qrig's pinned and patched sources.
-if(WOLFSSL_DIR AND LIBCOAP_DIR)
+# Sets WOLFSSL_DIR and the like, unless they were given, to qrig's pinned and patched sources.
+set(wanted WOLFSSL_DIR)
+if(NOT QRIG_APPLICATION)
+  list(APPEND wanted LIBCOAP_DIR)
+elseif(QRIG_APPLICATION STREQUAL "primitives-pqclean")
+  list(APPEND wanted PQCLEAN_DIR)
+  set(also --pqclean)
+endif()
+set(missing "")
+foreach(name ${wanted})
+  if(NOT ${name})
+    list(APPEND missing ${name})
+  endif()
+endforeach()
+if(NOT missing)
   return()
 endif()
 
 find_program(QRIG_PROGRAM qrig)
 if(NOT QRIG_PROGRAM)
-  message(FATAL_ERROR "The qrig module gets wolfSSL and libcoap from the command `qrig sources`, "
-                      "and qrig is not on the PATH. Install qeaas-rig, or pass -DWOLFSSL_DIR and "
-                      "-DLIBCOAP_DIR as that command prints them.")
+  list(JOIN missing " and -D" options)
+  message(FATAL_ERROR "The qrig module gets its libraries from the command `qrig sources`, "
+                      "and qrig is not on the PATH. Install qeaas-rig, or pass -D${options} "
+                      "as that command prints them.")
 endif()
-execute_process(COMMAND "${QRIG_PROGRAM}" sources
+execute_process(COMMAND "${QRIG_PROGRAM}" sources ${also}
   OUTPUT_VARIABLE printed RESULT_VARIABLE status TIMEOUT 1800)
-foreach(name WOLFSSL_DIR LIBCOAP_DIR)
+foreach(name ${missing})
   if(NOT status EQUAL 0 OR NOT printed MATCHES "${name}=([^\n]+)")
     message(FATAL_ERROR "`${QRIG_PROGRAM} sources` gave no ${name} (status ${status}).")
-  elseif(NOT ${name})
-    set(${name} "${CMAKE_MATCH_1}")
   endif()
+  set(${name} "${CMAKE_MATCH_1}")
 endforeach()

@@ -3,6 +3,7 @@ if(NOT CONFIG_QRIG)
   return()
 endif()
 
+set(QRIG_APPLICATION "${CONFIG_QRIG_APPLICATION}")
 include(ports/zephyr/find_sources.cmake)
 set(QRIG_BUILD_ID "unnamed" CACHE STRING "What the image calls itself")
 set(QRIG_KEX "${CONFIG_QRIG_KEX}")
@@ -23,8 +24,7 @@ endif()
 # Espressif's Wi-Fi blobs are linked by bare names. A target called core would replace one.
 set(prefix qrig_)
 include(cmake/options.cmake)
-include(cmake/libraries.cmake)
-include(core/core.cmake)
+include(cmake/firmware.cmake)
 
 # The core takes Zephyr's compiler options but neither its macros nor its headers: libcoap reacts
 # to __ZEPHYR__, wolfSSL to ESP_PLATFORM, and the socket glue has POSIX headers of its own.
@@ -50,9 +50,12 @@ zephyr_library_sources(
   ports/zephyr/src/clock.c
   ports/zephyr/src/entropy_driver.c
   ports/zephyr/src/heap.c
-  ports/zephyr/src/locks.c
-  ports/zephyr/src/udp.c
-  ports/zephyr/src/wifi.c)
+  ports/zephyr/src/locks.c)
+if(QRIG_APPLICATION)
+  zephyr_library_sources(ports/zephyr/src/marker.c)
+else()
+  zephyr_library_sources(ports/zephyr/src/udp.c ports/zephyr/src/wifi.c)
+endif()
 if(CONFIG_QRIG_AGENT)
   zephyr_library_sources(ports/zephyr/src/console.c ports/zephyr/src/stack.c)
 endif()

@@ -4,7 +4,7 @@
 #include "qrig/network.h"
 #include "qrig/status.h"
 
-/* What a board with a radio and an operating system adds to port.h. It sets every member. */
+/* What a board with an operating system adds to port.h. Without a radio it sets only `reboot`. */
 typedef struct {
     /* QR_OK once there is an address, at once if that network is already up. Otherwise QR_NO_WIFI,
      * with one of QR_JOIN_* as the detail. `network` is wiped afterwards. */

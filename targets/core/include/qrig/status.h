@@ -30,6 +30,10 @@ typedef enum {
     QR_WRONG_CIPHER,
     QR_WRONG_CERTIFICATE,
     QR_NOT_RESUMED,
+    QR_NOT_ENABLED,
+    QR_OPERATION_FAILED,
+    QR_WRONG_RESULT,
+    QR_STACK_OVERFLOW,
 } qr_status;
 
 /* The name that samples carry, such as "wrong-name". */

@@ -2,6 +2,7 @@
  * k_cycle_get_64 does not work on Xtensa. */
 #include <zephyr/kernel.h>
 
+#include "qrig/instruments.h"
 #include "qrig/port.h"
 
 #define WRAP (UINT64_C(1) << 32)
@@ -40,4 +41,14 @@ uint64_t qr_port_now_ns(void)
 uint64_t qr_port_instructions(void)
 {
     return 0;
+}
+
+/* On Xtensa the kernel's clock is the processor's own counter. Elsewhere it is a slower timer. */
+uint64_t qr_port_cycles(void)
+{
+#ifdef CONFIG_XTENSA_TIMER
+    return cycles_since_boot();
+#else
+    return 0;
+#endif
 }

@@ -8,8 +8,13 @@ target_compile_options(zephyr_interface INTERFACE
 
 zephyr_library_named(kernel)
 zephyr_library_sources(
-  src/boot.c src/console.c src/fatal.c src/host_udp.c src/kernel.c src/random.c src/sntp.c
-  src/socket.c src/time.c src/wifi.c)
+  src/boot.c src/console.c src/fatal.c src/kernel.c src/random.c src/time.c)
+if(CONFIG_NETWORKING)
+  zephyr_library_sources(src/host_udp.c src/sntp.c src/socket.c src/wifi.c)
+endif()
+if(CONFIG_GPIO)
+  zephyr_library_sources(src/gpio.c)
+endif()
 zephyr_library_named(app)
 
 set(ZEPHYR_CURRENT_MODULE_DIR "${EXTRA_ZEPHYR_MODULES}")

@@ -1,0 +1,1 @@
+"""Running the primitive and leakage trials."""

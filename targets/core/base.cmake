@@ -1,0 +1,42 @@
+# What every firmware image has: the pool, the heap and the agent. qrig_core makes one static
+# library, which knows no operating system, of these and an application's sources.
+string(TOUPPER "${QRIG_PROFILE}" profile)
+target_compile_definitions(${prefix}library_headers INTERFACE
+  QR_PROFILE_${profile} _POSIX_C_SOURCE=200809L)
+# Keeps wolfSSL from reaching for the system on the host, which it cannot do on other boards.
+target_compile_options(${prefix}libraries PRIVATE -U__unix__)
+target_sources(${prefix}libraries PRIVATE core/glue/aes.c)
+
+set(label " profile=${QRIG_PROFILE}")
+foreach(part kex sig application)
+  string(TOUPPER "QRIG_${part}" option)
+  if(${option})
+    string(APPEND label " ${part}=${${option}}")
+  endif()
+endforeach()
+if(QRIG_SIMULATED)
+  string(APPEND label " simulated=1")
+endif()
+set_source_files_properties(core/agent/label.c
+  PROPERTIES COMPILE_DEFINITIONS "QR_LABEL_FIELDS=\"${label}\"")
+
+function(qrig_core)
+  add_library(${prefix}core STATIC
+    $<TARGET_OBJECTS:${prefix}libraries>
+    ${ARGN}
+    core/calendar.c
+    core/entropy.c
+    core/hash.c
+    core/heap.c
+    core/pool.c
+    core/status.c
+    core/glue/wolfssl_memory.c
+    core/agent/agent.c
+    core/agent/board.c
+    core/agent/label.c
+    core/agent/line.c
+    core/agent/stack.c)
+  target_include_directories(${prefix}core PUBLIC core/include)
+  target_link_libraries(${prefix}core
+    PUBLIC ${prefix}platform PRIVATE ${prefix}library_headers ${prefix}strict)
+endfunction()

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.20)
+set(qrig_needs_no_network ON)
+include(../application.cmake)
+project(qrig_primitives C)
+
+target_sources(app PRIVATE src/main.c)

@@ -1,0 +1,3 @@
+description: A stub
+compatible: "espressif,esp32-gpio"
+include: base.yaml
