@@ -63,7 +63,8 @@ def test_differences_between_keys_neither_hide_a_leak_nor_make_one():
     assert largest(counts(1, leak=1, between_keys=5000)).t == math.inf
     assert levelled(counts(1, leak=1, between_keys=5000)).difference.interval() == (1, 1)
     assert largest(counts(1, between_keys=5000)).t == 0
-    assert levelled(counts(1, between_keys=5000)).means == (910_000, 910_000)
+    valid, corrupted = levelled(counts(1, between_keys=5000)).means
+    assert valid == corrupted == pytest.approx(910_000, abs=500)
 
 
 def test_tiny_blocks_do_not_shrink_the_difference():

@@ -25,7 +25,7 @@ LEAKAGE_COLUMNS = (
 def _row(each: Assessment) -> Row:
     inputs, unit = each.inputs, sentences.smallest_unit(each)
     fields = [sentences.name(each), sentences.verdict(each), f"{inputs.n:,}"]
-    fields += [unit.number(mean) for mean in inputs.means or (None, None)]
+    fields.append(unit.number(inputs.means[0] if inputs.means else None))
     fields.append(sentences.difference(each))
     fields.append(sentences.size_of_t(each.largest.t) if each.largest else MISSING)
     fields.append(sentences.plain_number(unit, each.detectable))
@@ -46,14 +46,15 @@ def _table(origin: str, found: Sequence[Assessment]) -> Table:
     for each in found:
         groups.setdefault(f"{each.cell.profile} profile", []).append(_row(each))
     note = (
-        f"The difference is corrupted less valid. |t| above {dudect.THRESHOLD} is flagged. "
+        "The difference is of the means, corrupted less valid. Slow outliers widen its interval, "
+        f"and |t| sees past them. |t| above {dudect.THRESHOLD} is flagged. "
         "Detectable is the steady difference that would have been. Finding no leak does not prove "
         "constant time. Verification handles only public data."
     )
     return Table(
         f"{origin}: valid against corrupted input, in {sentences.smallest_unit(found[0]).name}",
         [
-            *("Operation", "Verdict", "Samples", "Valid, mean", "Corrupted, mean"),
+            *("Operation", "Verdict", "Samples", "Valid, mean"),
             *("Difference (95% CI)", "Largest |t|", "Detectable"),
         ],
         groups,

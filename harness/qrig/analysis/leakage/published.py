@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat
 from qrig.analysis import wording
 from qrig.analysis.leakage import sentences
 from qrig.analysis.leakage.verdicts import Assessment
+from qrig.analysis.statistics.quantity import weighted_sum
 from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import Unit
 from qrig.common import files
@@ -43,18 +44,15 @@ def studies() -> dict[str, Study]:
     return {path.stem: files.validate(Study, read_toml(path), path) for path in paths}
 
 
-def _change(valid: float, invalid: float) -> str:
-    return wording.percent(invalid / valid - 1, 3, "+")
-
-
 def _ours(each: Assessment) -> Row | None:
     valid, corrupted = each.inputs.means or (0, 0)
-    if not valid:
+    if not (valid and (difference := each.inputs.difference)):
         return None
+    share = weighted_sum([(1 / valid, difference)])
     unit = Unit.suiting(each.result.cost_metric, (valid, corrupted))
     fields = [f"This run: {wording.primitive(each.cell)}, {each.cell.profile}", each.verdict.value]
     fields += [unit.name, unit.number(valid), unit.number(corrupted)]
-    return Row([*fields, _change(valid, corrupted)])
+    return Row([*fields, wording.percent_within(share.value, share.interval(), "+")])
 
 
 def published_table(origin: str, found: Sequence[Assessment], study: Study) -> Table | None:
@@ -64,7 +62,7 @@ def published_table(origin: str, found: Sequence[Assessment], study: Study) -> T
         fields = [f"Published: {study.platform}", times.reading, "ms"]
         fields += [str(times.valid_ms), str(times.invalid_ms)]
         ours = (_ours(each) for each in found if each.cell.algorithm in times.algorithms)
-        theirs = Row([*fields, _change(times.valid_ms, times.invalid_ms)])
+        theirs = Row([*fields, wording.percent(times.invalid_ms / times.valid_ms - 1, 3, "+")])
         groups[times.what] = [theirs, *filter(None, ours)]
     if all(len(rows) == 1 for rows in groups.values()):
         return None
@@ -73,7 +71,7 @@ def published_table(origin: str, found: Sequence[Assessment], study: Study) -> T
         notes += ["This run's figures are not times.", sentences.COUNTS_ARE_BLIND]
     return Table(
         f"{origin} beside {study.name} (published, {study.platform})",
-        ["Figures", "Verdict", "Unit", "Valid, mean", "Invalid, mean", "Difference"],
+        ["Figures", "Verdict", "Unit", "Valid, mean", "Invalid, mean", "Difference (95% CI)"],
         groups,
         text_columns=3,
         note=" ".join(notes),

@@ -110,7 +110,7 @@ def _what_is_secret(each: Assessment) -> Iterator[str]:
         return
     elif each.cell.algorithm == "x25519":
         yield (
-            "One flip in 256 sets the public key's top bit, and refusing that reveals nothing. "
+            "One flip in 256 sets the public key's top bit, which code may refuse harmlessly. "
             "Any other difference may depend on the secret key."
         )
     else:
