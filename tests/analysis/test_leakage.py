@@ -53,7 +53,7 @@ def section(results):
         ("ml-dsa-44", counts(3, leak=-9), "differs on public data: no key leak", "only public"),
         ("ml-dsa-44", counts(3), "no leak found", "only public data"),
         ("p256", counts(3, leak=-9), "differs on public data: no key leak", "off the curve"),
-        ("x25519", counts(3, leak=-9), "leak flagged", "top bit"),
+        ("x25519", counts(3, leak=-9), "leak flagged", "usable public keys"),
         ("ml-kem-512", "does-not-fit", "not measured", "does-not-fit: the heap is too small."),
         ("ml-kem-512", [], "not measured", "no valid sample"),
     ],

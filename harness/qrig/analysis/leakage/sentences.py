@@ -109,10 +109,7 @@ def _what_is_secret(each: Assessment) -> Iterator[str]:
     elif each.is_control or not (each.differs or each.departures):
         return
     elif each.cell.algorithm == "x25519":
-        yield (
-            "One flip in 256 sets the public key's top bit, which code may refuse harmlessly. "
-            "Any other difference may depend on the secret key."
-        )
+        yield "Both inputs are usable public keys, so a difference may depend on the secret key."
     else:
         yield "Whether a ciphertext is valid depends on the secret key, and must not show."
 
