@@ -41,7 +41,9 @@ def image_table(results: Results) -> Table | None:
             )
             compiler = image.compiler + (f", Zephyr {image.zephyr}" if image.zephyr else "")
             fields = [contents.key, build, compiler, ", ".join(ciphers) or MISSING]
-            fields.append(", ".join("on" if on else "off" for on in hardening) or "AES not used")
+            # A primitive does not say whether it uses AES, and some do.
+            unknown = MISSING if contents.application else "AES not used"
+            fields.append(", ".join("on" if on else "off" for on in hardening) or unknown)
             groups.setdefault(results.origin(name), []).append(Row(fields))
     if (server := results.manifest.server) and server.image:
         groups["Server"] = [

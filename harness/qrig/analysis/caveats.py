@@ -1,14 +1,17 @@
 """What a reader must know before trusting a run's figures."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from qrig.analysis.budgets import verdicts
 from qrig.analysis.health import health_warnings
 from qrig.analysis.leakage.exhibits import leakage_caveats, leakage_problems
 from qrig.analysis.networks.definitions import network_caveats
+from qrig.analysis.primitives import absences
 from qrig.analysis.results import Results
 from qrig.analysis.shapes import shape_warnings
 from qrig.analysis.wording import counted
+from qrig.common.primitives import ABSENCES
 
 
 def _about_board(results: Results, name: str) -> Iterator[str]:
@@ -18,7 +21,9 @@ def _about_board(results: Results, name: str) -> Iterator[str]:
     if board.ran_beside_others and board.target == "host":
         yield f"Board {name} shared this machine with other boards, which adds to its times."
     if any(image.xtensa for image in board.images.values()) and any(
-        result.cell.profile == "fast" and "25519" in result.cell.configuration for result in cells
+        result.cell.profile == "fast"
+        and "25519" in (result.cell.algorithm or result.cell.configuration)
+        for result in cells
     ):
         yield (
             f"Board {name}: under fast, X25519 and Ed25519 use full-size code, which may "
@@ -61,13 +66,11 @@ def about_the_samples(results: Results) -> list[str]:
 
 def caveats(results: Results) -> list[str]:
     manifest, found = results.manifest, about_the_samples(results)
-    if results.failed:
-        found.append(
-            f"{counted(results.failed, 'sample')} failed. Statistics cover valid samples only."
-        )
-    if results.failed_warmups:
-        causes = ", ".join(sorted(results.failed_warmups))
-        found.append(f"{counted(results.failed_warmups.total(), 'warm-up')} failed ({causes}).")
+    if failed := absences.failed(results.cells):
+        found.append(f"{counted(failed, 'sample')} failed. Statistics cover valid samples only.")
+    if warmups := Counter({s: n for s, n in results.failed_warmups.items() if s not in ABSENCES}):
+        causes = ", ".join(sorted(warmups))
+        found.append(f"{counted(warmups.total(), 'warm-up')} failed ({causes}).")
     if single := sum(1 for result in results.cells if result.cost and result.cost.boots == 1):
         found.append(
             f"Boot-to-boot variation is unmeasured in {counted(single, 'cell')} with one boot. An "

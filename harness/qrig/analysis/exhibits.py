@@ -10,10 +10,14 @@ from qrig.analysis.leakage.exhibits import leakage_exhibits
 from qrig.analysis.networks.crossover import crossover
 from qrig.analysis.networks.definitions import network_table
 from qrig.analysis.plots.distribution import Distribution
+from qrig.analysis.primitives.exhibits import primitive_exhibits
 from qrig.analysis.published import published_exhibit, studies
 from qrig.analysis.results import Results
 from qrig.analysis.sessions import session_table
 from qrig.analysis.waiting import waiting_exhibit
+
+# The trials that bring their own exhibits.
+OWN_SECTIONS = ("primitive", "leakage")
 
 
 def _of_trial(results: Results, board: str, trial: str) -> Iterator[Exhibit]:
@@ -36,7 +40,8 @@ def _of_trial(results: Results, board: str, trial: str) -> Iterator[Exhibit]:
 
 def _of_board(results: Results, board: str) -> Iterator[Exhibit]:
     for trial in dict.fromkeys(result.cell.trial for result in results.of(board)):
-        yield from _of_trial(results, board, trial)
+        if trial not in OWN_SECTIONS:
+            yield from _of_trial(results, board, trial)
     for kind, make in (
         ("savings", tables.lead_table),
         ("memory", tables.memory_table),
@@ -58,6 +63,7 @@ def _of_board(results: Results, board: str) -> Iterator[Exhibit]:
 
 def exhibits(results: Results) -> list[Exhibit]:
     shown = [each for board in results.manifest.boards for each in _of_board(results, board)]
+    shown += primitive_exhibits(results)
     if networks := network_table(results):
         shown.append(Exhibit("networks", "", "", networks))
     return [*shown, *energy_exhibits(results), *leakage_exhibits(results)]

@@ -17,6 +17,8 @@ _TYPES = {
     **dict.fromkeys([*METRICS, "failed_after_us", "arrived_at_us"], "float64"),
     **dict.fromkeys(["heap_after", "system_heap_free", "rssi_dbm"], "float64"),
     **dict.fromkeys(["size", "boot", "block", "iteration", "channel", "more_samples"], "Int64"),
+    **dict.fromkeys(["marked_at_us", "temperature_c", "cpu_mhz"], "float64"),
+    "skipped": "Int64",
     **dict.fromkeys(["verify", "aes_hardening", "power_save"], "boolean"),
 }
 

@@ -2,7 +2,7 @@
 
 import re
 
-from qrig.analysis.table import Table
+from qrig.analysis.table import Row, Table
 
 # Entities, because a backslash does not stop GitHub from making a mention or an issue link.
 _MARKDOWN = {ord(letter): f"\\{letter}" for letter in "\\`*_[]<>|~&$"} | {
@@ -26,12 +26,15 @@ _LATEX = {ord(letter): f"\\{letter}" for letter in "&%$#_{}"} | str.maketrans(
         "*": "{*}",
         "µ": r"\textmu{}",
         "±": r"$\pm$",
+        "×": r"$\times$",
         "−": "$-$",
         "–": r"\textendash{}",
         "†": r"\dag{}",
         "…": r"\ldots{}",
     }
 )
+_SHADE_BLOCKS = dict(enumerate("░▒▓█", 1))
+_SHADE_GREYS = dict(enumerate((0.92, 0.82, 0.72, 0.62), 1))
 
 
 def _one_line(text: str) -> str:
@@ -47,6 +50,20 @@ def latex_text(text: str) -> str:
     return re.sub("-(?=-)", "-{}", _one_line(text).translate(_LATEX))
 
 
+def _markdown_fields(row: Row) -> list[str]:
+    return [
+        f"{_SHADE_BLOCKS[row.shades[at]]} **{text}**" if at in row.shades else text
+        for at, text in enumerate(map(markdown_text, row.fields))
+    ]
+
+
+def _latex_fields(row: Row) -> list[str]:
+    return [
+        rf"\cellcolor[gray]{{{_SHADE_GREYS[row.shades[at]]}}}{text}" if at in row.shades else text
+        for at, text in enumerate(map(latex_text, row.fields))
+    ]
+
+
 def markdown(table: Table) -> str:
     def line(fields: list[str]) -> str:
         return f"| {' | '.join(fields)} |"
@@ -57,7 +74,7 @@ def markdown(table: Table) -> str:
     for heading, rows in table.groups.items():
         if heading and rows:
             lines.append(line([f"*{markdown_text(heading)}*", *[""] * (count - 1)]))
-        lines += [line([*map(markdown_text, row.fields)]) for row in rows]
+        lines += [line(_markdown_fields(row)) for row in rows]
     return "\n".join([*lines, *(["", markdown_text(table.note)] if table.note else [])]) + "\n"
 
 
@@ -65,12 +82,13 @@ def latex(table: Table, label: str) -> str:
     """A float that shrinks to the line's width if it must."""
 
     def line(fields: list[str]) -> str:
-        return " & ".join(map(latex_text, fields)) + r" \\"
+        return " & ".join(fields) + r" \\"
 
     count = len(table.columns)
     alignment = "l" * table.text_columns + "r" * (count - table.text_columns)
+    is_shaded = any(row.shades for rows in table.groups.values() for row in rows)
     lines = [
-        r"% Needs \usepackage{booktabs,graphicx}",
+        rf"% Needs \usepackage{{booktabs,graphicx{',colortbl' * is_shaded}}}",
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{latex_text(f'{table.caption}. {table.note}'.strip())}}}",
@@ -78,12 +96,12 @@ def latex(table: Table, label: str) -> str:
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
-        line(table.columns),
+        line([*map(latex_text, table.columns)]),
     ]
     for heading, rows in table.groups.items():
         if rows:
             lines.append(r"\midrule")
         if heading and rows:
             lines.append(rf"\multicolumn{{{count}}}{{l}}{{\emph{{{latex_text(heading)}}}}} \\")
-        lines += [line(row.fields) for row in rows]
+        lines += [line(_latex_fields(row)) for row in rows]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}", r"\end{table}", ""])

@@ -19,6 +19,7 @@ PAIR_COLUMNS = (
     *CELL_COLUMNS,
     *("against_kex", "against_sig", "metric", "ratio", "ratio_low", "ratio_high"),
     *("p_corrected", "verdict", "more_samples", "origin"),
+    *("against_algorithm", "against_implementation"),
 )
 # What to ask for when there is too little even to tell how noisy a cell is.
 _FIRST_LOOK = 10
@@ -56,7 +57,7 @@ class Entry:
 
     @property
     def algorithms(self) -> str:
-        return wording.algorithms(self.cell)
+        return wording.primitive(self.cell) or wording.algorithms(self.cell)
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,17 @@ def _ranking(cells: Sequence[CellResult]) -> Ranking:
     return Ranking(entries, dict(zip(places, judge(ratios), strict=True)))
 
 
+def _contest(cell: Cell) -> tuple[Cell, str]:
+    rest = replace(cell, kex=None, sig=None, algorithm=None, implementation=None)
+    return rest, wording.operation(cell) if cell.algorithm else ""
+
+
 def rankings(cells: Sequence[CellResult]) -> list[Ranking]:
     """Plain CoAP secures nothing, so it is no contender."""
-    secured = (result for result in cells if result.cell.kex not in (None, PLAIN))
-    groups = grouped(secured, lambda cell: replace(cell, kex=None, sig=None))
+    contenders = (
+        r for r in cells if r.cell.kex not in (None, PLAIN) or r.cell.trial == "primitive"
+    )
+    groups = grouped(contenders, _contest)
     return [found for group in groups.values() if (found := _ranking(group)).entries]
 
 
@@ -91,6 +99,8 @@ def pair_rows(results: Results) -> Iterator[dict[str, Any]]:
                 **dearer.cell.columns(),
                 "against_kex": cheaper.cell.kex,
                 "against_sig": cheaper.cell.sig,
+                "against_algorithm": cheaper.cell.algorithm,
+                "against_implementation": cheaper.cell.implementation,
                 "metric": dearer.result.cost_metric,
                 "ratio": ratio and ratio.value,
                 **ends("ratio", ratio.interval() if ratio else None),
@@ -111,6 +121,8 @@ def neighbour_table(results: Results, board: str, trial: str) -> Table | None:
             fields.append(judgement.verdict.value)
             fields.append(shortfall(judgement, cheaper.cost, dearer.cost) or wording.MISSING)
             heading = [wording.setting(dearer.cell), wording.verification(dearer.cell)]
+            if dearer.cell.algorithm:
+                heading.insert(0, wording.operation(dearer.cell))
             groups.setdefault(", ".join(filter(None, heading)), []).append(Row(fields))
     if not groups:
         return None

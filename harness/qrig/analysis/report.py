@@ -2,13 +2,15 @@
 
 import io
 
-from qrig.analysis import board_tables, tables
+from qrig.analysis import board_tables, tables, wording
 from qrig.analysis.answer import answers
 from qrig.analysis.caveats import caveats
 from qrig.analysis.exhibit import Exhibit
-from qrig.analysis.exhibits import exhibits
+from qrig.analysis.exhibits import OWN_SECTIONS, exhibits
 from qrig.analysis.pages import render_page
 from qrig.analysis.pairs import PAIR_COLUMNS, pair_rows
+from qrig.analysis.primitives import absences
+from qrig.analysis.primitives.answer import primitive_answers
 from qrig.analysis.results import Results, load_results
 from qrig.analysis.summary import SUMMARY_COLUMNS, summary_rows
 from qrig.store.export import write_csv
@@ -28,6 +30,11 @@ def _render(results: Results) -> str:
         results=results,
         caveats=caveats(results),
         answers=answers(results),
+        primitive_answers=primitive_answers(results),
+        failed=absences.failed(results.cells),
+        absent=sum(bool(result.absence) for result in results.cells),
+        own_sections=OWN_SECTIONS,
+        operations=wording.OPERATIONS,
         exhibits=of_kind,
         known_trials=TRIALS,
         overview=tables.overview_table(results),

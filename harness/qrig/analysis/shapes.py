@@ -20,6 +20,12 @@ _ADVICE = {
         "the usual causes."
     ),
 }
+_ADVICE_FOR_PRIMITIVES = _ADVICE | {
+    "Two modes": (
+        "That is natural where an algorithm tries again until a candidate passes, as ML-DSA's "
+        "signing does. Otherwise look for other load and changes of clock speed."
+    ),
+}
 
 
 def _shapes(found: Estimate, metric: str) -> Iterator[tuple[str, float, str]]:
@@ -48,12 +54,14 @@ def shapes_of(result: CellResult) -> list[str]:
 
 def shape_warnings(cells: Sequence[CellResult]) -> Iterator[str]:
     """One for each kind, which names the worst cell."""
-    by_kind: dict[str, list[tuple[float, str, str]]] = {}
-    for result in cells:
+    by_kind: dict[tuple[str, str], list[tuple[float, str, str]]] = {}
+    # A leakage cell mixes two kinds of input on purpose.
+    for result in (each for each in cells if each.cell.trial != "leakage"):
+        advice = _ADVICE_FOR_PRIMITIVES if result.cell.algorithm else _ADVICE
         for kind, size, words in _shapes(result.cost, result.cost_metric) if result.cost else ():
-            by_kind.setdefault(kind, []).append((size, result.cell.name, words))
-    for kind, found in by_kind.items():
+            by_kind.setdefault((kind, advice[kind]), []).append((size, result.cell.name, words))
+    for (kind, remedy), found in by_kind.items():
         _, name, words = max(found)
         others = f" and {counted(len(found) - 1, 'other cell')}" if len(found) > 1 else ""
         there = "In the first, " + words if others else words[0].upper() + words[1:]
-        yield f"{kind} in {name}{others}. {there}. {_ADVICE[kind]}"
+        yield f"{kind} in {name}{others}. {there}. {remedy}"

@@ -1,5 +1,6 @@
 """A table of text, for a page, a terminal or a paper to draw."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 
@@ -7,6 +8,8 @@ from dataclasses import dataclass, field
 class Row:
     fields: list[str]
     flagged: bool = False
+    # By column, from 1 to 4, the deepest. The field's text must say the same without the shade.
+    shades: Mapping[int, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

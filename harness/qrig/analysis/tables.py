@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from qrig.analysis import answer, wording
+from qrig.analysis.primitives import absences
 from qrig.analysis.results import CellResult, Results, grouped
 from qrig.analysis.shapes import shapes_of
 from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING, Unit
+from qrig.common.primitives import EVERY_OP
 
 # Wi-Fi takes 51,200 of the study's 107,520 bytes of heap on a real board.
 HEAP_BESIDE_WIFI = 107_520 - 51_200
@@ -14,6 +16,15 @@ HEAP_BESIDE_WIFI = 107_520 - 51_200
 
 def by_profile(cells: Sequence[CellResult]) -> dict[str, list[CellResult]]:
     return grouped(cells, lambda cell: f"{cell.profile} profile")
+
+
+def by_heading(cells: Sequence[CellResult]) -> dict[str, list[CellResult]]:
+    """By profile, and primitives by operation too."""
+    if not any(result.cell.algorithm for result in cells):
+        return by_profile(cells)
+    places = {op: place for place, op in enumerate(EVERY_OP)}
+    ordered = sorted(cells, key=lambda r: (wording.kind(r.cell), places.get(r.cell.op or "", 0)))
+    return grouped(ordered, lambda cell: f"{wording.operation(cell)}, {cell.profile} profile")
 
 
 def _one_boot_note(cells: Sequence[CellResult]) -> str:
@@ -24,11 +35,15 @@ def _one_boot_note(cells: Sequence[CellResult]) -> str:
 
 
 def _rows(cells: Sequence[CellResult], row: Callable[[CellResult], Row]) -> dict[str, list[Row]]:
-    return {heading: [*map(row, group)] for heading, group in by_profile(cells).items()}
+    return {heading: [*map(row, group)] for heading, group in by_heading(cells).items()}
 
 
 def cost_unit(cells: Sequence[CellResult]) -> Unit:
     return Unit.suiting(cells[0].cost_metric, [r.cost.mean for r in cells if r.cost])
+
+
+def _is_pool(result: CellResult) -> bool:
+    return not (result.cell.kex or result.cell.algorithm)
 
 
 def cheapest_first(cells: Sequence[CellResult]) -> list[CellResult]:
@@ -36,24 +51,49 @@ def cheapest_first(cells: Sequence[CellResult]) -> list[CellResult]:
     profiles = list(dict.fromkeys(result.cell.profile for result in cells))
 
     def position(result: CellResult) -> tuple[int, bool, float]:
-        mean = result.cost.mean if result.cost and result.cell.kex else 0
+        mean = result.cost.mean if result.cost and not _is_pool(result) else 0
         return profiles.index(result.cell.profile), result.cost is None, mean
 
     return sorted(cells, key=position)
 
 
-def _subject(cells: Sequence[CellResult]) -> str:
-    return "Operation" if cells[0].cell.op else "Configuration"
+def _in_units(
+    cells: Sequence[CellResult],
+    title: str,
+    columns: list[str],
+    row: Callable[[CellResult, Unit], Row],
+    note: str,
+) -> Table:
+    """Names the rows. Primitives span so many orders of magnitude that each has its own unit."""
+    is_primitive = any(result.cell.algorithm for result in cells)
+    shared = None if is_primitive else cost_unit(cells)
+
+    def named(result: CellResult) -> Row:
+        unit = shared or cost_unit([result])
+        names = [wording.row_name(result.cell)]
+        if is_primitive:
+            names.append(unit.name if result.cost else MISSING)
+        made = row(result, unit)
+        return Row(names + made.fields, made.flagged)
+
+    groups = _rows(cheapest_first([result for result in cells if not result.absence]), named)
+    if shared is None:
+        return Table(title, ["Algorithm", "Unit", *columns], groups, 2, note)
+    subject = "Operation" if cells[0].cell.op else "Configuration"
+    return Table(f"{title}, in {shared.name}", [subject, *columns], groups, note=note)
 
 
 def cost_table(results: Results, board: str, trial: str) -> Table:
     cells = results.of(board, trial)
-    unit = cost_unit(cells)
+    return costs_of(cells, f"{results.origin(board)}: {trial}{wording.span(cells[0].cost_metric)}")
+
+
+def costs_of(cells: Sequence[CellResult], title: str) -> Table:
     first_response = f"first_response_{cells[0].cost_metric}"
     has_second_span = any(first_response in result.estimates for result in cells)
 
-    def row(result: CellResult) -> Row:
-        fields = [wording.variant(result.cell), f"{result.valid:,}", f"{result.failed:,}"]
+    def row(result: CellResult, unit: Unit) -> Row:
+        fields = [f"{result.valid:,}", f"{result.failed:,}"]
         if cost := result.cost:
             fields += [unit.number(cost.mean), unit.interval(cost), unit.number(cost.sd, 2)]
             fields += [unit.number(cost.median), unit.number(cost.p95)]
@@ -61,20 +101,16 @@ def cost_table(results: Results, board: str, trial: str) -> Table:
                 fields += [unit.number(second.mean), unit.interval(second)]
         return Row(fields + [MISSING] * (len(columns) - len(fields)), result.failed > 0)
 
-    columns = [_subject(cells), "Valid", "Failed", "Mean"]
-    columns += ["95% CI", "SD", "Median", "95th pct."]
+    columns = ["Valid", "Failed", "Mean", "95% CI", "SD", "Median", "95th pct."]
     columns += ["To first response", "95% CI"] * has_second_span
-    span = wording.span(cells[0].cost_metric)
-    caption = f"{results.origin(board)}: {trial}{span}, in {unit.name}"
-    return Table(caption, columns, _rows(cheapest_first(cells), row), note=_one_boot_note(cells))
+    return _in_units(cells, title, columns, row, _one_boot_note(cells))
 
 
 def spread_table(results: Results, board: str, trial: str) -> Table:
     cells = results.of(board, trial)
-    unit = cost_unit(cells)
 
-    def row(result: CellResult) -> Row:
-        fields = [wording.variant(result.cell), wording.success(result.attempts)]
+    def row(result: CellResult, unit: Unit) -> Row:
+        fields = [wording.success(result.attempts)]
         if not (cost := result.cost):
             return Row(fields + [MISSING] * 5, flagged=True)
         for percent in (50, 95):
@@ -89,13 +125,13 @@ def spread_table(results: Results, board: str, trial: str) -> Table:
         fields += [unit.number(cost.maximum), f"{cost.outliers:,}", shapes or MISSING]
         return Row(fields, bool(shapes))
 
-    columns = [_subject(cells), "Success (95% CI)", "Median's 95% CI", "95th pct.'s 95% CI"]
-    return Table(
-        f"{results.origin(board)}: the spread of {trial}{wording.span(cells[0].cost_metric)}, "
-        f"in {unit.name}",
+    columns = ["Success (95% CI)", "Median's 95% CI", "95th pct.'s 95% CI"]
+    return _in_units(
+        cells,
+        f"{results.origin(board)}: the spread of {trial}{wording.span(cells[0].cost_metric)}",
         [*columns, "Largest", "Outliers", "Shape"],
-        _rows(cheapest_first(cells), row),
-        note=f"Every statistic includes the outliers. {_one_boot_note(cells)}".strip(),
+        row,
+        f"Every statistic includes the outliers. {_one_boot_note(cells)}".strip(),
     )
 
 
@@ -196,7 +232,7 @@ def wire_table(results: Results, board: str, trial: str) -> Table | None:
 def failure_table(results: Results, board: str) -> Table | None:
     groups: dict[str, list[Row]] = {}
     for result in results.of(board):
-        for (status, error), count in result.failures.most_common():
+        for (status, error), count in absences.failures(result).most_common():
             heading = f"{result.cell.trial}, {result.cell.profile} profile"
             fields = [wording.variant(result.cell), status, error, f"{count:,}"]
             groups.setdefault(heading, []).append(Row(fields))
@@ -204,19 +240,22 @@ def failure_table(results: Results, board: str) -> Table | None:
     return Table(f"{results.origin(board)}: failures", columns, groups, 3) if groups else None
 
 
+def _range(cells: Sequence[CellResult]) -> str:
+    if not (means := [result.cost.mean for result in cells if result.cost]):
+        return MISSING
+    unit, least = cost_unit(cells), min(means)
+    own = Unit.suiting(cells[0].cost_metric, [least]) if cells[0].cell.algorithm else unit
+    start = unit.number(least, 3) if own == unit else own.amount(least)
+    return f"{start} to {unit.amount(max(means))}"
+
+
 def overview_table(results: Results) -> Table:
     groups: dict[str, list[Row]] = {}
     for board in results.manifest.boards:
         for trial in results.trials:
             if cells := results.of(board, trial):
-                unit, means = cost_unit(cells), [r.cost.mean for r in cells if r.cost]
-                span = (
-                    f"{unit.number(min(means), 3)} to {unit.amount(max(means))}"
-                    if means
-                    else MISSING
-                )
-                valid, failed = sum(r.valid for r in cells), sum(r.failed for r in cells)
+                valid, failed = sum(r.valid for r in cells), absences.failed(cells)
                 name = trial + wording.span(cells[0].cost_metric)
-                fields = [name, f"{len(cells):,}", f"{valid:,}", f"{failed:,}", span]
+                fields = [name, f"{len(cells):,}", f"{valid:,}", f"{failed:,}", _range(cells)]
                 groups.setdefault(results.origin(board), []).append(Row(fields, failed > 0))
     return Table("All trials", ["Trial", "Cells", "Valid", "Failed", "Means"], groups)

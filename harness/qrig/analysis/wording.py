@@ -27,6 +27,14 @@ _UNITS = {
         (1, "instructions"),
     ),
 }
+OPERATIONS = {
+    "keygen": "Key generation",
+    "encaps": "Encapsulation",
+    "decaps": "Decapsulation",
+    "sign": "Signing",
+    "verify": "Verification",
+}
+_COUNTS = {name: ((1, name),) for name in ("cycles", "operations")}
 _BYTES = ((1, "bytes"),)
 _TO_FIRST_RESPONSE = "first_response_"
 
@@ -50,6 +58,11 @@ def algorithms(cell: Cell | Contents) -> str:
 
 
 def holdings(contents: Contents) -> str:
+    if contents.application:
+        maker, _, family = contents.application.removeprefix("primitives-").partition("-")
+        label = primitives.IMPLEMENTATION_LABELS.get(maker, maker)
+        held = "The leakage controls" if maker == primitives.CONTROL else f"Primitives: {label}"
+        return f"{held}, family {family}" if family else held
     return algorithms(contents) or "Every algorithm"
 
 
@@ -69,13 +82,31 @@ def setting(cell: Cell) -> str:
     return ", ".join([f"{cell.profile} profile", *conditions(cell)])
 
 
+def kind(cell: Cell) -> str:
+    """Of a primitive: kem or sig."""
+    if known := primitives.PRIMITIVES.get(cell.algorithm or ""):
+        return known.kind
+    return "sig" if cell.op in ("sign", "verify") else "kem"
+
+
+def operation(cell: Cell) -> str:
+    """What the primitives of one ranking all do, such as "Signing"."""
+    if cell.op == "keygen":
+        return f"{'KEM' if kind(cell) == 'kem' else 'Signature'} key generation"
+    return OPERATIONS.get(cell.op or "", str(cell.op))
+
+
+def implementation(cell: Cell) -> str:
+    name = cell.implementation or ""
+    return primitives.IMPLEMENTATION_LABELS.get(name, name)
+
+
 def primitive(cell: Cell) -> str:
     """Such as "ML-KEM-512 (wolfSSL)"."""
     name = primitives.label(cell.algorithm) if cell.algorithm else ""
     if cell.implementation in (None, primitives.CONTROL):
         return name
-    maker = primitives.IMPLEMENTATION_LABELS.get(cell.implementation or "", cell.implementation)
-    return f"{name} ({maker})"
+    return f"{name} ({implementation(cell)})"
 
 
 def configuration(cell: Cell) -> str:
@@ -92,8 +123,16 @@ def variant(cell: Cell) -> str:
     return ", ".join([configuration(cell), *conditions(cell)])
 
 
+def row_name(cell: Cell) -> str:
+    """Under a heading that names the profile and a primitive's operation."""
+    return primitive(cell) if cell.algorithm else variant(cell)
+
+
 def post_quantum_parts(cell: Cell) -> int | None:
-    """How many of key exchange and signature are post-quantum. None without DTLS, or if unknown."""
+    """How many of key exchange and signature are post-quantum. None without DTLS, or if unknown.
+    A primitive counts as both or neither."""
+    if known := primitives.PRIMITIVES.get(cell.algorithm or ""):
+        return 2 * known.post_quantum
     kex, sig = _known(cell.kex or "", KEY_EXCHANGES), _known(cell.sig or "", SIGNATURES)
     return kex.post_quantum + sig.post_quantum if kex and sig else None
 
@@ -179,7 +218,8 @@ class Unit:
     @classmethod
     def suiting(cls, metric: str, values: Iterable[float]) -> "Unit":
         largest = max(values, default=0)
-        units = _UNITS.get(metric.removeprefix(_TO_FIRST_RESPONSE), _BYTES)
+        plain = metric.removeprefix(_TO_FIRST_RESPONSE).removeprefix("mean_")
+        units = _UNITS.get(plain) or _COUNTS.get(plain, _BYTES)
         return cls(*next((unit for unit in units if largest >= 2 * unit[0]), units[-1]))
 
     def number(self, value: float | None, digits: int = _DIGITS) -> str:

@@ -15,7 +15,9 @@ _MOST_PROBLEMS_SHOWN = 10
 def run(
     campaign: Annotated[
         str | None,
-        typer.Argument(help="A campaign file, or a shipped one: paper (default), quick, levels."),
+        typer.Argument(
+            help="A campaign file, or a shipped one, such as paper (default), quick or primitives."
+        ),
     ] = None,
     rig: terminal.RigOption = None,
     board: terminal.BoardOption = None,

@@ -1,12 +1,17 @@
 """The tables and the answer that end a run."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from qrig.analysis import board_tables, tables
 from qrig.analysis.answer import answers
 from qrig.analysis.caveats import caveats
+from qrig.analysis.exhibits import OWN_SECTIONS
+from qrig.analysis.leakage.exhibits import leakage_exhibits
 from qrig.analysis.networks.crossover import crossover
-from qrig.analysis.results import load_results
+from qrig.analysis.primitives.answer import primitive_answers
+from qrig.analysis.primitives.matrix import matrices
+from qrig.analysis.results import Results, load_results
 from qrig.analysis.sessions import session_table
 from qrig.cli.tables import print_table
 from qrig.cli.terminal import out
@@ -16,11 +21,7 @@ from qrig.store.run_folder import open_run
 _COLUMNS_SHOWN = 5
 
 
-def print_summary(folder: Path) -> None:
-    results = load_results(open_run(folder))
-    if not results.taken:
-        return
-    main_trial = "handshake" if "handshake" in results.trials else results.trials[0]
+def _print_costs(results: Results, main_trial: str) -> None:
     for board, record in results.manifest.boards.items():
         if any(result.taken for result in results.of(board, main_trial)):
             print_table(tables.cost_table(results, board, main_trial), _COLUMNS_SHOWN)
@@ -28,7 +29,32 @@ def print_summary(folder: Path) -> None:
             print_table(by_session, _COLUMNS_SHOWN)
         if record.is_per_config and (sizes := board_tables.size_table(results, board)):
             print_table(sizes)
+
+
+def _print_primitives(results: Results) -> None:
+    shown = [table for _, table in matrices(results)]
+    for table in shown:
+        # They all have the same note.
+        print_table(table if table is shown[-1] else replace(table, note=""))
+
+
+def print_summary(folder: Path) -> None:
+    results = load_results(open_run(folder))
+    if not results.taken:
+        return
+    if trials := [trial for trial in results.trials if trial not in OWN_SECTIONS]:
+        _print_costs(results, "handshake" if "handshake" in trials else trials[0])
+    _print_primitives(results)
+    for exhibit in leakage_exhibits(results):
+        print_table(exhibit.table)
     print_table(tables.overview_table(results))
+    for answer in primitive_answers(results):
+        out.print(f"\n{results.origin(answer.board)}", style="bold")
+        for finding in answer.findings:
+            lead = " The lowest means, whatever the security level:" * bool(finding.details)
+            out.print(
+                "\n  ".join([f"{finding.profile}: {finding.headline}{lead}", *finding.details])
+            )
     for answer in answers(results):
         out.print(f"\n{results.origin(answer.board)}", style="bold")
         for finding in answer.findings:

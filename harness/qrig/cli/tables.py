@@ -19,7 +19,9 @@ def print_table(table: Table, most_columns: int | None = None) -> None:
         drawn.add_row(heading, style="bold")
         for row in rows:
             name, *figures = row.fields[:most_columns]
-            drawn.add_row(f"  {name}", *figures, style="yellow" if row.flagged else None)
+            drawn.add_row(
+                f"  {name}", *figures, style="yellow" if row.flagged or row.shades else None
+            )
     out.print(f"\n{table.caption}", style="bold", soft_wrap=True)
     if not out.is_terminal:
         out.width = _WIDTH_IN_A_LOG

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from qrig.analysis import wording
 from qrig.analysis.compare.matching import Match
+from qrig.analysis.primitives.absences import absent
 from qrig.analysis.statistics.estimates import Estimate
 from qrig.analysis.statistics.quantity import Ratio
 from qrig.analysis.statistics.rates import Attempts, more_failures
@@ -30,6 +31,8 @@ class Change:
 
     @property
     def verdict(self) -> str:
+        if any(result.absence for result in self.match):
+            return "figure lost" if self.match.new.absence else "figure gained"
         if self.judgement.verdict is Verdict.DIFFERENT:
             return f"different: {'worse' if self.judgement.sign > 0 else 'better'}"
         return self.judgement.verdict.value
@@ -40,7 +43,9 @@ class Change:
         faults = []
         if self.is_over_limit:
             faults.append(f"{self.metric} is up by {wording.change(self.judgement.ratio)}")
-        if self.fails_more:
+        if self.fails_more and new.absence:
+            faults.append(f"{absent(new)}, where the base run has a figure")
+        elif self.fails_more:
             faults.append(
                 f"fails more often, {new.failed:,} of {new.taken:,} against "
                 f"{base.failed:,} of {base.taken:,}"

@@ -19,6 +19,8 @@ _IGNORED = (
     "format",
     "networks",
     "pcap",
+    "time_budget_ms",
+    "payloads",
 )
 
 
@@ -54,7 +56,7 @@ def _of_board(side: Side, cells: Sequence[CellResult]) -> Facts:
     yield "name", name
     for key in ("imported", "machine", "chip", "mac", "heap", "ran_beside_others"):
         yield key.replace("_", " "), getattr(board, key)
-    for dimension in ("profile", "size", *CONDITIONS):
+    for dimension in ("profile", "implementation", "size", *CONDITIONS):
         yield dimension, _all(getattr(result.cell, dimension) for result in cells)
     images = [
         image

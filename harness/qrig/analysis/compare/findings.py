@@ -38,12 +38,14 @@ class Findings:
             "different: better": "better",
             "equivalent": f"equivalent within {100 * self.margin:g}%",
             "not enough data": "with not enough data",
+            "figure lost": "now too large or not enabled",
+            "figure gained": "no longer too large or not enabled",
         }
         parts = [
             f"{counts[verdict]:,} {word}" for verdict, word in words.items() if counts[verdict]
         ]
         sentence = f"{counted(len(self.changes), 'cell')} compared: {', '.join(parts)}."
-        if failing := sum(change.fails_more for change in self.changes):
+        if failing := sum(c.fails_more and not c.match.new.absence for c in self.changes):
             sentence += f" Failures are more frequent in {failing:,}."
         if absent := sum(map(len, self.missing.values())):
             sentence += f" {counted(absent, 'cell')} not compared."
@@ -61,6 +63,8 @@ class Findings:
     def _might_hide_a_regression(self, change: Change) -> bool:
         ends = change.judgement.ratio and change.judgement.ratio.interval()
         if self.limit is None or change.complaint or change.judgement.verdict is Verdict.EQUIVALENT:
+            return False
+        if change.match.base.absence:
             return False
         return not ends or ends[1] > 1 + self.limit
 
@@ -104,6 +108,7 @@ def find(
             f"and the other {names[1]}. To set one profile against another, choose them with "
             "--base-only and --new-only."
         )
+    absent = [match for match in matches if match.new.absence and not match.base.valid]
     # A cell whose samples all failed lacks every metric, and must still reach the gate.
     lacking = [
         m for m in matches if any(r.valid and metric_for(m, metric) not in r.estimates for r in m)
@@ -118,12 +123,15 @@ def find(
         "Missing from the base run": [
             r.cell.name for r in new.cells if r not in matched_new and r.taken
         ],
+        "Too large or not enabled, with no figure in either run": [m.new.cell.name for m in absent],
         "Without that metric": [match.new.cell.name for match in lacking],
     }
     if margin is None:
         # A cell beyond the gate's limit must not be called equivalent.
         margin = MARGIN if limit is None else min(MARGIN, limit)
-    comparable = [match for match in matches if match not in lacking]
+    comparable = [match for match in matches if match not in (*lacking, *absent)]
+    if not comparable:
+        raise InputError(f"no cell has a figure in {base.folder} or {new.folder} to compare.")
     return Findings(
         base,
         new,

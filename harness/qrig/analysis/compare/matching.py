@@ -85,7 +85,7 @@ def _applies(dimension: str, cell: Cell) -> bool:
 def _stand_ins(base: Sequence[CellResult], new: Sequence[CellResult]) -> dict[str, Any]:
     """Where each side has one profile, say, they stand for each other even if they differ."""
     # The pool's size is the work itself.
-    dimensions = ["profile", *CONDITIONS, *([] if base[0].cell.op else ["size"])]
+    dimensions = ["profile", "implementation", *CONDITIONS, *([] if base[0].cell.op else ["size"])]
     found = {}
     for dimension in dimensions:
         old, young = (

@@ -10,6 +10,8 @@ from qrig.analysis.pages import render_page
 from qrig.analysis.pairs import more_samples, shortfall
 from qrig.analysis.plots import canvas
 from qrig.analysis.plots.forest import Forest, Panel, Point
+from qrig.analysis.primitives import absences
+from qrig.analysis.results import CellResult
 from qrig.analysis.summary import ends
 from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING, Unit
@@ -46,7 +48,7 @@ def _sections(found: Findings) -> dict[str, list[Change]]:
             found.base.results.origin(base.cell.board),
         ]
         what = new.cell.trial + wording.span(change.metric)
-        if not change.metric.endswith(("time_us", "instructions")):
+        if change.metric.removeprefix("first_response_") not in ("time_us", "instructions"):
             what = f"{change.metric} of {new.cell.trial}"
         sections.setdefault(f"{' against '.join(dict.fromkeys(origins))}: {what}", []).append(
             change
@@ -58,7 +60,11 @@ def _by_profile(changes: Sequence[Change]) -> dict[str, list[Change]]:
     groups: dict[str, list[Change]] = {}
     for change in changes:
         profiles = dict.fromkeys(result.cell.profile for result in reversed(change.match))
-        groups.setdefault(f"{' against '.join(profiles)} profile", []).append(change)
+        heading = f"{' against '.join(profiles)} profile"
+        makers = dict.fromkeys(wording.implementation(r.cell) for r in reversed(change.match))
+        if len(makers) > 1:
+            heading += f", {' against '.join(makers)}"
+        groups.setdefault(heading, []).append(change)
     return groups
 
 
@@ -66,22 +72,34 @@ def _shortfall(change: Change) -> str:
     return shortfall(change.judgement, *filter(None, change.estimates))
 
 
+def _mean(result: CellResult, metric: str, shared: Unit | None) -> str:
+    """Primitives share no unit, because they span many orders of magnitude."""
+    if not (found := result.estimates.get(metric)):
+        return absences.absent(result) or MISSING
+    unit = shared or Unit.suiting(metric, [found.mean])
+    return unit.number(found.mean) + ("" if shared else f" {unit.name}")
+
+
 def _table(title: str, changes: Sequence[Change]) -> Table:
     means = (each.mean for change in changes for each in change.estimates if each)
-    unit = Unit.suiting(changes[0].metric, means)
-    has_failures = any(result.failed for change in changes for result in change.match)
+    is_primitive = changes[0].match.new.cell.algorithm is not None
+    unit = None if is_primitive else Unit.suiting(changes[0].metric, means)
+    has_failures = any(absences.failed(change.match) for change in changes)
     needs_more = any(map(_shortfall, changes))
 
     def row(change: Change) -> Row:
         fields = [wording.variant(change.match.new.cell)]
-        fields += [unit.number(each.mean if each else None) for each in change.estimates]
+        fields += [_mean(result, change.metric, unit) for result in change.match]
         fields.append(
             wording.change(change.judgement.ratio) + wording.ONE_BOOT * change.has_one_boot
         )
-        marks = ["over the limit"] * change.is_over_limit + ["fails more"] * change.fails_more
+        fails_more = change.fails_more and not change.match.new.absence
+        marks = ["over the limit"] * change.is_over_limit + ["fails more"] * fails_more
         fields.append(", ".join([change.verdict, *marks]))
         if has_failures:
-            fields.append(" to ".join(f"{r.failed:,}/{r.taken:,}" for r in change.match))
+            fields.append(
+                " to ".join(f"{absences.failed([r]):,}/{r.taken:,}" for r in change.match)
+            )
         if needs_more:
             fields.append(_shortfall(change) or MISSING)
         return Row(fields, change.complaint is not None)
@@ -90,9 +108,8 @@ def _table(title: str, changes: Sequence[Change]) -> Table:
     columns += ["Failed"] * has_failures + ["Further samples of each"] * needs_more
     groups = {heading: [*map(row, group)] for heading, group in _by_profile(changes).items()}
     is_marked = any(change.has_one_boot for change in changes)
-    return Table(
-        f"{title}, in {unit.name}", columns, groups, note=wording.ONE_BOOT_NOTE * is_marked
-    )
+    caption = f"{title}, in {unit.name}" if unit else title
+    return Table(caption, columns, groups, note=wording.ONE_BOOT_NOTE * is_marked)
 
 
 def change_tables(found: Findings) -> list[Table]:
@@ -124,7 +141,7 @@ def change_rows(found: Findings) -> Iterator[dict[str, Any]]:
         row, ratio = change.match.new.cell.columns(), change.judgement.ratio
         for side, result, each in zip(("base", "new"), change.match, change.estimates, strict=True):
             row |= {f"{side}_mean": each and each.mean, f"{side}_n": result.valid}
-            row[f"{side}_failed"] = result.failed
+            row[f"{side}_failed"] = absences.failed([result])
         yield {
             **row,
             "metric": change.metric,

@@ -11,6 +11,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from qrig.analysis import wording
 from qrig.analysis.plots import canvas
+from qrig.analysis.primitives.figures import short
 from qrig.analysis.results import CellResult
 from qrig.analysis.statistics.estimates import Estimate
 from qrig.analysis.wording import Unit
@@ -24,7 +25,10 @@ _KINDS = {
 }
 # Beyond this ratio of the largest sample to the largest mean, a linear axis shows only outliers.
 _LONG_TAIL = 3
+# Beyond this ratio between the means of primitives, a linear axis shows only the dearest.
+_WIDE_RANGE = 20
 _ROW_INCHES = 0.235
+_MOST_FOR_MINOR_TICKS = 1000  # they are slow to draw, and crowd over many decades
 _MOST_VECTOR_DOTS = 3000
 
 
@@ -55,23 +59,28 @@ def _means(axes: Axes, costs: Mapping[int, Estimate], unit: Unit) -> None:
             axes.plot(ends, [row, row], color="black", linewidth=0.9, zorder=3)
 
 
-def _scale(axes: Axes, costs: Sequence[Estimate], unit: Unit) -> bool:
+def _scale(axes: Axes, costs: Sequence[Estimate], unit: Unit, *, is_primitive: bool) -> bool:
     """Returns whether it is logarithmic."""
     largest = max((cost.maximum for cost in costs), default=0) or unit.scale
     smallest = min((float(cost.values.min()) for cost in costs), default=0)
-    if smallest <= 0 or largest <= _LONG_TAIL * max(cost.mean for cost in costs):
+    means = [cost.mean for cost in costs]
+    is_wide = is_primitive and max(means, default=0) > _WIDE_RANGE * min(means, default=0)
+    if smallest <= 0 or (largest <= _LONG_TAIL * max(means) and not is_wide):
         axes.set_xlim(0, 1.04 * largest / unit.scale)
         return False
     axes.set_xscale("log")
     axes.set_xlim(0.8 * smallest / unit.scale, 1.2 * largest / unit.scale)
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if largest < 500 * smallest else (1,)))
     axes.xaxis.set_minor_formatter(NullFormatter())
+    if largest > _MOST_FOR_MINOR_TICKS * smallest:
+        axes.minorticks_off()
     return True
 
 
 def _panel(axes: Axes, cells: Sequence[CellResult], unit: Unit, *, as_pixels: bool) -> None:
     costs = {row: result.cost for row, result in enumerate(cells) if result.cost}
-    is_log = _scale(axes, list(costs.values()), unit)
+    is_primitive = bool(cells[0].cell.algorithm)
+    is_log = _scale(axes, list(costs.values()), unit, is_primitive=is_primitive)
     for kind, (_, colour, _) in _KINDS.items():
         rows = [
             (r, c) for r, c in costs.items() if wording.post_quantum_parts(cells[r].cell) == kind
@@ -88,10 +97,11 @@ def _panel(axes: Axes, cells: Sequence[CellResult], unit: Unit, *, as_pixels: bo
             axes.text(0.01, row, "no valid sample", transform=beside, va="center", style="italic")
             continue
         failures = f"  ({result.failed:,} failed)" if result.failed else ""
-        text = unit.number(result.cost.mean, 3) + failures
-        axes.text(1.01, row, text, transform=beside, va="center")
+        mean = result.cost.mean
+        text = short(result.cost_metric, mean) if is_primitive else unit.number(mean, 3)
+        axes.text(1.01, row, text + failures, transform=beside, va="center")
     axes.text(1.01, 1.01, "mean", transform=axes.transAxes, va="bottom", color="#555555")
-    labels = [wording.variant(result.cell) for result in cells]
+    labels = [wording.row_name(result.cell) for result in cells]
     canvas.label_rows(axes, labels, unit.name + " (logarithmic)" * is_log)
 
 
