@@ -3,7 +3,6 @@
 import itertools
 import re
 import shutil
-import subprocess
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from qrig.analysis.results import load_results
 from qrig.analysis.table import Row, Table
 from qrig.store.run_folder import open_run
 from support.cli import exported, qrig, rows
+from support.latex import text_of, typeset
 from support.runs import handshake, made_up_run
 
 EXAMPLE = Path(__file__).parents[2] / "results/example"
@@ -95,20 +95,6 @@ def test_a_degenerate_run_gets_a_report_and_no_invented_interval(tmp_path, costs
     for row in rows(run.summary.read_text()):
         ends = {row[f"{name}_{end}"] for name in ("ci", "median", "p95") for end in ("low", "high")}
         assert ends == {"7" if len(costs) == 100 else ""}
-
-
-def text_of(pdf):
-    return subprocess.check_output(["pdftotext", "-raw", pdf, "-"], text=True, timeout=60)
-
-
-def typeset(folder):
-    inputs = "".join(rf"\input{{{tex.stem}}}\clearpage" for tex in sorted(folder.glob("*.tex")))
-    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}"
-    (folder / "all.ltx").write_text(rf"{preamble}\begin{{document}}{inputs}\end{{document}}")
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.ltx"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, timeout=300, check=False)
-    assert done.returncode == 0, done.stdout[-2000:]
-    return text_of(folder / "all.pdf")
 
 
 def test_the_files_for_a_paper_open_and_say_where_they_came_from(example):

@@ -34,7 +34,9 @@ def boards(results: Results) -> list[str]:
 
 
 def board_column(results: Results, board: str) -> str:
-    return results.origin(board) + ("" if is_timed(results, board) else ", million instructions")
+    return results.origin(board) + (
+        "" if is_timed(results, board) else ", instructions (M: million)"
+    )
 
 
 def in_order(cells: Iterable[CellResult]) -> list[CellResult]:

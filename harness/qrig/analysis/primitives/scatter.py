@@ -21,7 +21,7 @@ from qrig.common.cell import Cell
 
 _OPS = ("encaps", "decaps", "sign", "verify")  # key generation sends nothing of its own
 _COLOURS = (canvas.BLUE, canvas.VERMILION, canvas.GREEN, canvas.PURPLE, canvas.ORANGE)
-_MARKERS = "os^vDPX<>*hpd"
+_MARKERS = "osv^DPX<>*dp"
 # Fixed, so that a family looks the same on every board. No two share both colour and marker.
 _STYLES = dict(
     zip(
@@ -108,8 +108,8 @@ class SizeAgainstCost:
     budget: float | None  # in the unit; None for instructions
 
     def _fill(self, axes: Axes, output: str, points: Sequence[Point]) -> None:
-        axes.set(xscale="log", yscale="log", ylabel=f"mean, {self.unit.name}")
-        axes.set_xlabel(f"public key and {output}, bytes")
+        axes.set(xscale="log", yscale="log", ylabel=f"mean, {self.unit.name} (logarithmic)")
+        axes.set_xlabel(f"public key and {output}, bytes (logarithmic)")
         axes.set_xlim(_limits([point.size for point in points], 0.15))
         axes.set_ylim(_limits([point.cost for point in points], 0.05))
         for axis, (low, high) in ((axes.xaxis, axes.get_xlim()), (axes.yaxis, axes.get_ylim())):
