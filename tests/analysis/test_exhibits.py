@@ -117,6 +117,12 @@ def test_a_users_names_stay_text_in_a_paper(tmp_path):
         assert part in squeezed
 
 
+def test_a_long_table_loses_no_row_off_the_page(tmp_path):
+    groups = {name: [Row([f"{name}{at}x", "1"]) for at in range(50)] for name in ("a", "b")}
+    (tmp_path / "long.tex").write_text(markup.latex(Table("Long", ["A", "B"], groups), "long"))
+    assert len(set(re.findall(r"[ab]\d+x", typeset(tmp_path)))) == 100
+
+
 @given(st.text(r"a1 \`*_[]()<>|~&$@#:!./w-" + "\n"))
 def test_any_text_stays_text_in_markdown(text):
     table = Table("Caption", ["A", "B"], {"": [Row([text, "end"])]})

@@ -7,7 +7,7 @@ import xml.etree.ElementTree as ET
 import pytest
 
 import qrig as api
-from qrig.analysis import tables
+from qrig.analysis import memory
 from qrig.analysis.answer import answers
 from qrig.analysis.results import load_results
 from support.cli import qrig, rows
@@ -103,7 +103,7 @@ def test_one_sample_gets_no_interval(tmp_path):
 )
 def test_which_configurations_fit_beside_wifi(tmp_path, peak, needed, verdict):
     run = made_up_run(tmp_path, {handshake(*QUANTUM): [1]}, heap_peak=peak, heap_needed=needed)
-    ((row,),) = tables.memory_table(load_results(run), "rv32").groups.values()
+    ((row,),) = memory.memory_table(load_results(run), "rv32").groups.values()
     assert row.fields[-1] == verdict
 
 

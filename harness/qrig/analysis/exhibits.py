@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from qrig.analysis import board_tables, pairs, tables, wording
+from qrig.analysis import board_tables, memory, pairs, tables, wording
 from qrig.analysis.effects import effect_exhibit
 from qrig.analysis.energy.exhibits import energy_exhibits
 from qrig.analysis.exhibit import Exhibit
@@ -44,7 +44,7 @@ def _of_board(results: Results, board: str) -> Iterator[Exhibit]:
             yield from _of_trial(results, board, trial)
     for kind, make in (
         ("savings", tables.lead_table),
-        ("memory", tables.memory_table),
+        ("memory", memory.memory_table),
         ("sizes", board_tables.size_table),
         ("failures", tables.failure_table),
     ):

@@ -1,6 +1,9 @@
 """Tables as Markdown and LaTeX. Whatever a user named stays text in both."""
 
+import itertools
+import math
 import re
+from collections.abc import Iterable, Sequence
 
 from qrig.analysis.table import Row, Table
 
@@ -33,6 +36,7 @@ _LATEX = {ord(letter): f"\\{letter}" for letter in "&%$#_{}"} | str.maketrans(
         "…": r"\ldots{}",
     }
 )
+_MOST_ROWS_IN_A_FLOAT = 32
 _SHADE_BLOCKS = dict(enumerate("░▒▓█", 1))
 _SHADE_GREYS = dict(enumerate((0.92, 0.82, 0.72, 0.62), 1))
 
@@ -78,30 +82,41 @@ def markdown(table: Table) -> str:
     return "\n".join([*lines, *(["", markdown_text(table.note)] if table.note else [])]) + "\n"
 
 
-def latex(table: Table, label: str) -> str:
-    """A float that shrinks to the line's width if it must."""
+def _latex_line(fields: Iterable[str]) -> str:
+    return " & ".join(fields) + r" \\"
 
-    def line(fields: list[str]) -> str:
-        return " & ".join(fields) + r" \\"
 
+def _float(table: Table, caption: str, label: str, rows: Sequence[tuple[str, Row]]) -> list[str]:
+    """It shrinks to the line's width if it must. Each row comes with its heading."""
     count = len(table.columns)
     alignment = "l" * table.text_columns + "r" * (count - table.text_columns)
-    is_shaded = any(row.shades for rows in table.groups.values() for row in rows)
     lines = [
-        rf"% Needs \usepackage{{booktabs,graphicx{',colortbl' * is_shaded}}}",
         r"\begin{table}",
         r"\centering",
-        rf"\caption{{{latex_text(f'{table.caption}. {table.note}'.strip())}}}",
+        rf"\caption{{{latex_text(caption)}}}",
         rf"\label{{tab:{label}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
-        line([*map(latex_text, table.columns)]),
+        _latex_line(map(latex_text, table.columns)),
     ]
-    for heading, rows in table.groups.items():
-        if rows:
-            lines.append(r"\midrule")
-        if heading and rows:
+    for heading, group in itertools.groupby(rows, key=lambda each: each[0]):
+        lines.append(r"\midrule")
+        if heading:
             lines.append(rf"\multicolumn{{{count}}}{{l}}{{\emph{{{latex_text(heading)}}}}} \\")
-        lines += [line(_latex_fields(row)) for row in rows]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}", r"\end{table}", ""])
+        lines += [_latex_line(_latex_fields(row)) for _, row in group]
+    return [*lines, r"\bottomrule", r"\end{tabular}}", r"\end{table}"]
+
+
+def latex(table: Table, label: str) -> str:
+    """A long table becomes several floats, because LaTeX drops what runs off a float's page."""
+    rows = [(heading, row) for heading, group in table.groups.items() for row in group]
+    is_shaded = any(row.shades for _, row in rows)
+    lines = [rf"% Needs \usepackage{{booktabs,graphicx{',colortbl' * is_shaded}}}"]
+    parts = math.ceil(len(rows) / _MOST_ROWS_IN_A_FLOAT) or 1
+    length = math.ceil(len(rows) / parts)
+    for part in range(parts):
+        caption = f"{table.caption}{', continued' * bool(part)}. {table.note}".strip()
+        name = f"{label}-{part + 1}" if part else label
+        lines += _float(table, caption, name, rows[part * length : (part + 1) * length])
+    return "\n".join([*lines, ""])

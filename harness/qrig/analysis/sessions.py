@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from qrig.analysis import wording
+from qrig.analysis.memory import peak
 from qrig.analysis.results import CellResult, Results, grouped, one_boot_remark
 from qrig.analysis.table import Row, Table
-from qrig.analysis.tables import cost_unit, peak
+from qrig.analysis.tables import cost_unit
 from qrig.analysis.wording import MISSING, Unit
 from qrig.common.cell import Cell
 from qrig.common.sessions import CIPHER_LABELS, PINNED, RESUMED

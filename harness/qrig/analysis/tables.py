@@ -10,9 +10,6 @@ from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING, Unit
 from qrig.common.primitives import EVERY_OP
 
-# Wi-Fi takes 51,200 of the study's 107,520 bytes of heap on a real board.
-HEAP_BESIDE_WIFI = 107_520 - 51_200
-
 
 def by_profile(cells: Sequence[CellResult]) -> dict[str, list[CellResult]]:
     return grouped(cells, lambda cell: f"{cell.profile} profile")
@@ -34,7 +31,9 @@ def _one_boot_note(cells: Sequence[CellResult]) -> str:
     return ""
 
 
-def _rows(cells: Sequence[CellResult], row: Callable[[CellResult], Row]) -> dict[str, list[Row]]:
+def rows_by_heading(
+    cells: Sequence[CellResult], row: Callable[[CellResult], Row]
+) -> dict[str, list[Row]]:
     return {heading: [*map(row, group)] for heading, group in by_heading(cells).items()}
 
 
@@ -76,7 +75,9 @@ def _in_units(
         made = row(result, unit)
         return Row(names + made.fields, made.flagged)
 
-    groups = _rows(cheapest_first([result for result in cells if not result.absence]), named)
+    groups = rows_by_heading(
+        cheapest_first([result for result in cells if not result.absence]), named
+    )
     if shared is None:
         return Table(title, ["Algorithm", "Unit", *columns], groups, 2, note)
     subject = "Operation" if cells[0].cell.op else "Configuration"
@@ -162,49 +163,6 @@ def lead_table(results: Results, board: str) -> Table | None:
     )
 
 
-def peak(result: CellResult, metric: str) -> str:
-    found = result.estimates.get(metric)
-    return f"{found.maximum:,.0f}" if found else MISSING
-
-
-def _fit(result: CellResult, heap: int | None) -> str:
-    if any(status == "out-of-memory" for status, _ in result.failures):
-        return "no" if heap is not None and heap >= HEAP_BESIDE_WIFI else "unknown"
-    needed = result.estimates.get("heap_needed")
-    if needed is None or "heap_peak" not in result.estimates:
-        return "unknown"
-    if needed.maximum <= HEAP_BESIDE_WIFI:
-        return "yes"
-    return (
-        "no, once fragmented" if result.estimates["heap_peak"].maximum <= HEAP_BESIDE_WIFI else "no"
-    )
-
-
-def memory_table(results: Results, board: str) -> Table | None:
-    cells = results.of(board, "handshake")
-    record = results.manifest.boards[board]
-    if record.imported and not any("heap_peak" in result.estimates for result in cells):
-        return None
-    # Only a 32-bit image says anything about a microcontroller's heap.
-    judges_fit = record.target == "rv32"
-
-    def row(result: CellResult) -> Row:
-        fields = [
-            wording.variant(result.cell),
-            peak(result, "stack_peak"),
-            peak(result, "heap_peak"),
-        ]
-        if not judges_fit:
-            return Row(fields)
-        fit = _fit(result, record.heap)
-        return Row([*fields, peak(result, "heap_needed"), fit], fit != "yes")
-
-    columns = ["Configuration", "Stack", "Heap in use"]
-    columns += ["Heap needed", f"Fits in {HEAP_BESIDE_WIFI:,}"] * judges_fit
-    caption = f"{results.origin(board)}: the highest peak of any valid handshake, in bytes"
-    return Table(caption, columns, _rows(cells, row)) if cells else None
-
-
 def _typical(mean: float) -> str:
     return f"{mean:,.0f}" if mean >= 100 else f"{mean:.3g}"
 
@@ -226,7 +184,7 @@ def wire_table(results: Results, board: str, trial: str) -> Table | None:
 
     caption = f"{results.origin(board)}: mean traffic of a valid {trial}"
     columns = ["Configuration", *metrics, "Retransmissions in all"]
-    return Table(caption, columns, _rows(cells, row))
+    return Table(caption, columns, rows_by_heading(cells, row))
 
 
 def failure_table(results: Results, board: str) -> Table | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from qrig.analysis import tables, wording
+from qrig.analysis import memory, tables, wording
 from qrig.analysis.primitives import figures
 from qrig.analysis.results import CellResult, Results, grouped
 from qrig.analysis.table import Row, Table
@@ -32,7 +32,7 @@ def resource_table(results: Results, board: str) -> Table | None:
 
     def field(result: CellResult, metric: str) -> str:
         if metric in _PEAKS:
-            return tables.peak(result, metric)
+            return memory.peak(result, metric)
         return f"{found.mean:,.0f}" if (found := result.estimates.get(metric)) else MISSING
 
     if not metrics:
