@@ -77,6 +77,11 @@ def test_a_rare_early_exit_that_t_misses_is_never_passed(load, n, verdict):
     assert row["samples_needed"] == (1600 if n == 400 else None)
 
 
+def test_one_instruction_shows_among_keys_that_differ_by_thousands(load):
+    row, _ = first(load({cell("ml-kem-512"): counts(3, leak=1, between_keys=5000)}))
+    assert (row["verdict"], row["difference"]) == ("leak flagged", 1)
+
+
 def test_counts_that_vary_with_every_input_say_so(load):
     chance = np.random.default_rng(1)
     blocks = [(kinds, costs + chance.integers(0, 100, len(costs))) for kinds, costs in counts(3)]

@@ -50,8 +50,10 @@ class CellResult:
             lambda: defaultdict(list)
         )
         self.skipped = 0  # iterations that were waived, for lack of time or of room
-        # In the leakage trial: each valid sample's cost, by the kind of input.
-        self.by_input: dict[str, array[float]] = defaultdict(lambda: array("d"))
+        # In the leakage trial: each valid sample's cost, by boot and block, then by kind of input.
+        self.by_input: dict[tuple[int, int], dict[str, array[float]]] = defaultdict(
+            lambda: defaultdict(lambda: array("d"))
+        )
         self._attempts = array("q")  # the iteration, boot, block and success of each
         self._columns: dict[str, _Column] = defaultdict(_Column)
         self._iterations: set[int] = set()
@@ -79,7 +81,8 @@ class CellResult:
             elif key in _LABELS:
                 self.labels[key].add(value)
         if "input" in sample and self.cost_metric in sample:
-            self.by_input[sample["input"]].append(sample[self.cost_metric])
+            costs = self.by_input[sample["boot"], sample["block"]]
+            costs[sample["input"]].append(sample[self.cost_metric])
 
     def series(self, column: str) -> list[list[Any]]:
         """A column of the board's state, for each block that has it."""

@@ -35,7 +35,7 @@ class Inputs:
 
     @classmethod
     def of(cls, result: CellResult) -> Self:
-        blocks = [result.by_input]
+        blocks = result.by_input.values()
         return cls.of_blocks((each.get(VALID, ()), each.get(CORRUPTED, ())) for each in blocks)
 
     @cached_property
