@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from qrig.api.bench import Board, Measurement
     from qrig.api.comparing import Comparison, compare
     from qrig.api.doctor import Check, diagnose
+    from qrig.api.energy import import_energy
     from qrig.api.importing import import_run
     from qrig.api.machine import build_images
     from qrig.api.results import export_csv, load, summarize, write_for_paper, write_report
@@ -24,6 +25,7 @@ _HOMES = {
     "api.bench": ("Board", "Measurement"),
     "api.comparing": ("Comparison", "compare"),
     "api.doctor": ("Check", "diagnose"),
+    "api.energy": ("import_energy",),
     "api.importing": ("import_run",),
     "api.machine": ("build_images",),
     "api.results": ("export_csv", "load", "summarize", "write_for_paper", "write_report"),
@@ -48,6 +50,7 @@ __all__ = [
     "compare",
     "diagnose",
     "export_csv",
+    "import_energy",
     "import_run",
     "load",
     "resume_run",

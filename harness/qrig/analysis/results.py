@@ -16,6 +16,7 @@ from qrig.analysis.statistics.rates import Attempts
 from qrig.common.cell import CELL_COLUMNS, Cell
 from qrig.common.errors import InputError
 from qrig.common.primitives import ABSENCES
+from qrig.store.energy import TraceRecord, figures_of, key_of, read_traces, with_energy
 from qrig.store.manifest import Manifest
 from qrig.store.run_folder import RunFolder
 from qrig.store.samples import METRICS, Sample, read_samples
@@ -50,6 +51,8 @@ class CellResult:
             lambda: defaultdict(list)
         )
         self.skipped = 0  # iterations that were waived, for lack of time or of room
+        self.too_short = 0  # valid samples that the power meter was too slow for
+        self.metered_us = 0.0  # the time of those that have an energy
         # In the leakage trial: each valid sample's cost, by the kind of input.
         self.by_input: dict[str, array[float]] = defaultdict(lambda: array("d"))
         self._attempts = array("q")  # the iteration, boot, block and success of each
@@ -78,6 +81,8 @@ class CellResult:
                 column.attempts.append(attempt)
             elif key in _LABELS:
                 self.labels[key].add(value)
+        if "energy_uj" in sample:
+            self.metered_us += sample.get("time_us", 0)
         if "input" in sample and self.cost_metric in sample:
             self.by_input[sample["input"]].append(sample[self.cost_metric])
 
@@ -164,6 +169,7 @@ class Results:
     manifest: Manifest
     cells: list[CellResult]  # in the campaign's order
     failed_warmups: Counter[str]  # by status
+    traces: list[TraceRecord] = field(default_factory=list)  # a power meter's
 
     def of(self, board: str, trial: str | None = None) -> list[CellResult]:
         return [r for r in self.cells if r.cell.board == board and trial in (None, r.cell.trial)]
@@ -197,12 +203,16 @@ def load_results(run: RunFolder) -> Results:
         tuple(map(vars(cell).get, CELL_COLUMNS)): CellResult(cell, boards[cell.board].cost_of(cell))
         for cell in run.manifest.cells
     }
-    for sample in read_samples(run.samples):
+    traces = read_traces(run)
+    metered = figures_of(traces)
+    for sample in with_energy(read_samples(run.samples), traces):
         try:
             result = by_cell.get(tuple(map(sample.get, CELL_COLUMNS)))
             if result is None:
                 raise ValueError("is not in the manifest's plan")
             result.add(sample)
+            if "marked_at_us" in sample and "energy_uj" not in sample:
+                result.too_short += key_of(sample) in metered
         except (ValueError, TypeError, OverflowError) as error:
             raise InputError(
                 f"{run.samples}: iteration {sample['iteration']} of {Cell.of(sample).name}: "
@@ -210,4 +220,4 @@ def load_results(run: RunFolder) -> Results:
             ) from None
     warmups = Counter(sample["status"] for sample in read_samples(run.warmups))
     del warmups["ok"]
-    return Results(run.manifest, list(by_cell.values()), warmups)
+    return Results(run.manifest, list(by_cell.values()), warmups, traces)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from qrig.common.errors import InputError
+from qrig.store.energy import figures_of, read_traces
 from qrig.store.export import export
 from qrig.store.run_folder import open_run
 
@@ -48,7 +49,15 @@ def load(folder: str | Path) -> "pd.DataFrame":
     run = open_run(folder)
     from qrig.analysis import frames
 
-    return frames.sample_frame(run)
+    samples = frames.sample_frame(run)
+    if figures := figures_of(read_traces(run)):
+        marked = samples["marked_at_us"].astype("float64")
+        keys = zip(samples["board"], samples["boot"], marked, strict=True)
+        samples["energy_uj"] = [
+            figures.get(key) or imported
+            for key, imported in zip(keys, samples["energy_uj"], strict=True)
+        ]
+    return samples
 
 
 def summarize(folder: str | Path) -> "pd.DataFrame":

@@ -15,6 +15,7 @@ from qrig.cli import (
     build,
     compare,
     doctor,
+    energy,
     export,
     flash,
     import_,
@@ -51,6 +52,7 @@ for command in (
     assess.assess,
     relay.relay,
     profile.profile,
+    energy.energy,
 ):
     app.command()(command)
 app.command("import")(import_.import_)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any, TextIO
 
+from qrig.store.energy import read_traces, with_energy
 from qrig.store.run_folder import RunFolder
 from qrig.store.samples import COLUMNS, mark_blocks, read_samples
 
@@ -40,7 +41,7 @@ def write_csv(out: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, A
 
 def export(run: RunFolder, out: TextIO) -> None:
     # Read whole first, so that a damaged file gives an error and not half a table.
-    samples = list(read_samples(run.samples))
+    samples = list(with_energy(read_samples(run.samples), read_traces(run)))
     mark_blocks(samples)
     further = sorted({key for sample in samples for key in sample}.difference(COLUMNS))
     write_csv(out, [*COLUMNS, *further], samples)

@@ -51,6 +51,10 @@ class RunFolder:
         return self.path / "warmups.jsonl"
 
     @property
+    def energy(self) -> Path:
+        return self.path / "energy.json"
+
+    @property
     def logs(self) -> Path:
         return self.path / "logs"
 
@@ -69,9 +73,14 @@ class RunFolder:
     def save_manifest(self) -> None:
         replace_file(self.path / _MANIFEST, self.manifest.model_dump_json(indent=2) + "\n")
 
+    def turn_to_write(self) -> contextlib.AbstractContextManager[None]:
+        """For reading a file and replacing it, while other processes may do the same."""
+        self.logs.mkdir(exist_ok=True)
+        return _locked(self.logs, seconds=_TURN_SECONDS)
+
     def update_manifest(self, change: Callable[[Manifest], None]) -> None:
         """Keeps what other threads and processes have changed meanwhile."""
-        with _locked(self.logs, seconds=_TURN_SECONDS):
+        with self.turn_to_write():
             stored = open_run(self.path)
             change(stored.manifest)
             stored.save_manifest()

@@ -27,6 +27,7 @@ METRICS = (
     *("computing_us", "waiting_us"),
     *("cycles", "operations", "mean_time_us"),
     *("public_key_bytes", "secret_key_bytes", "ciphertext_bytes", "signature_bytes"),
+    "energy_uj",
 )
 COLUMNS = (
     *CELL_COLUMNS,

@@ -1,0 +1,56 @@
+"""Adding a power meter's trace to a run."""
+
+import logging
+from pathlib import Path
+
+from qrig.api.results import write_report
+from qrig.store.energy import add_trace
+from qrig.store.run_folder import open_run
+
+_log = logging.getLogger(__name__)
+
+
+def import_energy(
+    folder: str | Path,
+    trace: str | Path,
+    *,
+    board: str | None = None,
+    marker: str | None = None,
+    marker_file: str | Path | None = None,
+    threshold: float = 0.5,
+    volts: float | None = None,
+    time: str | None = None,
+    current: str | None = None,
+    power: str | None = None,
+    voltage: str | None = None,
+    time_unit: str | None = None,
+    current_unit: str | None = None,
+    power_unit: str | None = None,
+    voltage_unit: str | None = None,
+) -> Path:
+    """Finds a board's marked samples in a power meter's CSV, and stores their energy in the run.
+    Rewrites the report, and returns its path."""
+    run = open_run(folder)
+    # Late, because their libraries take a second to load.
+    from qrig.analysis.energy.measured import trace_sentence
+    from qrig.metering.measuring import measure
+    from qrig.metering.options import Options
+
+    options = Options(
+        marker=marker,
+        marker_file=None if marker_file is None else Path(marker_file),
+        threshold=threshold,
+        volts=volts,
+        time=time,
+        current=current,
+        power=power,
+        voltage=voltage,
+        time_unit=time_unit,
+        current_unit=current_unit,
+        power_unit=power_unit,
+        voltage_unit=voltage_unit,
+    )
+    record = measure(run, Path(trace), board, options)
+    add_trace(run, record)
+    _log.info("%s", trace_sentence(record))
+    return write_report(folder)
