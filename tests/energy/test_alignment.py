@@ -58,7 +58,7 @@ def test_every_operation_finds_its_own_pulse_despite_drift_and_glitches(
 
 
 @seeded
-@given(seeds, st.integers(0, 30), st.integers(20, 32))
+@given(seeds, st.integers(0, 22), st.integers(32, 40))
 def test_a_trace_may_start_late_and_stop_early(seed, first, count):
     run = operations(seed=seed, boots=3)
     pairs = aligned(run, window=(run[first].fall - 1e-3, run[first + count].rise + 1e-3))
@@ -82,6 +82,15 @@ def test_nearly_even_pulses_are_aligned_rightly_or_not_at_all(seed, jitter, firs
 def test_another_run_of_the_same_campaign_is_refused(seed, period):
     with pytest.raises(NotAlignedError):
         aligned(operations(seed=seed), operations(seed=seed + 1), period=period)
+
+
+@seeded
+@given(seeds, st.integers(0, 40), st.integers(5, 22))
+def test_a_short_piece_of_another_run_is_refused_even_from_a_slow_meter(seed, first, count):
+    run, other = (operations(ONE_CELL, seed=seed + n, boots=3, block=20) for n in (0, 1))
+    window = (other[first].rise - 1e-3, other[first + count].fall + 1e-3)
+    with pytest.raises(NotAlignedError):
+        aligned(run, other, period=2.5e-4, window=window)
 
 
 def test_even_pulses_are_ambiguous_until_the_trace_shows_where_blocks_change():
@@ -110,7 +119,7 @@ def test_boots_in_the_wrong_order_are_refused():
 
 def test_a_few_pulses_among_many_could_be_chance():
     seen = operations(boots=4)
-    with pytest.raises(NotAlignedError, match="only 21 of its 84 pulses"):
+    with pytest.raises(NotAlignedError, match="21 of its 84 pulses"):
         aligned(seen[:21], seen)
 
 

@@ -135,6 +135,14 @@ def test_pieces_join_without_a_seam(run, trace, monkeypatch):
     assert energies(run) == pytest.approx(whole, 1e-6)
 
 
+def test_a_software_logger_may_read_at_uneven_times(run, tmp_path):
+    fine = readings(DONE, period=1e-5)
+    rows = np.cumsum(np.random.default_rng(0).integers(5, 20, len(fine[0])))
+    uneven = [column[rows[rows < len(column)]] for column in fine]
+    qrig.import_energy(run, write_trace(tmp_path / "t.csv", uneven))
+    assert energies(run) == pytest.approx(truth(), 1e-3)
+
+
 def test_a_varying_draw_is_integrated(run, tmp_path):
     seconds, _, marker = readings(DONE)
     qrig.import_energy(run, write_trace(tmp_path / "t.csv", (seconds, 1 + seconds, marker)))
@@ -197,11 +205,11 @@ def test_lost_readings_cost_only_their_own_samples(run, tmp_path):
 
 
 def test_traces_of_parts_add_up_and_a_repeat_replaces(run, tmp_path):
-    middle = DONE[10].rise - 1e-3
+    middle = DONE[21].rise - 1e-3
     early = write_trace(tmp_path / "early.csv", readings(DONE, stop=middle))
     late = write_trace(tmp_path / "late.csv", readings(DONE, start=middle))
     qrig.import_energy(run, early, volts=5)
-    assert np.isfinite(energies(run)).tolist() == [True] * 8 + [False] * 28
+    assert np.isfinite(energies(run)).tolist() == [True] * 18 + [False] * 18
     assert traces(run)[0]["absent_boots"] == [2]
     for each in (late, early):
         qrig.import_energy(run, each)

@@ -8,12 +8,12 @@ import numpy as np
 from qrig.metering.pulses import Pulses
 from qrig.metering.tracking import Marks, Placing, Tracker
 
-_FEWEST_FOUND = 5
+_FEWEST_FOUND = 5  # of a boot
 _MOST_MISSED = 0.1
 # Evenly spaced pulses also fit one place along, for one pulse fewer and one miss more.
 _LEAD = 3
-# A few pulses can fit by chance among many that do not. This many cannot.
-_BEYOND_CHANCE = 100
+# A few pulses of another run can fit by chance. So most of a trace's must, or very many.
+_FEWEST_IN_ALL, _MOST_OF_THEM, _BEYOND_CHANCE = 20, 0.75, 100
 
 
 class NotAlignedError(Exception):
@@ -86,9 +86,10 @@ def align(boots: Sequence[Marks], pulses: Pulses) -> list[Placing]:
     # Glitches at a reset are mostly shorter than any operation, and do not count against it.
     shortest = max(2 * pulses.resolution, min(float(marks.widths.min()) for marks in boots))
     plausible = int(np.sum(pulses.widths >= shortest))
-    if found < min(_BEYOND_CHANCE, plausible / 2):
+    fewest = min(_FEWEST_IN_ALL, sum(int(tracker.is_visible.sum()) for tracker in trackers))
+    if found < min(_BEYOND_CHANCE, max(fewest, _MOST_OF_THEM * plausible)):
         raise NotAlignedError(
-            f"only {found} of its {plausible:,} pulses fit the run, which could be chance. If the "
-            "trace holds other runs too, export only this one's part."
+            f"{found} of its {plausible:,} pulses fit the run, too few to rule out chance. Give "
+            "a trace that holds more of this run, and no other run."
         )
     return proved

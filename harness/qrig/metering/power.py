@@ -43,7 +43,7 @@ class Power:
 
     @cached_property
     def period(self) -> float:
-        """Between the meter's samples, in seconds."""
+        """Between the meter's readings, in seconds. A software logger's vary, so a longish one."""
         steps = np.diff(next((times for times, _ in self._pieces()), np.zeros(0)))
         if not len(steps):
             raise self._file.refusal("the trace has no readings. Export it again.")
@@ -52,7 +52,7 @@ class Power:
                 "many rows have the same time, so the times have lost digits. Use the file as "
                 "the meter's program wrote it."
             )
-        return float(np.median(steps))
+        return float(np.percentile(steps, 95))
 
     def means(self, starts: Floats, ends: Floats) -> Floats:
         """In watts, with each reading held until the next. NaN where readings are missing."""

@@ -45,7 +45,7 @@ class Tracker:
     def __init__(self, marks: Marks, pulses: Pulses) -> None:
         self._marks, self._pulses = marks, pulses
         self._blur = 1.5 * pulses.resolution
-        self._slack = self._blur + _JITTER_S
+        self._slack = pulses.resolution + _JITTER_S
         self.is_visible = marks.widths >= 2 * pulses.resolution
         self.is_repetitive = False
         self._shortest = marks.widths * (1 - _MOST_DRIFT) - self._blur
@@ -121,8 +121,12 @@ class Tracker:
     def placings(self) -> Iterator[Placing]:
         """Starts from marks all through the boot, because the trace may hold any part of it."""
         visible = np.flatnonzero(self.is_visible).tolist()
+        steps = np.diff(self._marks.starts[visible])
+        oddness = np.r_[0, np.abs(np.diff(steps)), 0]  # where the rhythm changes
+        stride = 1 + len(visible) // _MOST_STARTS
         tried: set[tuple[int, int]] = set()
-        for at in range(0, len(visible), 1 + len(visible) // _MOST_STARTS):
+        for first in range(0, len(visible), stride):
+            at = first + int(np.argmax(oddness[first : first + stride]))
             mark = visible[at]
             around = visible[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1]
             candidates = self._candidates(mark, [other for other in around if other != mark])

@@ -93,7 +93,8 @@ def estimate_table(results: Results, board: str) -> Table | None:
         *filter(None, [misfit(results, board)]),
         *layout.one_boot_note(groups),
     ]
-    caption = f"{results.origin(board)}: estimated energy of one operation at {supply}, in mJ"
+    origin = results.origin(board).removeprefix("Board ")
+    caption = f"Energy of one operation in mJ, estimated at {supply} from the times of {origin}"
     if misfit(results, board):
         caption += ", as if it drew what an ESP32 does"
     return Table(caption, layout.COLUMNS, groups, note=" ".join(notes))
