@@ -21,6 +21,7 @@ _DIGITS = 4
 _MOST_FRACTION = 1000
 _UNITS = {
     "time_us": ((1e6, "s"), (1e3, "ms"), (1, "µs")),
+    "energy_uj": ((1e6, "J"), (1e3, "mJ"), (1, "µJ")),
     "instructions": (
         (1e6, "million instructions"),
         (1e3, "thousand instructions"),

@@ -15,6 +15,7 @@ from qrig.store.export import as_field, unguarded
 from qrig.store.samples import COLUMNS, METRICS, Sample
 
 _NAMES = {squash(name): name for name in COLUMNS}
+_FRACTIONAL = ("_us", "_uj")
 _NUMBERS = (
     *METRICS,
     *("size", "boot", "block", "iteration", "failed_after_us", "arrived_at_us"),
@@ -71,7 +72,7 @@ class Fields:
             problem = f"the column {listed(twice)} is there twice. Delete or rename one."
             raise table.source.refusal(problem, table.header_line)
         is_whole = {
-            index: not name.endswith("_us")
+            index: not name.endswith(_FRACTIONAL)
             for index, name in enumerate(self.names)
             if name in _NUMBERS
         }
@@ -87,7 +88,7 @@ class Fields:
             return _further
         parse = _PARSERS.get(name, _label)
         if name in _NUMBERS:
-            whole, signed = not name.endswith("_us"), name == "rssi_dbm"
+            whole, signed = not name.endswith(_FRACTIONAL), name == "rssi_dbm"
             parse = functools.partial(self._numbers.read, whole=whole, signed=signed)
 
         def parse_padded(text: str) -> object:
