@@ -1,12 +1,16 @@
-"""Writing summary.csv, pairs.csv and report.html."""
+"""Writing report.html and the CSV files beside it."""
 
 import io
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 from qrig.analysis import board_tables, memory, tables, wording
 from qrig.analysis.answer import answers
 from qrig.analysis.caveats import caveats
 from qrig.analysis.exhibit import Exhibit
 from qrig.analysis.exhibits import OWN_SECTIONS, exhibits
+from qrig.analysis.leakage.exhibits import LEAKAGE_COLUMNS, leakage_rows
 from qrig.analysis.pages import render_page
 from qrig.analysis.pairs import PAIR_COLUMNS, pair_rows
 from qrig.analysis.primitives import absences
@@ -49,10 +53,13 @@ def _render(results: Results) -> str:
 
 def write_report(run: RunFolder) -> Results:
     results = load_results(run)
-    for path, columns, rows in (
+    files: list[tuple[Path, Sequence[str], Iterable[Mapping[str, Any]]]] = [
         (run.summary, SUMMARY_COLUMNS, summary_rows(results)),
         (run.pairs, PAIR_COLUMNS, pair_rows(results)),
-    ):
+    ]
+    if "leakage" in results.trials:
+        files.append((run.path / "leakage.csv", LEAKAGE_COLUMNS, leakage_rows(results)))
+    for path, columns, rows in files:
         text = io.StringIO()
         write_csv(text, columns, rows)
         replace_file(path, text.getvalue())

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from qrig.analysis.primitives import absences
 from qrig.analysis.results import Results
 from qrig.analysis.statistics.quantity import Interval
 from qrig.common.cell import CELL_COLUMNS
@@ -11,7 +12,7 @@ SUMMARY_COLUMNS = (
     *CELL_COLUMNS,
     *("metric", "n", "failed", "mean", "sd", "median", "p95", "ci_low", "ci_high", "boots"),
     *("median_low", "median_high", "p95_low", "p95_high", "max", "outliers"),
-    *("success_rate", "success_low", "success_high", "origin"),
+    *("success_rate", "success_low", "success_high", "origin", "absence"),
 )
 
 
@@ -22,9 +23,11 @@ def ends(name: str, interval: Interval | None) -> dict[str, float]:
 def summary_rows(results: Results) -> Iterator[dict[str, Any]]:
     origins = {board: results.origin(board) for board in results.manifest.boards}
     for result in results.cells:
-        start = {**result.cell.columns(), "failed": result.failed}
+        start = {**result.cell.columns(), "failed": absences.failed([result])}
         start["origin"] = origins[result.cell.board]
-        if attempts := result.attempts:
+        if result.absence:
+            start["absence"] = result.absence[0]
+        elif attempts := result.attempts:
             start |= {"success_rate": attempts.rate, **ends("success", attempts.interval)}
         if result.cost is None:
             yield {**start, "metric": result.cost_metric, "n": 0}

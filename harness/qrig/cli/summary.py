@@ -7,7 +7,7 @@ from qrig.analysis import board_tables, tables
 from qrig.analysis.answer import answers
 from qrig.analysis.caveats import caveats
 from qrig.analysis.exhibits import OWN_SECTIONS
-from qrig.analysis.leakage.exhibits import leakage_exhibits
+from qrig.analysis.leakage.exhibits import leakage_lines
 from qrig.analysis.networks.crossover import crossover
 from qrig.analysis.primitives.answer import primitive_answers
 from qrig.analysis.primitives.matrix import matrices
@@ -45,8 +45,6 @@ def print_summary(folder: Path) -> None:
     if trials := [trial for trial in results.trials if trial not in OWN_SECTIONS]:
         _print_costs(results, "handshake" if "handshake" in trials else trials[0])
     _print_primitives(results)
-    for exhibit in leakage_exhibits(results):
-        print_table(exhibit.table)
     print_table(tables.overview_table(results))
     for answer in primitive_answers(results):
         out.print(f"\n{results.origin(answer.board)}", style="bold")
@@ -55,6 +53,9 @@ def print_summary(folder: Path) -> None:
             out.print(
                 "\n  ".join([f"{finding.profile}: {finding.headline}{lead}", *finding.details])
             )
+    for heading, sentences in leakage_lines(results).items():
+        out.print(f"\n{heading}", style="bold")
+        out.print("\n".join(sentences))
     for answer in answers(results):
         out.print(f"\n{results.origin(answer.board)}", style="bold")
         for finding in answer.findings:

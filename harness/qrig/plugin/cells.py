@@ -7,6 +7,7 @@ from typing import Any
 import pytest
 
 from qrig.analysis.budgets import verdicts_on
+from qrig.analysis.primitives import absences
 from qrig.analysis.results import CellResult, Results
 from qrig.common.cell import Cell
 from qrig.common.errors import QrigError
@@ -20,7 +21,7 @@ Measure = Callable[[str], Results]
 def _figures(results: Results, result: CellResult) -> Iterator[tuple[str, object]]:
     yield "origin", results.origin(result.cell.board)
     yield from result.cell.columns().items()
-    yield from (("n", result.valid), ("failed", result.failed))
+    yield from (("n", result.valid), ("failed", absences.failed([result])))
     for metric, found in result.estimates.items():
         yield from ((f"{metric}.{key}", getattr(found, key)) for key in ("mean", "median", "p95"))
         yield f"{metric}.max", found.maximum
