@@ -97,6 +97,13 @@ def lossy_path(session: nox.Session) -> None:
 
 
 @nox.session
+def liboqs_agreement(session: nox.Session) -> None:
+    """Check the primitive trial against liboqs's own speed tools."""
+    session.install("-e", ".")
+    session.run("python", "-m", "benchmarks.liboqs_agreement", *session.posargs)
+
+
+@nox.session
 def interop(session: nox.Session) -> None:
     """Build OpenSSL 4.1, and test its DTLS 1.3 client against the server."""
     session.install("-e", ".[dev]")

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "agent/stack.h"
 #include "heap.h"
+#include "qrig/port.h"
 
 qr_bench_state qr_bench;
 
@@ -55,6 +57,8 @@ qr_status qr_bench_choose(const char *algorithm)
         return QR_OUT_OF_MEMORY;
     }
     qr_bench.scheme = scheme;
+    qr_port_stack_bounds(&qr_bench.stack_bottom, &(uintptr_t){0});
+    qr_stack_paint(qr_bench.stack_bottom);
     return QR_OK;
 }
 
@@ -106,6 +110,9 @@ qr_status qr_bench_outcome(bool succeeded)
     bool ran_out = qr_heap.failures != 0;
 
     qr_heap.failures = 0;
+    if (!qr_stack_has_held(qr_bench.stack_bottom)) {
+        return QR_STACK_OVERFLOW;
+    }
     return ran_out ? QR_OUT_OF_MEMORY : succeeded ? QR_OK : QR_OPERATION_FAILED;
 }
 

@@ -12,6 +12,7 @@ enum { QR_MESSAGE_BYTES = 33 };
 typedef struct {
     const qr_scheme *scheme; /* NULL until one is chosen */
     qr_material material;
+    uintptr_t stack_bottom;
     size_t stack_watched; /* zero for all of it */
 } qr_bench_state;
 

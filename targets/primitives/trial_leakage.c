@@ -29,8 +29,9 @@ static qr_status measure(const flip *choice, uint64_t *cost)
     *byte ^= mask;
 
     *cost = instructions_after != 0 ? instructions_after - instructions : ns_after - ns;
-    if (qr_bench_outcome(succeeded) == QR_OUT_OF_MEMORY) {
-        return QR_OUT_OF_MEMORY;
+    qr_status status = qr_bench_outcome(true);
+    if (status != QR_OK) {
+        return status;
     }
     bool is_accepted = succeeded && qr_bench_secrets_agree();
     return is_accepted == (mask == 0) ? QR_OK : QR_WRONG_RESULT;

@@ -56,10 +56,9 @@ static qr_status timed(qr_op op, bool is_marked, cost *spent)
 __attribute__((noinline)) static qr_status watched(qr_op op, bool is_marked, cost *spent,
                                                    qr_reply *reply)
 {
-    uintptr_t bottom, top, here = (uintptr_t)__builtin_frame_address(0);
+    uintptr_t bottom = qr_bench.stack_bottom, here = (uintptr_t)__builtin_frame_address(0);
     size_t live = qr_heap.peak = qr_heap.live, watch = qr_bench.stack_watched;
 
-    qr_port_stack_bounds(&bottom, &top);
     uintptr_t low = watch != 0 && watch < here - bottom ? (here - watch) & ~(uintptr_t)7 : bottom;
     qr_port_take_heap_needed();
     qr_stack_paint(low);
@@ -75,14 +74,14 @@ __attribute__((noinline)) static qr_status watched(qr_op op, bool is_marked, cos
     if (heap_needed != 0) {
         qr_reply_number(reply, "heap_needed", (int64_t)heap_needed);
     }
-    return deepest == 0 && low == bottom ? QR_STACK_OVERFLOW : status;
+    return status;
 }
 
 static qr_status helping(qr_op op, qr_reply *reply)
 {
     qr_status status = qr_bench_run(op);
 
-    if (status == QR_OUT_OF_MEMORY) {
+    if (status == QR_OUT_OF_MEMORY || status == QR_STACK_OVERFLOW) {
         qr_reply_text(reply, "helper", qr_bench_op_name(op));
     }
     return status == QR_OPERATION_FAILED ? QR_WRONG_RESULT : status;

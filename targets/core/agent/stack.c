@@ -1,11 +1,11 @@
 #include "stack.h"
 
-/* These two functions reach below the stack pointer on purpose. */
+/* These functions reach below the stack pointer on purpose. */
 #define STACK_WALKER __attribute__((noinline, no_sanitize_address))
 
 #define PAINT 0xa5c35a3cu
 /* Room for the painter's own frame, and for what an ABI keeps below the stack pointer. */
-enum { PAINTER_MARGIN = 192 };
+enum { PAINTER_MARGIN = 192, GUARD_BYTES = 256 };
 
 STACK_WALKER void qr_stack_paint(uintptr_t low)
 {
@@ -24,4 +24,14 @@ STACK_WALKER uintptr_t qr_stack_deepest(uintptr_t low)
         at += sizeof(uint32_t);
     }
     return at == low ? 0 : at;
+}
+
+STACK_WALKER bool qr_stack_has_held(uintptr_t low)
+{
+    uint32_t damage = 0;
+
+    for (uintptr_t at = low; at < low + GUARD_BYTES; at += sizeof(uint32_t)) {
+        damage |= *(volatile uint32_t *)at ^ PAINT;
+    }
+    return damage == 0;
 }

@@ -12,16 +12,18 @@
 static int from_harness, to_harness;
 static uint64_t harness_clock_ns, bridge_instructions;
 
+/* Without a retry, which would add to a span that crosses a multiple of 2^32 and look like a leak.
+ */
 static uint64_t instructions_retired(void)
 {
-    uint32_t high, low, high_again;
+    uint32_t earlier_low, high, low, later_high;
 
-    do {
-        __asm__ volatile("csrr %0, minstreth\n csrr %1, minstret\n csrr %2, minstreth"
-                         : "=r"(high), "=r"(low), "=r"(high_again)
-                         :
-                         : "memory");
-    } while (high != high_again);
+    __asm__ volatile(
+        "csrr %0, minstret\n csrr %1, minstreth\n csrr %2, minstret\n csrr %3, minstreth"
+        : "=r"(earlier_low), "=r"(high), "=r"(low), "=r"(later_high)
+        :
+        : "memory");
+    high += (later_high - high) * (low < earlier_low);
     return (uint64_t)high << 32 | low;
 }
 

@@ -2,10 +2,9 @@
 
 from qrig.campaign.rig_file import Board
 from qrig.common import primitives
-from qrig.runner.primitives.bench import StoppedError
+from qrig.runner.primitives.bench import STACK_OVERFLOW, StoppedError
 from qrig.store.samples import Sample
 
-STACK_OVERFLOW = "stack-overflow"
 STOPS = ("out-of-memory", STACK_OVERFLOW)
 
 

@@ -9,6 +9,7 @@ from qrig.boards.agent import Agent
 from qrig.boards.faults import BoardFaultError
 from qrig.common import primitives
 
+STACK_OVERFLOW = "stack-overflow"
 _BYTES_PER_LINE = 256
 _SLACK_SECONDS = 20
 # Rejection sampling makes some operations many times slower than the slowest so far.
@@ -47,6 +48,7 @@ class Bench:
         self._agent, self._seen, self._limit_s = agent, seen, limit_s
         self.op_in_progress: str | None = None
         self.busy_since = time.monotonic()
+        self.has_overflowed = False
 
     def choose(self) -> None:
         """Starts afresh: empty buffers, and no seed."""
@@ -64,6 +66,7 @@ class Bench:
         self.busy_since, self.op_in_progress = time.monotonic(), op
         reply = self._agent.ask(verb, arguments, seconds)
         self.op_in_progress = None
+        self.has_overflowed |= reply["status"] == STACK_OVERFLOW
         if reply["status"] == "ok":
             each = (time.monotonic() - self.busy_since) / count
             self._seen.slowest_s[key] = max(slowest or 0, each)

@@ -12,7 +12,7 @@ from qrig.campaign.rig_file import Board
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents
 from qrig.runner.primitives import absences, checks
-from qrig.runner.primitives.bench import Bench, Experience, StoppedError
+from qrig.runner.primitives.bench import STACK_OVERFLOW, Bench, Experience, StoppedError
 from qrig.runner.primitives.pacing import Pacer
 from qrig.runner.sampler import Recorder, stamped
 from qrig.store.samples import Sample
@@ -70,15 +70,16 @@ class PrimitiveSampler:
                 self._keep(block, iterations, [result])
                 raise
             self.needs_restart = True
-            stop = StoppedError(absences.STACK_OVERFLOW, bench.op_in_progress)
+            stop = StoppedError(STACK_OVERFLOW, bench.op_in_progress)
             self._stop(block, iterations, stop, began)
         except StoppedError as stop:
+            self.needs_restart = bench.has_overflowed
             self._stop(block, iterations, stop, began)
 
     def _stop(self, block: Block, iterations: deque[int], stop: StoppedError, began: float) -> None:
         """The rest of the block would end the same way."""
         cell = block.cell
-        if stop.status == absences.STACK_OVERFLOW:
+        if stop.status == STACK_OVERFLOW:
             self._seen.checks[str(cell.algorithm), str(cell.op)] = stop
         result = absences.explained(stop, self._board, str(cell.op))
         result["failed_after_us"] = round((time.monotonic() - began) * 1e6)
@@ -140,7 +141,6 @@ class PrimitiveSampler:
         reply = bench.compute(cell.trial, str(cell.op), count, arguments)
         helper = reply.pop("helper", None)
         if reply["status"] in absences.STOPS:
-            self.needs_restart = reply["status"] == absences.STACK_OVERFLOW
             raise StoppedError(reply["status"], helper or cell.op)
         return reply
 
