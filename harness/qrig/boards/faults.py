@@ -2,6 +2,8 @@
 
 from qrig.common.errors import QrigError
 
+CONNECTION_LOST = "connection-lost"
+
 
 class BoardFaultError(QrigError):
     """This boot is over. `status` is what the sample in progress is recorded as."""

@@ -1,12 +1,16 @@
 """The firmware as a process on this machine."""
 
+import contextlib
 import os
 import platform
 import re
 from pathlib import Path
 from typing import IO
 
+from qrig.boards.linux.gauges import Gauges
+from qrig.boards.linux.shell import BASH
 from qrig.boards.local import LocalTarget
+from qrig.boards.settings import BoardSettings
 from qrig.build.images import NATIVE
 from qrig.common.processes import Child
 
@@ -22,15 +26,22 @@ class HostConsole(Child):
 def _machine() -> str:
     model = re.search(r"^(?:model name|Model)\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.M)
     processor = model[1] if model else "unknown processor"
+    with contextlib.suppress(OSError):
+        processor = Path("/sys/firmware/devicetree/base/model").read_text().strip("\0\n")
     return f"{processor}, {platform.machine()}, {os.cpu_count()} cores"
 
 
-TARGET = LocalTarget(
+class HostTarget(LocalTarget):
+    def gauges(self, settings: BoardSettings) -> Gauges:
+        return Gauges(BASH)
+
+
+TARGET = HostTarget(
     name="host",
     cost="time_us",
     meaning=(
-        "A Linux process. Times are this machine's, not a microcontroller's, and include the "
-        "server's work and the round trips."
+        "A Linux process. Times are those of the machine that ran it, not a microcontroller's, and "
+        "where there is a server they include its work and the round trips."
     ),
     toolchain=NATIVE,
     boot=HostConsole,

@@ -15,7 +15,7 @@ from qrig.build.images import Image, Toolchain
 from qrig.build.tools import Tool
 from qrig.common.contents import Contents
 
-_KEYS = {"heap", "stack", "images", "voltage_v", "current_ma", "marker_pin", "marker_chip"}
+KEYS = {"heap", "stack", "images", "voltage_v", "current_ma", "marker_pin", "marker_chip"}
 
 
 class Process(Console, Protocol):
@@ -34,7 +34,7 @@ class LocalTarget(Target):
         return Image(self.name, Contents(profile, kex, sig), self.toolchain)
 
     def check_settings(self, settings: BoardSettings) -> None:
-        if strangers := sorted(settings.given - _KEYS):
+        if strangers := sorted(settings.given - KEYS):
             raise ValueError(
                 f"{strangers[0]!r} is for boards on a serial port, not for target {self.name!r}. "
                 'Remove it, or set target = "zephyr".'

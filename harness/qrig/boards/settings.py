@@ -17,6 +17,23 @@ def _images(typed: object) -> object:
     return choose(typed, ("shared", "per-config"), "choice") if isinstance(typed, str) else typed
 
 
+def _build(typed: object) -> object:
+    return choose(typed, ("there", "copy"), "choice") if isinstance(typed, str) else typed
+
+
+def _destination(text: str) -> str:
+    """ssh puts these parts into a ProxyCommand, so none may mean anything to a shell."""
+    user, host = r"(?:\w[\w.@-]*@)?", r"\w[\w.-]*"
+    uri = rf"ssh://{user}(?:{host}|\[[0-9a-fA-F:]+\])(?::\d{{1,5}})?"
+    ipv6 = r"[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(?:%\w+)?"
+    if not re.fullmatch(rf"{uri}|{user}(?:{host}|{ipv6})", text, re.ASCII):
+        raise ValueError(
+            "give USER@HOST, ssh://USER@HOST:PORT, or a Host of your SSH configuration, which is "
+            "also the place for options."
+        )
+    return text
+
+
 def _port(text: str, info: ValidationInfo) -> str:
     if scheme := re.match(r"(\w+)(://.*)", text):
         if scheme[1].lower() in ("rfc2217", "socket") and not re.match(r"://[^/?]+:\d+", scheme[2]):
@@ -62,6 +79,7 @@ Name = Annotated[Text, AfterValidator(_name)]
 Baud = Annotated[Count, Field(ge=1200, le=5_000_000)]
 # The keys that say where a board is.
 WHEREABOUTS = ("port", "usb_serial", "usb_location", "mac", "place")
+SSH_KEYS = {"ssh", "ssh_config", "build", "reconnect_s"}
 
 
 class BoardSettings(Table):
@@ -72,6 +90,11 @@ class BoardSettings(Table):
     marker_pin: Annotated[Count, Field(ge=0, le=1023)] | None = None
     marker_chip: Annotated[Count, Field(ge=0, le=63)] | None = None
     images: Annotated[Images, BeforeValidator(_images)] | None = None
+
+    ssh: Annotated[Text, AfterValidator(_destination)] | None = None
+    ssh_config: Location | None = None
+    build: Annotated[Literal["there", "copy"], BeforeValidator(_build)] | None = None
+    reconnect_s: Annotated[files.Number, Field(ge=0, le=86_400)] | None = None
 
     platform: Name | None = None
     workspace: Location | None = None

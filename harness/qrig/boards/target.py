@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import IO, Literal, NamedTuple, Protocol
 
 from qrig.boards.agent import Agent
+from qrig.boards.linux.gauges import Gauges
 from qrig.boards.settings import BoardSettings, Images
 from qrig.boards.wifi import Network
 from qrig.build.firmware import Firmware
@@ -74,6 +75,25 @@ class Target(abc.ABC):
         self, name: str, settings: BoardSettings, log: IO[bytes]
     ) -> AbstractContextManager[Device]:
         """Raises BoardUnusableError, with the cause, if the board cannot be had."""
+
+    def look_at(self, settings: BoardSettings) -> None:
+        """Asks a board whose images depend on what it is. Raises BoardUnusableError."""
+        return
+
+    def is_elsewhere(self, settings: BoardSettings) -> bool:
+        """Whether this machine's loopback is out of its reach."""
+        return self.is_hardware
+
+    def own_processor(self, name: str, settings: BoardSettings) -> str | None:
+        """A name for what it runs on, unless that is this machine. Boards on one take turns."""
+        return name if self.standalone else None
+
+    def remote_model(self, settings: BoardSettings) -> str | None:
+        """What a board behind SSH is, in a few words."""
+        return None
+
+    def gauges(self, settings: BoardSettings) -> Gauges | None:
+        return None
 
     def contents_for(self, settings: BoardSettings, cell: Cell) -> Contents:
         """What the image that runs this cell holds."""

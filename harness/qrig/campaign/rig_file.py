@@ -8,7 +8,8 @@ import pydantic
 from pydantic import AfterValidator, Field
 
 from qrig.boards import TARGETS
-from qrig.boards.settings import WHEREABOUTS, BoardSettings
+from qrig.boards.linux import target as over_ssh
+from qrig.boards.settings import SSH_KEYS, WHEREABOUTS, BoardSettings
 from qrig.boards.target import Target
 from qrig.campaign.server_settings import ServerSettings
 from qrig.common import files
@@ -33,12 +34,16 @@ class Board(BoardSettings):
 
     @pydantic.model_validator(mode="after")
     def _suits_its_target(self) -> Self:
+        if self.ssh and self.target != over_ssh.TARGET.name:
+            raise ValueError('`ssh` is for Linux boards. Remove it, or set target = "host".')
+        if not self.ssh and (strays := sorted(self.given & SSH_KEYS)):
+            raise ValueError(f'{strays[0]!r} goes with `ssh`, as in ssh = "pi@raspberrypi".')
         self.kind.check_settings(self)
         return self
 
     @property
     def kind(self) -> Target:
-        return TARGETS[self.target]
+        return over_ssh.TARGET if self.ssh else TARGETS[self.target]
 
     @property
     def heap_bytes(self) -> int | None:

@@ -12,6 +12,7 @@ from qrig.boards.target import Attach, Chip, Device
 from qrig.campaign.plan import Block, Boot
 from qrig.common.contents import Contents
 from qrig.runner.clock_check import check_clock
+from qrig.runner.conditions import with_conditions
 from qrig.runner.routes import Route
 from qrig.runner.sampler import Recorder, Sampler
 from qrig.runner.server_checks import prove_reach
@@ -32,6 +33,9 @@ class BoardDriver:
         self._log = log
         self._boot_number = boots_so_far
         self._held = contextlib.ExitStack()
+        self._gauges = self._board.kind.gauges(self._board)
+        if self._gauges:
+            self._held.callback(self._gauges.close)
         self._faults_in_a_row = 0
         self._has_joined = False
         self._clocks_checked: set[Contents] = set()
@@ -47,11 +51,20 @@ class BoardDriver:
     def attach(self, earlier_mac: str | None, lent: Attach | None = None) -> None:
         """`lent` is a board that somebody else holds for us."""
         try:
+            if self.name in self._setup.unusable:
+                raise BoardUnusableError(self._setup.unusable[self.name])
             attach = lent or partial(self._board.kind.attach, self.name, self._board)
             self.device = self._held.enter_context(attach(self._log))
             if earlier_mac and self.chip and self.chip.mac != earlier_mac:
                 found, self.device = self.chip.mac, None
                 raise BoardUnusableError(f"this run began on the chip {earlier_mac}, not {found}")
+        except BoardUnusableError as error:
+            self._give_up(f": {error}")
+
+    def build(self) -> None:
+        try:
+            for image in self._setup.images_of(self.name):
+                image.build()
         except BoardUnusableError as error:
             self._give_up(f": {error}")
 
@@ -98,6 +111,8 @@ class BoardDriver:
         if kind.standalone and image not in self._clocks_checked:
             check_clock(agent)
             self._clocks_checked.add(image)
+        if self._gauges:
+            record = with_conditions(record, self._gauges, lambda: not (work and work[0][1]))
         sampler = Sampler(
             *(agent, self._board, route, record),
             boot=self._boot_number,

@@ -15,8 +15,9 @@ from qrig.common.cell import Cell
 from qrig.common.names import file_name
 from qrig.common.primitives import ABSENCES
 from qrig.runner.board_driver import BoardDriver
+from qrig.runner.lanes import build_for, by_processor
 from qrig.runner.progress import Progress, Tracker
-from qrig.runner.provenance import image_records
+from qrig.runner.provenance import bring_up_to_date
 from qrig.runner.routes import Route, relay_address, relayed
 from qrig.runner.server_checks import check_running_server
 from qrig.runner.service import Service
@@ -125,19 +126,19 @@ class _Execution:
         )
 
     def _note_the_start(
-        self, service: Service | None, together: Collection[str], manifest: Manifest
+        self, service: Service | None, lanes: Collection[list[str]], manifest: Manifest
     ) -> None:
         if service and service.own and manifest.server:
             manifest.server.source = service.own.source
             manifest.server.quantum = service.own.quantum
         for name, driver in self._drivers.items():
             record = manifest.boards[name]
-            record.images = image_records(self._setup, name)
+            bring_up_to_date(manifest, self._setup, name)
             record.given_up = driver.given_up
             if driver.chip:
                 record.chip, record.mac = driver.chip.description, driver.chip.mac
             if not driver.given_up:
-                has_company = name in together and len(together) > 1
+                has_company = len(lanes) > 1 and any(name in lane for lane in lanes)
                 record.ran_beside_others |= has_company or self._share.beside_others
 
     def _note_the_outcome(self, manifest: Manifest) -> None:
@@ -165,17 +166,20 @@ class _Execution:
         for name in {boot.board for boot in boots}:
             self._drivers[name].release()
 
+    def _ready(self) -> list[str]:
+        return [name for name, driver in self._drivers.items() if not driver.given_up]
+
     def carry_out(self, on_progress: Callable[[Progress], None] | None) -> None:
         with contextlib.ExitStack() as stack:
             self._attach(stack)
-            ready = [name for name, driver in self._drivers.items() if not driver.given_up]
-            if not ready:
+            build_for([self._drivers[name] for name in self._ready()], self._setup.rig)
+            if not (ready := self._ready()):
                 return
-            self._setup.build(ready)
             service = self._serve(stack)
             routes = {name: self._route(stack, name, service) for name in ready} if service else {}
-            together = [name for name in ready if self._setup.rig.boards[name].kind.standalone]
-            self._run.update_manifest(partial(self._note_the_start, service, together))
+            lanes = by_processor(ready, self._setup.rig)
+            together = [name for boards in lanes for name in boards]
+            self._run.update_manifest(partial(self._note_the_start, service, lanes))
 
             manifest, share = self._run.manifest, self._share
             ours = [c for c in manifest.cells if share.boards is None or c.board in share.boards]
@@ -189,7 +193,7 @@ class _Execution:
                 own = [boot for boot in boots if boot.board in boards]
                 return partial(self._take_turns, own, routes, tracker)
 
-            threads.side_by_side([lane([name]) for name in together])
+            threads.side_by_side([lane(boards) for boards in lanes])
             # The rest are programs on this machine, and would disturb each other's times.
             lane(set(ready).difference(together))()
 

@@ -1,14 +1,16 @@
 """Recording what a run's figures depend on, and noticing when that has changed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
 
-from qrig.build import elf, sources
+from qrig.build import elf
 from qrig.build.firmware import Firmware
 from qrig.build.zephyr import PrebuiltImage, WestImage, heap_of
 from qrig.runner.setup import Setup
-from qrig.store.manifest import BoardRecord, ImageRecord, LibraryRecord, Manifest, ServerRecord
+from qrig.store.manifest import UNREACHED, BoardRecord, ImageRecord, LibraryRecord, Manifest, ServerRecord
+
+_USUAL_STACK = 65_536  # on boards other than Linux ones
 
 
 def _image_record(image: Firmware) -> ImageRecord:
@@ -25,7 +27,7 @@ def _image_record(image: Firmware) -> ImageRecord:
     return record
 
 
-def image_records(setup: Setup, board: str) -> dict[str, ImageRecord]:
+def _image_records(setup: Setup, board: str) -> dict[str, ImageRecord]:
     """Complete only once the images are built."""
     return {
         contents.key: _image_record(image)
@@ -35,16 +37,18 @@ def image_records(setup: Setup, board: str) -> dict[str, ImageRecord]:
 
 
 def _board_record(setup: Setup, name: str) -> BoardRecord:
-    board = setup.rig.boards[name]
+    board, is_known = setup.rig.boards[name], name not in setup.unusable
     return BoardRecord(
         target=board.target,
         cost=board.kind.cost,
         emulated=board.kind.emulated,
         simulated=board.kind.simulated,
         meaning=board.kind.meaning,
-        machine=board.kind.machine(board),
+        machine=board.kind.machine(board) if is_known else UNREACHED,
+        remote_model=board.kind.remote_model(board) if is_known else None,
         heap=board.heap_bytes,
-        images=image_records(setup, name),
+        stack=board.stack or (None if board.target == "host" else _USUAL_STACK),
+        images=_image_records(setup, name),
     )
 
 
@@ -53,6 +57,30 @@ def _server_record(setup: Setup) -> ServerRecord | None:
     if setup.server:
         return ServerRecord(image=_image_record(setup.server), source=settings.source)
     return ServerRecord(image=None, source=None, url=settings.url) if setup.uses_server else None
+
+
+def _library_records(setup: Setup) -> dict[str, LibraryRecord]:
+    images = [*setup.firmware.values(), *([setup.server] if setup.server else [])]
+    return {
+        source.name: LibraryRecord(
+            version=source.version,
+            sha256=source.sha256,
+            patches=[patch.stem for patch in source.patches],
+        )
+        for source in dict.fromkeys(source for image in images for source in image.sources)
+    }
+
+
+def bring_up_to_date(manifest: Manifest, setup: Setup, board: str) -> None:
+    """Adds what is known only once the board has answered and its images are built."""
+    if board in setup.unusable:
+        return
+    record, settings = manifest.boards[board], setup.rig.boards[board]
+    record.images = _image_records(setup, board)
+    if record.machine == UNREACHED:
+        record.machine = settings.kind.machine(settings)
+        record.remote_model = settings.kind.remote_model(settings)
+        manifest.libraries |= _library_records(setup)
 
 
 def new_manifest(setup: Setup, seed: int, only: str | None) -> Manifest:
@@ -65,23 +93,17 @@ def new_manifest(setup: Setup, seed: int, only: str | None) -> Manifest:
         only=only,
         boards={name: _board_record(setup, name) for name in setup.rig.boards},
         server=_server_record(setup),
-        libraries={
-            source.name: LibraryRecord(
-                version=source.version,
-                sha256=source.sha256,
-                patches=[patch.stem for patch in source.patches],
-            )
-            for source in sources.SOURCES
-        },
+        libraries=_library_records(setup),
         cells=list(setup.cells),
         networks=setup.networks,
     )
 
 
-def _dependencies(manifest: Manifest) -> Iterator[tuple[str, object]]:
+def _dependencies(manifest: Manifest, boards: Collection[str]) -> Iterator[tuple[str, object]]:
     if manifest.server and manifest.server.image:
         yield "the server's build", manifest.server.image.build_id
-    for name, board in manifest.boards.items():
+    for name in filter(boards.__contains__, manifest.boards):
+        board = manifest.boards[name]
         yield f"the machine under {name}", board.machine
         yield f"the heap of {name}", board.heap
         for key, image in board.images.items():
@@ -89,9 +111,12 @@ def _dependencies(manifest: Manifest) -> Iterator[tuple[str, object]]:
 
 
 def changes(then: Manifest, now: Manifest) -> list[str]:
-    before = dict(_dependencies(then))
+    # A board that has never answered has no samples, and one that does not now will take none.
+    unreached = {n for m in (then, now) for n, b in m.boards.items() if b.machine == UNREACHED}
+    boards = now.boards.keys() - unreached
+    before = dict(_dependencies(then, boards))
     return [
         f"{what} was {before.get(what)} and is now {value}"
-        for what, value in _dependencies(now)
+        for what, value in _dependencies(now, boards)
         if before.get(what) != value
     ]

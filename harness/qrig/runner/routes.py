@@ -23,7 +23,8 @@ _CLIENTS_REMEMBERED = 8
 
 def relay_address(rig: Rig, board: str) -> str:
     """Loopback, unless the board is a real one."""
-    if not rig.boards[board].kind.is_hardware:
+    settings = rig.boards[board]
+    if not settings.kind.is_elsewhere(settings):
         return LOOPBACK
     address = rig.server.relay_bind or resolve_address(rig.server)
     parsed = ipaddress.ip_address(address)

@@ -53,12 +53,13 @@ def resolve_address(settings: ServerSettings) -> str:
 def check_reachable(rig: Rig) -> None:
     """Refuses an address that a real board would take for its own."""
     is_loopback = ipaddress.ip_address(resolve_address(rig.server)).is_loopback
-    real = [name for name, board in rig.boards.items() if board.kind.is_hardware]
+    real = [name for name, board in rig.boards.items() if board.kind.is_elsewhere(board)]
     if real and is_loopback:
         key = "url" if rig.server.url else "address" if rig.server.bind == "0.0.0.0" else "bind"
         mine = " or ".join(addresses.own_addresses())
+        way = "from another machine" if rig.boards[real[0]].ssh else "over Wi-Fi"
         raise InputError(
-            f"the server's address is loopback, which {real[0]} cannot reach over Wi-Fi. Under "
+            f"the server's address is loopback, which {real[0]} cannot reach {way}. Under "
             f"[server], set `{key}` to an address on the boards' network"
             + (f", such as this machine's {mine}." if mine else ".")
         )

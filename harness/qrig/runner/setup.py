@@ -1,8 +1,9 @@
 """The cells of a run, with the boards and images that they need on this machine."""
 
 import contextlib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from qrig.boards.esp32.port import check_access
@@ -13,6 +14,7 @@ from qrig.build.images import server_image
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
 from qrig.campaign.server_settings import ORIGINAL_API
+from qrig.common import threads
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents
 from qrig.common.errors import InputError
@@ -25,6 +27,20 @@ from qrig.trials import TRIALS
 def tools_for(rig: Rig) -> list[tools.Tool]:
     per_board = (tool for board in rig.boards.values() for tool in board.kind.tools_for(board))
     return list(dict.fromkeys([*tools.ALWAYS_NEEDED, *per_board]))
+
+
+def look_at_boards(rig: Rig) -> dict[str, str]:
+    """Why each board that turns out to be of no use is so."""
+
+    def trouble(name: str) -> str | None:
+        try:
+            rig.boards[name].kind.look_at(rig.boards[name])
+        except BoardUnusableError as error:
+            return str(error)
+        return None
+
+    troubles = threads.side_by_side([partial(trouble, name) for name in rig.boards])
+    return {name: why for name, why in zip(rig.boards, troubles, strict=True) if why}
 
 
 def firmware_for(rig: Rig, cells: Sequence[Cell]) -> dict[tuple[str, Contents], Firmware]:
@@ -54,9 +70,11 @@ class Setup:
         self.uses_server = any(TRIALS[cell.trial].uses_server for cell in cells)
         self.server = server_image() if self.uses_server and not rig.server.url else None
         self.firmware: dict[tuple[str, Contents], Firmware] = {}
+        self.unusable: dict[str, str] = {}  # why, by board. These have no firmware
 
         checks: list[Callable[[], object]] = [self._choose_firmware, self._check_server]
-        checks += [board.kind.network for board in self.rig.boards.values()]
+        on_the_air = dict.fromkeys(c.board for c in cells if not TRIALS[c.trial].is_primitive)
+        checks += [self.rig.boards[name].kind.network for name in on_the_air]
         missing = []
         for check in checks:
             try:
@@ -68,7 +86,9 @@ class Setup:
 
     def _choose_firmware(self) -> None:
         tools.require(tools_for(self.rig))
-        self.firmware = firmware_for(self.rig, self.cells)
+        self.unusable = look_at_boards(self.rig)
+        cells = [cell for cell in self.cells if cell.board not in self.unusable]
+        self.firmware = firmware_for(self.rig, cells)
 
     def _check_server(self) -> None:
         service.resolve_address(self.rig.server)
@@ -104,10 +124,8 @@ class Setup:
     def rounds(self) -> int:
         return min(self.campaign.boots, self.campaign.iterations)
 
-    def build(self, boards: Collection[str]) -> None:
-        for (board, _), image in self.firmware.items():
-            if board in boards:
-                image.build()
+    def images_of(self, board: str) -> list[Firmware]:
+        return [image for (owner, _), image in self.firmware.items() if owner == board]
 
     @contextlib.contextmanager
     def serve(self, log: Path) -> Iterator[service.Service | None]:

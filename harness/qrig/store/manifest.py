@@ -10,6 +10,8 @@ from qrig.common.contents import Contents
 from qrig.common.networks import Network
 
 FORMAT = 1
+# The `machine` of a board that has not answered yet.
+UNREACHED = "unknown, since the board could not be used"
 
 
 class _Record(BaseModel):
@@ -37,6 +39,8 @@ class BoardRecord(_Record):
     machine: str
     heap: int | None
     images: dict[str, ImageRecord]  # by Contents.key
+    stack: int | None = None  # what primitives may use
+    remote_model: str | None = None  # of a board behind SSH, such as Raspberry Pi 4 Model B
     simulated: bool = False
     chip: str | None = None
     mac: str | None = None

@@ -1,0 +1,1 @@
+"""Linux machines: what they say about themselves, and reaching one over SSH."""

@@ -1,0 +1,84 @@
+"""A processor's temperature, clock, governor and throttling, as far as its system tells."""
+
+import contextlib
+import re
+import time
+from typing import Any
+
+from qrig.boards.linux.shell import Facts, Shell, read_facts
+from qrig.common.processes import Command
+
+_LOGIN_SECONDS, _ANSWER_SECONDS = 30, 10
+# A Raspberry Pi's flags: under-voltage, a capped clock, throttling and the soft temperature limit.
+_NOW, _SINCE_BOOT = 0xF, 0xF0000
+
+
+def _numbers(facts: Facts, key: str) -> list[int]:
+    return [int(text) for text in facts.get(key, []) if re.fullmatch(r"-?[0-9]{1,18}", text)]
+
+
+def _flags(facts: Facts) -> int | None:
+    text = next(iter(facts.get("throttled", [])), "")
+    return int(text, 16) if re.fullmatch(r"(0x)?[0-9a-f]{1,8}", text, re.I) else None
+
+
+def _was_throttled(before: Facts, now: Facts) -> bool | None:
+    if (flags := _flags(now)) is not None:
+        earlier = _flags(before)
+        earlier = flags if earlier is None else earlier
+        return bool((flags | earlier) & _NOW or flags & ~earlier & _SINCE_BOOT)
+    counts, earlier_counts = _numbers(now, "throttle_count"), _numbers(before, "throttle_count")
+    return sum(counts) > sum(earlier_counts) if counts and earlier_counts else None
+
+
+def columns(before: Facts, now: Facts) -> dict[str, Any]:
+    """Of the hottest sensor and the fastest core. What the system does not tell is left out."""
+    heat, clocks = _numbers(now, "millidegrees"), _numbers(now, "kilohertz")
+    found = {
+        "temperature_c": round(max(heat) / 1000, 1) if heat else None,
+        "cpu_mhz": round(max(clocks) / 1000) if any(clocks) else None,
+        "governor": " ".join(sorted(set(now.get("governor", [])))) or None,
+        "throttled": _was_throttled(before, now),
+    }
+    return {key: value for key, value in found.items() if value is not None}
+
+
+class Gauges:
+    """One shell, which sleeps between readings. If it fails, there are no readings for a boot."""
+
+    def __init__(self, bash: Command) -> None:
+        self._bash = bash
+        self._shell: Shell | None = None
+        self._last: Facts = {}
+        self._has_none = False
+        self.read_at = 0.0
+
+    def start(self) -> None:
+        """Throttling before this moment does not count."""
+        self.read()  # which also finds out whether an open shell is still there
+        if self._shell is None and not self._has_none:
+            self._shell, self._last = Shell(self._bash), {}
+            with contextlib.suppress(EOFError, TimeoutError):
+                self._shell.begin("gauges", (), _LOGIN_SECONDS)
+            self.read()
+            if self._shell and not any(self._last.values()):
+                self._has_none = True
+                self.close()
+
+    def read(self) -> dict[str, Any]:
+        """`throttled` covers the time since the last reading."""
+        if (shell := self._shell) is None:
+            return {}
+        try:
+            shell.write(b"\n")
+            now = read_facts(iter(lambda: shell.read_line(_ANSWER_SECONDS), b""))
+        except (EOFError, TimeoutError):
+            self.close()
+            return {}
+        before, self._last, self.read_at = self._last, now, time.monotonic()
+        return columns(before, now)
+
+    def close(self) -> None:
+        if self._shell:
+            self._shell.close()
+            self._shell = None

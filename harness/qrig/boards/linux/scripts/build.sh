@@ -1,0 +1,26 @@
+# SILENCE ENTRY JOBS CMAKE_OPTION...: builds the entry unless it is there and intact.
+silence=$1 entry=$2 jobs=$3
+shift 3
+work=$entry.work
+
+compile() {
+    cmake -GNinja -B "$work" "$@" && echo "$stamp" >"$work/stamp" &&
+        CMAKE_BUILD_PARALLEL_LEVEL=$jobs ninja -C "$work" -j "$jobs" &&
+        rm -rf "$work/entry" && mkdir "$work/entry" && cp -p "$work"/qrig[-.]* "$work/entry" &&
+        digest "$work/entry" >"$entry.digest" && publish "$work/entry" "$entry"
+}
+
+build() {
+    mkdir -p "${entry%/*}" && exec 9>"$entry.lock" && flock 9 || return
+    [ -d "$entry" ] && [ "$(digest "$entry")" = "$(cat "$entry.digest")" ] && return
+    # An interrupted build carries on, but not after a restart, which can leave files half written.
+    stamp="$(say boot "$root/proc/sys/kernel/random/boot_id") $*"
+    [ "$(cat "$work/stamp" 2>/dev/null)" = "$stamp" ] || rm -rf "$work"
+    compile "$@" </dev/null >&2
+    local status=$?
+    rm -rf "$work"
+    return "$status"
+}
+
+unset "${!CMAKE_@}" CFLAGS CPPFLAGS LDFLAGS CPATH C_INCLUDE_PATH LIBRARY_PATH
+tethered "$silence" build "$@"

@@ -1,0 +1,102 @@
+"""The `host` target on a machine that is reached over SSH, such as a Raspberry Pi."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from qrig.boards import local
+from qrig.boards.faults import BoardUnusableError
+from qrig.boards.linux import ssh
+from qrig.boards.linux.device import SshDevice
+from qrig.boards.linux.gauges import Gauges
+from qrig.boards.linux.image import RemoteImage, toolchain_of
+from qrig.boards.linux.machine import Machine, survey
+from qrig.boards.settings import SSH_KEYS, BoardSettings
+from qrig.boards.target import Device, Target
+from qrig.build.firmware import Firmware
+from qrig.build.images import NATIVE, Image
+from qrig.build.tools import Tool
+from qrig.common.contents import Contents
+from qrig.common.errors import InputError
+
+
+def _login(settings: BoardSettings) -> ssh.Login:
+    assert settings.ssh
+    patience = ssh.RECONNECT_SECONDS if settings.reconnect_s is None else settings.reconnect_s
+    return ssh.Login(settings.ssh, settings.ssh_config, patience)
+
+
+def _builds(settings: BoardSettings) -> bool:
+    return settings.build != "copy"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SshTarget(Target):
+    # What each board said when it was last looked at, since a login can take seconds.
+    _machines: dict[BoardSettings, Machine] = field(default_factory=dict, compare=False)
+
+    def check_settings(self, settings: BoardSettings) -> None:
+        if strangers := sorted(settings.given - local.KEYS - SSH_KEYS):
+            raise ValueError(f"{strangers[0]!r} is for boards on a serial port, not behind `ssh`.")
+
+    def tools_for(self, settings: BoardSettings) -> tuple[Tool, ...]:
+        return (ssh.SSH,)
+
+    def look_at(self, settings: BoardSettings) -> None:
+        self._machines.pop(settings, None)
+        if settings.ssh_config and not Path(settings.ssh_config).is_file():
+            raise InputError(
+                f"ssh_config: {settings.ssh_config} is not a file. Correct it, or remove the key "
+                "to use your own SSH configuration."
+            )
+        try:
+            self._machines[settings] = survey(_login(settings), builds=_builds(settings))
+        except ssh.LinkError as error:
+            raise BoardUnusableError(
+                f"{error}. Check that it is on, on the network, and runs an SSH server"
+            ) from None
+
+    def _machine(self, settings: BoardSettings) -> Machine:
+        if settings not in self._machines:
+            self.look_at(settings)
+        return self._machines[settings]
+
+    def is_elsewhere(self, settings: BoardSettings) -> bool:
+        return settings in self._machines and not self._machines[settings].shares_our_loopback
+
+    def own_processor(self, name: str, settings: BoardSettings) -> str | None:
+        machine = self._machine(settings)
+        return None if machine.shares_our_kernel else machine.description
+
+    def firmware(self, settings: BoardSettings, contents: Contents) -> Firmware:
+        machine, builds = self._machine(settings), _builds(settings)
+        image = Image(self.name, contents, toolchain_of(machine) if builds else NATIVE)
+        return RemoteImage(image, _login(settings), machine, builds)
+
+    def machine(self, settings: BoardSettings) -> str:
+        return self._machine(settings).description
+
+    def remote_model(self, settings: BoardSettings) -> str:
+        return self._machine(settings).model
+
+    def gauges(self, settings: BoardSettings) -> Gauges:
+        return Gauges(_login(settings).command)
+
+    @contextlib.contextmanager
+    def attach(self, name: str, settings: BoardSettings, log: IO[bytes]) -> Iterator[Device]:
+        login = _login(settings)
+        look_again = partial(survey, login, builds=_builds(settings))
+        yield SshDevice(login, look_again, settings.heap, log)
+
+
+TARGET = SshTarget(
+    name="host",
+    cost="time_us",
+    meaning=(
+        "A Linux process on a board that is reached over SSH. Times are by that board's own clock, "
+        "and where there is a server they include its work and the round trips."
+    ),
+)

@@ -1,0 +1,31 @@
+"""Adding the processor's state to samples, read while the agent is idle between two of them."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from qrig.boards.faults import CONNECTION_LOST
+from qrig.boards.linux.gauges import Gauges
+from qrig.common.cell import Cell
+from qrig.runner.sampler import Recorder
+from qrig.store.samples import Sample
+
+# A reading leaves the caches colder for the next sample, so few samples should follow one.
+_SECONDS_BETWEEN_READINGS = 3
+
+
+def with_conditions(
+    record: Recorder, gauges: Gauges, is_block_over: Callable[[], bool]
+) -> Recorder:
+    """Only the sample before a reading gets it: a block's last, and one every few seconds."""
+    gauges.start()
+
+    def record_with_conditions(cell: Cell, samples: Sequence[Sample], is_warmup: bool) -> None:
+        try:
+            if samples and not is_warmup and samples[-1]["status"] != CONNECTION_LOST:
+                is_due = time.monotonic() - gauges.read_at > _SECONDS_BETWEEN_READINGS
+                if is_due or is_block_over() or samples[-1].get("skipped"):
+                    samples = [*samples[:-1], samples[-1] | gauges.read()]
+        finally:
+            record(cell, samples, is_warmup)
+
+    return record_with_conditions

@@ -1,0 +1,32 @@
+"""Which boards can work at the same time without disturbing each other."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from qrig.campaign.rig_file import Rig
+from qrig.common import threads
+from qrig.runner.board_driver import BoardDriver
+
+
+def by_processor(boards: Iterable[str], rig: Rig) -> list[list[str]]:
+    """The boards that share each processor, other than this machine's."""
+    lanes = defaultdict(list)
+    for name in boards:
+        if processor := rig.boards[name].kind.own_processor(name, rig.boards[name]):
+            lanes[processor].append(name)
+    return list(lanes.values())
+
+
+def _build_in_turn(drivers: Iterable[BoardDriver]) -> None:
+    for driver in drivers:
+        driver.build()
+
+
+def build_for(drivers: Sequence[BoardDriver], rig: Rig) -> None:
+    """Boards behind SSH may each take an hour, so they build at the same time."""
+    remote = by_processor((d.name for d in drivers if rig.boards[d.name].ssh), rig)
+    _build_in_turn(d for d in drivers if not any(d.name in lane for lane in remote))
+    threads.side_by_side(
+        [partial(_build_in_turn, [d for d in drivers if d.name in lane]) for lane in remote]
+    )
