@@ -3,6 +3,7 @@
 import logging
 import os
 
+from qrig.boards.linux.ssh import SSH
 from qrig.build import packages, tools
 from qrig.build.tools import Tool
 
@@ -17,6 +18,9 @@ NEEDED = (
     Tool("openssl", ("openssl",), ("openssl", "version")),
     Tool("systemd-analyze", ("systemd",), ("systemd-analyze", "--version")),
     tools.OPENSSL_HEADERS,
+    SSH,
+    # The tests start their own. Before OpenSSH 9.2 it has no option that only prints its version.
+    Tool("sshd", ("openssh-server",), ("test", "-x", "/usr/sbin/sshd")),
 )
 
 if __name__ == "__main__":

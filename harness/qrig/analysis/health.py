@@ -1,9 +1,10 @@
-"""Signs that a board was not well while it was measured: leaks, power saving, disturbances."""
+"""Signs that a board was not well while it was measured: leaks, throttling, disturbances."""
 
 import cmath
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from qrig.analysis.results import CellResult, Results
 from qrig.analysis.wording import counted
@@ -21,6 +22,8 @@ _DISTURBANCES = {
     "wifi-rejoin": "Wi-Fi dropped and was joined again",
 }
 _MOST_NAMED = 3
+# Not powersave, which scales the clock under Intel's and AMD's own drivers.
+_STEADY_GOVERNORS = {"performance", "userspace"}
 
 
 def _chance_of_rise(used: Sequence[int]) -> float | None:
@@ -85,6 +88,11 @@ def _power_saving(cells: Sequence[CellResult]) -> Iterator[str]:
         )
 
 
+def _first_few(blocks: Sequence[str]) -> str:
+    more = f", and {len(blocks) - _MOST_NAMED} more" if len(blocks) > _MOST_NAMED else ""
+    return ", ".join(blocks[:_MOST_NAMED]) + more
+
+
 def _disturbed_blocks(cells: Sequence[CellResult]) -> Iterator[str]:
     for word, what in _DISTURBANCES.items():
         marked = [
@@ -94,17 +102,46 @@ def _disturbed_blocks(cells: Sequence[CellResult]) -> Iterator[str]:
             if any(word in each for each in block.get("disturbance", []))
         ]
         if marked:
-            more = f", and {len(marked) - _MOST_NAMED} more" if len(marked) > _MOST_NAMED else ""
             yield (
-                f"{what} during {', '.join(marked[:_MOST_NAMED])}{more}. The export marks them in "
+                f"{what} during {_first_few(marked)}. The export marks them in "
                 "its column block_disturbance, and the statistics include them."
             )
+
+
+def _readings(cells: Sequence[CellResult], column: str) -> list[Any]:
+    return [value for result in cells for block in result.series(column) for value in block]
+
+
+def _throttling(cells: Sequence[CellResult]) -> Iterator[str]:
+    marked = [
+        f"block {index} of {result.cell.name}"
+        for result in cells
+        for (_, index), block in result.blocks.items()
+        if any(block.get("throttled", []))
+    ]
+    if marked:
+        heat = _readings(cells, "temperature_c")
+        yield (
+            f"its processor was throttled, or short of power, in or around {_first_few(marked)}. "
+            + (f"It reached {max(heat):.1f} °C. " if heat else "")
+            + "The statistics include those times. Improve its cooling or its power supply, and "
+            "measure again."
+        )
+
+
+def _scaling(cells: Sequence[CellResult]) -> Iterator[str]:
+    governors = {word for each in _readings(cells, "governor") for word in each.split()}
+    if scaling := sorted(governors - _STEADY_GOVERNORS):
+        yield (
+            f"its processor's governor was {' and '.join(scaling)}, which can lower the clock "
+            "between operations and so lengthen and spread times. Set it to performance."
+        )
 
 
 def health_warnings(results: Results) -> list[str]:
     return [
         f"Board {board}: {warning}"
         for board in results.manifest.boards
-        for find in (_leaks, _power_saving, _disturbed_blocks)
+        for find in (_leaks, _power_saving, _disturbed_blocks, _throttling, _scaling)
         for warning in find(results.of(board))
     ]

@@ -1,4 +1,4 @@
-"""Finding boards, describing them in files, and flashing them."""
+"""Finding boards, and describing them in files."""
 
 import io
 from collections.abc import Sequence
@@ -6,19 +6,17 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from qrig.api.machine import usual_images
 from qrig.boards.esp32 import finding, usb
+from qrig.boards.faults import BoardUnusableError
+from qrig.boards.linux.ssh import SSH
 from qrig.boards.settings import BoardSettings
 from qrig.boards.target import Chip
 from qrig.boards.zephyr import PLATFORMS
 from qrig.build import tools
-from qrig.build.firmware import Firmware
 from qrig.campaign import hardware_map, starter_rig
-from qrig.campaign.rig_file import Board, Rig, load_rig
-from qrig.common import algorithms, threads
-from qrig.common.contents import Contents
+from qrig.campaign.rig_file import Board, Rig
+from qrig.common import threads
 from qrig.common.errors import InputError, QrigError
-from qrig.common.names import choose
 from qrig.services.addresses import own_addresses
 
 
@@ -31,6 +29,7 @@ class Sighting:
     trouble: str = ""
     # How a rig file finds this port again.
     whereabouts: tuple[str, str] | None = None
+    machine: str | None = None  # instead of a chip, behind SSH
 
 
 def _whereabouts(port: usb.UsbPort, everyone: list[usb.UsbPort]) -> tuple[str, str]:
@@ -76,9 +75,30 @@ def serial_boards(rig: Rig) -> dict[str, Board]:
     return boards
 
 
+def separate_boards(rig: Rig) -> dict[str, Board]:
+    """Those on a serial port or behind SSH."""
+    boards = {name: b for name, b in rig.boards.items() if b.ssh or b.kind.standalone}
+    if any(board.ssh for board in boards.values()):
+        tools.require([tools.SETPRIV, SSH])
+    return boards or serial_boards(rig)
+
+
+def _log_in(name: str, board: Board) -> Sighting:
+    assert board.ssh
+    try:
+        board.kind.look_at(board)
+    except BoardUnusableError as error:
+        return Sighting(name, board.ssh, "SSH", trouble=str(error))
+    return Sighting(name, board.ssh, "SSH", machine=board.kind.machine(board))
+
+
 def look_up(rig: Rig) -> list[Sighting]:
-    boards = serial_boards(rig).items()
-    return threads.side_by_side([partial(_sight, name, board, None) for name, board in boards])
+    return threads.side_by_side(
+        [
+            partial(_log_in, name, board) if board.ssh else partial(_sight, name, board, None)
+            for name, board in separate_boards(rig).items()
+        ]
+    )
 
 
 def starter_text(sightings: Sequence[Sighting]) -> str | None:
@@ -128,46 +148,3 @@ def _port_for_twister(name: str, board: Board) -> tuple[str, str]:
 def map_text(rig: Rig) -> str:
     ports = {name: _port_for_twister(name, board) for name, board in serial_boards(rig).items()}
     return hardware_map.map_text(rig, ports)
-
-
-def _contents(profile: str, kex: str | None, sig: str | None) -> Contents:
-    try:
-        contents = Contents(
-            choose(profile, algorithms.PROFILES, "profile"),
-            kex and algorithms.kex_name(kex),
-            sig and algorithms.sig_name(sig),
-        )
-    except ValueError as error:
-        raise InputError(str(error)) from None
-    if bool(contents.sig) != (contents.kex not in (None, algorithms.PLAIN)):
-        raise InputError("give --kex and --sig together, or neither, or only --kex none.")
-    return contents
-
-
-def _flash(name: str, board: Board, image: Firmware) -> tuple[bool, str]:
-    try:
-        with board.kind.attach(name, board, io.BytesIO()) as device, device.boot(image):
-            done = "now runs" if device.flashes else "already runs"
-            return True, f"{name} {done} {image.name}, build {image.build_id}"
-    except QrigError as error:
-        return False, f"{name}: {error}"
-
-
-def flash_boards(
-    rig: Path | None, names: Sequence[str], profile: str | None, kex: str | None, sig: str | None
-) -> list[tuple[bool, str]]:
-    """For each board, whether it now runs the image, and a sentence."""
-    contents = _contents(profile or "fast", kex, sig)
-    boards = serial_boards(load_rig(rig).select(names))
-    tools.require(tools.ALWAYS_NEEDED)
-    images = {
-        name: usual_images(board)[0]
-        if len(board.prebuilt or ()) == 1 and not (profile or kex)
-        else board.kind.firmware(board, contents)
-        for name, board in boards.items()
-    }
-    for image in images.values():
-        image.build()
-    return threads.side_by_side(
-        [partial(_flash, name, boards[name], images[name]) for name in boards]
-    )

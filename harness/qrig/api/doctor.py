@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from qrig.boards.linux.ssh import SSH
 from qrig.boards.zephyr import ZephyrTarget
 from qrig.build import packages, sources, tools, workspace
 from qrig.campaign.rig_file import Board, Rig, load_rig
 from qrig.common import threads
-from qrig.common.errors import QrigError
+from qrig.common.errors import InputError, QrigError
 from qrig.runner import service
-from qrig.runner.setup import tools_for
+from qrig.runner.setup import look_at_boards, tools_for
 from qrig.services import trust
 
 
@@ -100,9 +101,21 @@ def _check_board(name: str, board: Board) -> Iterator[Check]:
         yield Check("Zephyr", False, str(error))
 
 
+def _check_logins(rig: Rig) -> list[Check]:
+    boards = {name: board for name, board in rig.boards.items() if board.ssh}
+    try:
+        troubles = look_at_boards(rig)
+    except InputError as error:
+        return [Check("ssh", False, str(error))]
+    return [
+        Check(f"{name}: ssh", name not in troubles, troubles.get(name) or board.kind.machine(board))
+        for name, board in boards.items()
+    ]
+
+
 def diagnose(rig: str | Path | None = None, *, install: bool = False) -> list[Check]:
     """Tries every tool and port that the rig needs, and fetches the pinned sources. Trying a port
-    resets its board.
+    resets its board. A board behind SSH is asked for its tools, and nothing is installed there.
 
     With `install`, missing system packages are first installed with apt-get.
     """
@@ -111,6 +124,9 @@ def diagnose(rig: str | Path | None = None, *, install: bool = False) -> list[Ch
     if install and (missing := tools.missing_from(needed)):
         packages.install(tools.packages_of(missing))
     checks = [_check_tool(tool) for tool in needed]
+    # Before the server, whose address must suit where the boards turn out to be.
+    if SSH in needed and SSH.version():
+        checks += _check_logins(loaded)
     checks.append(_attempt("server", partial(_server, loaded)))
     if not shutil.which(tools.SETPRIV.program):
         return checks  # nothing can be started without it

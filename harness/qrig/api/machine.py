@@ -2,16 +2,19 @@
 
 from pathlib import Path
 
+from qrig.boards.faults import BoardUnusableError
 from qrig.boards.zephyr import ZephyrTarget
 from qrig.build import tools
 from qrig.build.firmware import Firmware
 from qrig.build.images import server_image
 from qrig.campaign import cells
 from qrig.campaign.campaign_file import load_campaign
-from qrig.campaign.rig_file import Board, load_rig
+from qrig.campaign.rig_file import Board, Rig, load_rig
 from qrig.common.algorithms import PROFILES
+from qrig.common.cell import Cell
 from qrig.common.contents import Contents
-from qrig.runner.setup import firmware_for, tools_for
+from qrig.common.errors import QrigError
+from qrig.runner.setup import firmware_for, look_at_boards, tools_for
 
 
 def usual_images(board: Board) -> list[Firmware]:
@@ -21,22 +24,37 @@ def usual_images(board: Board) -> list[Firmware]:
     return [board.kind.firmware(board, Contents(profile)) for profile in PROFILES]
 
 
+def _images_for(rig: Rig, board: str, planned: list[Cell] | None) -> list[Firmware]:
+    if planned is None:
+        return usual_images(rig.boards[board])
+    return list(firmware_for(rig, [cell for cell in planned if cell.board == board]).values())
+
+
 def build_images(
     rig: str | Path | None = None, campaign: str | Path | None = None
 ) -> dict[str, Path]:
     """Builds the server, and the images that the rig's boards need for a campaign. With no
-    campaign, those are one for each profile. Returns the ELF files by name."""
+    campaign, those are one for each profile. Returns the ELF files by name.
+
+    A board behind SSH gets its copy too. If one cannot, the rest are built before the error.
+    """
     loaded = load_rig(rig)
     tools.require(tools_for(loaded))
-    if campaign is None:
-        firmware = [image for board in loaded.boards.values() for image in usual_images(board)]
-    else:
-        firmware = list(
-            firmware_for(loaded, cells.expand(load_campaign(campaign), loaded)).values()
-        )
-    built: dict[str, Path] = {}
-    for image in dict.fromkeys([server_image(), *firmware]):
-        # Two boards may differ only in their heap or their options.
-        is_new_name = built.setdefault(image.name, path := image.build()) == path
-        built[image.name if is_new_name else f"{image.name}-{image.build_id}"] = path
+    planned = None if campaign is None else list(cells.expand(load_campaign(campaign), loaded))
+    troubles = look_at_boards(loaded)
+    wanted = {
+        name: _images_for(loaded, name, planned) for name in loaded.boards if name not in troubles
+    }
+    server = server_image()
+    built = {server.name: server.build()}
+    for board, images in wanted.items():
+        try:
+            for image in images:
+                # Two boards may differ only in their heap or their options.
+                is_new_name = built.setdefault(image.name, path := image.build()) == path
+                built[image.name if is_new_name else f"{image.name}-{image.build_id}"] = path
+        except BoardUnusableError as error:
+            troubles[board] = str(error)
+    if troubles:
+        raise QrigError("\n".join(f"{board}: {why}" for board, why in troubles.items()))
     return built

@@ -19,13 +19,13 @@ def _show(sightings: list[api.Sighting]) -> None:
     for column in ("Board", "Port", "Adapter", "Chip", "MAC"):
         table.add_column(column, overflow="fold", no_wrap=column == "MAC")
     for each in sightings:
-        chip = (each.chip.description, each.chip.mac) if each.chip else ("unknown", "")
+        chip = (each.chip.description, each.chip.mac) if each.chip else (each.machine or "unknown",)
         table.add_row(each.name, each.port, each.adapter, *chip)
     out.print(table)
     for each in sightings:
-        if each.chip is None:
+        if not (each.chip or each.machine):
             say_error(f"{each.name}: {each.trouble}")
-        elif each.chip.family not in PLATFORMS:
+        elif each.chip and each.chip.family not in PLATFORMS:
             say_error(f"{each.name}: qrig builds for {', '.join(PLATFORMS)} only.")
 
 
@@ -69,6 +69,6 @@ def boards(
         write_new(write_map, api.map_text(load_rig(rig)))
     elif rig:
         _show(sightings := api.look_up(load_rig(rig)))
-        raise typer.Exit(0 if all(each.chip for each in sightings) else 1)
+        raise typer.Exit(0 if all(each.chip or each.machine for each in sightings) else 1)
     elif not _scan(write):
         raise typer.Exit(1)

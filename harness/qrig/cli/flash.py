@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from qrig.api.boards import flash_boards
+from qrig.api.flashing import flash_boards
 from qrig.cli.terminal import BoardOption, RigOption, out, say_error
 
 

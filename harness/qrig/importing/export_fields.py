@@ -19,13 +19,19 @@ _NUMBERS = (
     *METRICS,
     *("size", "boot", "block", "iteration", "failed_after_us", "arrived_at_us"),
     *("heap_after", "system_heap_free", "rssi_dbm", "channel", "skipped", "marked_at_us"),
+    *("temperature_c", "cpu_mhz"),
 )
+_SIGNED = ("rssi_dbm", "temperature_c")
 # Spreadsheets write these in their own language.
 _TRUTHS = {
     **dict.fromkeys(("true", "yes", "1", "wahr", "vrai", "verdadero", "vero", "verdadeiro"), True),
     **dict.fromkeys(("false", "no", "0", "falsch", "faux", "falso"), False),
 }
 _NEGATIVE = re.compile(r"-\d[\d.e+-]{0,30}", re.ASCII)
+
+
+def _is_whole(name: str) -> bool:
+    return not name.endswith(("_us", "_c", "_mhz"))
 
 
 def _truth(text: str) -> bool:
@@ -54,7 +60,7 @@ def _further(text: str) -> object:
 
 
 _PARSERS: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(("verify", "aes_hardening", "power_save"), _truth),
+    **dict.fromkeys(("verify", "aes_hardening", "power_save", "throttled"), _truth),
     **dict.fromkeys(("target", "trial", "op", "session", "negotiated_session"), _keyword),
     **dict.fromkeys(("cipher", "negotiated_cipher", "implementation", "input"), _keyword),
     **dict.fromkeys(("kex", "negotiated_kex"), lambda text: kex_name(_label(text))),
@@ -71,9 +77,7 @@ class Fields:
             problem = f"the column {listed(twice)} is there twice. Delete or rename one."
             raise table.source.refusal(problem, table.header_line)
         is_whole = {
-            index: not name.endswith("_us")
-            for index, name in enumerate(self.names)
-            if name in _NUMBERS
+            index: _is_whole(name) for index, name in enumerate(self.names) if name in _NUMBERS
         }
         self._numbers = Numbers(table, is_whole)
         self._last = max(index for index, name in enumerate(self.names) if name)
@@ -87,7 +91,7 @@ class Fields:
             return _further
         parse = _PARSERS.get(name, _label)
         if name in _NUMBERS:
-            whole, signed = not name.endswith("_us"), name == "rssi_dbm"
+            whole, signed = _is_whole(name), name in _SIGNED
             parse = functools.partial(self._numbers.read, whole=whole, signed=signed)
 
         def parse_padded(text: str) -> object:

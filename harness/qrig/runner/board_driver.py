@@ -63,8 +63,7 @@ class BoardDriver:
 
     def build(self) -> None:
         try:
-            for image in self._setup.images_of(self.name):
-                image.build()
+            self._setup.build([self.name])
         except BoardUnusableError as error:
             self._give_up(f": {error}")
 

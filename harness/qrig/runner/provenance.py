@@ -8,7 +8,14 @@ from qrig.build import elf
 from qrig.build.firmware import Firmware
 from qrig.build.zephyr import PrebuiltImage, WestImage, heap_of
 from qrig.runner.setup import Setup
-from qrig.store.manifest import UNREACHED, BoardRecord, ImageRecord, LibraryRecord, Manifest, ServerRecord
+from qrig.store.manifest import (
+    UNREACHED,
+    BoardRecord,
+    ImageRecord,
+    LibraryRecord,
+    Manifest,
+    ServerRecord,
+)
 
 _USUAL_STACK = 65_536  # on boards other than Linux ones
 

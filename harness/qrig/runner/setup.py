@@ -1,7 +1,7 @@
 """The cells of a run, with the boards and images that they need on this machine."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -124,8 +124,10 @@ class Setup:
     def rounds(self) -> int:
         return min(self.campaign.boots, self.campaign.iterations)
 
-    def images_of(self, board: str) -> list[Firmware]:
-        return [image for (owner, _), image in self.firmware.items() if owner == board]
+    def build(self, boards: Collection[str]) -> None:
+        for (board, _), image in self.firmware.items():
+            if board in boards:
+                image.build()
 
     @contextlib.contextmanager
     def serve(self, log: Path) -> Iterator[service.Service | None]:

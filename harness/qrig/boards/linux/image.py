@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path, PurePosixPath
 
 from qrig.boards.faults import BoardUnusableError
@@ -119,7 +118,8 @@ class RemoteImage:
         doing = f"building {self.name}"
         with self.login.running(doing, "build", *arguments, tethered=True) as script:
             script.read_to_the_end(_BUILD_SECONDS)
-        fetch = partial(transfer.download, self.login, entry)
         cache.ensure(
-            self.path.parent, lambda scratch: fetch(scratch / "entry"), lambda _: self.path.is_file()
+            self.path.parent,
+            lambda scratch: transfer.download(self.login, entry, scratch / "entry"),
+            lambda _: self.path.is_file(),
         )

@@ -4,8 +4,10 @@ shift 3
 work=$entry.work
 
 compile() {
-    cmake -GNinja -B "$work" "$@" && echo "$stamp" >"$work/stamp" &&
-        CMAKE_BUILD_PARALLEL_LEVEL=$jobs ninja -C "$work" -j "$jobs" &&
+    if [ ! -d "$work" ]; then
+        cmake -GNinja -B "$work" "$@" && echo "$stamp" >"$work/stamp" || return
+    fi
+    CMAKE_BUILD_PARALLEL_LEVEL=$jobs ninja -C "$work" -j "$jobs" &&
         rm -rf "$work/entry" && mkdir "$work/entry" && cp -p "$work"/qrig[-.]* "$work/entry" &&
         digest "$work/entry" >"$entry.digest" && publish "$work/entry" "$entry"
 }
@@ -16,9 +18,11 @@ build() {
     # An interrupted build carries on, but not after a restart, which can leave files half written.
     stamp="$(say boot "$root/proc/sys/kernel/random/boot_id") $*"
     [ "$(cat "$work/stamp" 2>/dev/null)" = "$stamp" ] || rm -rf "$work"
-    compile "$@" </dev/null >&2
+    # Held back, because printing to a lost connection would fail the build and discard its work.
+    output=$(compile "$@" </dev/null 2>&1)
     local status=$?
     rm -rf "$work"
+    [ "$status" = 0 ] || printf '%s\n' "$output" >&2
     return "$status"
 }
 

@@ -1,0 +1,65 @@
+"""Putting an image on boards, outside a run."""
+
+import io
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from qrig.api.boards import separate_boards
+from qrig.api.machine import usual_images
+from qrig.build import tools
+from qrig.build.firmware import Firmware
+from qrig.campaign.rig_file import Board, load_rig
+from qrig.common import algorithms, threads
+from qrig.common.contents import Contents
+from qrig.common.errors import InputError, QrigError
+from qrig.common.names import choose
+
+
+def _contents(profile: str, kex: str | None, sig: str | None) -> Contents:
+    try:
+        contents = Contents(
+            choose(profile, algorithms.PROFILES, "profile"),
+            kex and algorithms.kex_name(kex),
+            sig and algorithms.sig_name(sig),
+        )
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    if bool(contents.sig) != (contents.kex not in (None, algorithms.PLAIN)):
+        raise InputError("give --kex and --sig together, or neither, or only --kex none.")
+    return contents
+
+
+def _flash(name: str, board: Board, contents: Contents, image: Firmware | None) -> tuple[bool, str]:
+    """A board behind SSH has no image yet, since that depends on what it turns out to be."""
+    try:
+        if image is None:
+            board.kind.look_at(board)
+            image = board.kind.firmware(board, contents)
+            image.build()
+        with board.kind.attach(name, board, io.BytesIO()) as device, device.boot(image):
+            done = "has" if board.ssh else "now runs" if device.flashes else "already runs"
+            return True, f"{name} {done} {image.name}, build {image.build_id}"
+    except QrigError as error:
+        return False, f"{name}: {error}"
+
+
+def flash_boards(
+    rig: Path | None, names: Sequence[str], profile: str | None, kex: str | None, sig: str | None
+) -> list[tuple[bool, str]]:
+    """For each board, whether it now runs the image, and a sentence."""
+    contents = _contents(profile or "fast", kex, sig)
+    boards = separate_boards(load_rig(rig).select(names))
+    tools.require(tools.ALWAYS_NEEDED)
+    images = {
+        name: usual_images(board)[0]
+        if len(board.prebuilt or ()) == 1 and not (profile or kex)
+        else board.kind.firmware(board, contents)
+        for name, board in boards.items()
+        if not board.ssh
+    }
+    for image in images.values():
+        image.build()
+    return threads.side_by_side(
+        [partial(_flash, name, boards[name], contents, images.get(name)) for name in boards]
+    )

@@ -1,0 +1,94 @@
+"""The processor's state: reading it, reporting it, and carrying it through an export."""
+
+import contextlib
+import io
+
+import pytest
+
+from qrig.api.importing import import_run
+from qrig.api.runs import run_campaign
+from qrig.boards.linux.gauges import Gauges, columns
+from qrig.boards.linux.shell import BASH
+from qrig.store.export import export
+from qrig.store.run_folder import open_run
+from qrig.store.samples import read_samples
+from support.sshd import write_files
+
+COUNTER = "sys/devices/system/cpu/cpu1/thermal_throttle/core_throttle_count"
+LAPTOP = {
+    "sys/devices/system/cpu/cpufreq/policy0/scaling_governor": "performance\n",
+    "sys/devices/system/cpu/cpufreq/policy0/scaling_cur_freq": "400000\n",
+    "sys/devices/system/cpu/cpufreq/policy1/scaling_governor": "performance\n",
+    "sys/devices/system/cpu/cpufreq/policy1/scaling_cur_freq": "3899820\n",
+    "sys/class/thermal/thermal_zone0/type": "iwlwifi_1\n",
+    "sys/class/thermal/thermal_zone0/temp": "99000\n",
+    "sys/class/hwmon/hwmon3/name": "coretemp\n",
+    "sys/class/hwmon/hwmon3/temp1_input": "-1500\n",
+    COUNTER: "17\n",
+}
+STATE = {"temperature_c": -1.5, "cpu_mhz": 3900, "governor": "performance", "throttled": False}
+
+
+@pytest.fixture
+def system(tmp_path, monkeypatch):
+    monkeypatch.setenv("QRIG_SYSTEM_ROOT", str(tmp_path / "system"))
+    return tmp_path / "system"
+
+
+def test_throttling_counts_once_and_only_from_the_start(system):
+    write_files(system, LAPTOP)
+    with contextlib.closing(Gauges(BASH)) as gauges:
+        gauges.start()
+        assert gauges.read() == STATE
+        write_files(system, {COUNTER: "18\n"})
+        assert [gauges.read()["throttled"] for _ in range(2)] == [True, False]
+
+
+def test_vcgencmd_serves_where_there_is_no_file(system, tmp_path, monkeypatch):
+    write_files(tmp_path, {"vcgencmd": "#!/bin/sh\necho throttled=0x50005\n"})
+    (tmp_path / "vcgencmd").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    with contextlib.closing(Gauges(BASH)) as gauges:
+        gauges.start()
+        assert gauges.read() == {"throttled": True}
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "throttled"),
+    [
+        ("0", "0", False),
+        ("50000", "50000", False),  # long before the run
+        ("0", "20000", True),
+        ("50005", "50000", True),
+        ("50000", "50005", True),
+        ("0", "error", None),
+    ],
+)
+def test_a_raspberry_pis_flags(before, now, throttled):
+    assert columns({"throttled": [before]}, {"throttled": [now]}).get("throttled") is throttled
+
+
+def test_what_the_system_does_not_tell_is_unknown(system, rig_file, campaign_file, tmp_path):
+    write_files(system, {name: text for name, text in LAPTOP.items() if "hwmon" in name})
+    rig = rig_file(here={"target": "host"})
+    run = run_campaign(campaign_file("refill", 2, 1), rig=rig, out=tmp_path / "run")
+    *_, last = read_samples(open_run(run.folder).samples)
+    assert last.keys() & STATE == {"temperature_c"}
+    assert (
+        "Governor: unknown. Clock between samples: unknown. Temperature: −1.5 °C. "
+        "Throttling: unknown."
+    ) in " ".join(run.report.read_text().split())
+
+
+def test_the_state_survives_an_export(system, rig_file, campaign_file, tmp_path):
+    write_files(system, LAPTOP)
+    rig = rig_file(here={"target": "host"})
+    run = run_campaign(campaign_file("refill", 2, 1), rig=rig, out=tmp_path / "run")
+    export(open_run(run.folder), text := io.StringIO())
+    (tmp_path / "export.csv").write_text(text.getvalue())
+    import_run(tmp_path / "export.csv", tmp_path / "again")
+
+    again = open_run(tmp_path / "again")
+    *_, last = read_samples(again.samples)
+    assert {key: last[key] for key in STATE} == STATE
+    assert "its processor" not in again.report.read_text()
