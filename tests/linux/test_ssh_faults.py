@@ -76,6 +76,21 @@ def test_a_copy_that_would_not_run_is_refused(sshd, program, script, cause):
     assert not list(sshd.cache.glob("ssh/images/*.partial"))
 
 
+def test_a_cross_compiler_serves_another_architecture(sshd, tmp_path):
+    sshd.replace_program("uname", '[ "$1" = -m ] && echo aarch64 || REAL "$@"')
+    compiler = tmp_path / "cross-gcc"
+    compiler.write_text(
+        "#!/bin/sh\ncase $1 in --version) echo cross 1;;\n"
+        "-dumpmachine) echo aarch64-linux-gnu;; esac"
+    )
+    compiler.chmod(0o755)
+    board = look_at(sshd, build="copy", compiler=str(compiler))
+    image = board.kind.firmware(board, Contents("fast"))
+    assert image.compiler_version == "cross 1"
+    wanted = {f"-DCMAKE_C_COMPILER={compiler}", "-DCMAKE_SYSTEM_PROCESSOR=aarch64"}
+    assert wanted <= set(image.image.cmake_options())
+
+
 @pytest.mark.parametrize("how", ["drop", "freeze"])
 def test_a_busy_program_ends_with_its_connection(sshd, monkeypatch, how):
     monkeypatch.setattr(ssh, "KEEP_ALIVE_SECONDS", 1 if how == "freeze" else 5)
@@ -126,6 +141,7 @@ def test_only_boards_on_different_machines_run_at_once(sshd):
         ({"ssh": "pi@raspberrypi:2222"}, "ssh://USER@HOST:PORT"),
         ({"ssh": "pi", "target": "rv32"}, 'set target = "host"'),
         ({"ssh": "pi", "baud": 9600}, "'baud' is for boards on a serial port"),
+        ({"ssh": "pi", "compiler": "aarch64-linux-gnu-gcc"}, 'Add build = "copy"'),
         ({"build": "copy"}, "'build' goes with `ssh`"),
     ],
 )

@@ -53,13 +53,16 @@ def _words(command: object) -> object:
     return shlex.split(command.replace("\xa0", " ")) if isinstance(command, str) else command
 
 
+def _program(text: str, info: ValidationInfo) -> str:
+    return files.beside_the_file(text, info) if "/" in text else text
+
+
 def _command(words: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
     if not words or not words[0] or any("\0" in word for word in words):
         raise ValueError('give a program and its arguments, as in ["uhubctl", "-a", "cycle"].')
     if operators := sorted({"&&", "||", ";", "|", ">"}.intersection(words)):
         raise ValueError(f"there is no shell to run {operators[0]!r}. Put the steps in a script.")
-    program, *arguments = words
-    return (files.beside_the_file(program, info) if "/" in program else program, *arguments)
+    return (_program(words[0], info), *words[1:])
 
 
 def _name(text: str) -> str:
@@ -79,7 +82,7 @@ Name = Annotated[Text, AfterValidator(_name)]
 Baud = Annotated[Count, Field(ge=1200, le=5_000_000)]
 # The keys that say where a board is.
 WHEREABOUTS = ("port", "usb_serial", "usb_location", "mac", "place")
-SSH_KEYS = {"ssh", "ssh_config", "build", "reconnect_s"}
+SSH_KEYS = {"ssh", "ssh_config", "build", "compiler", "reconnect_s"}
 
 
 class BoardSettings(Table):
@@ -94,6 +97,7 @@ class BoardSettings(Table):
     ssh: Annotated[Text, AfterValidator(_destination)] | None = None
     ssh_config: Location | None = None
     build: Annotated[Literal["there", "copy"], BeforeValidator(_build)] | None = None
+    compiler: Annotated[Text, AfterValidator(_program)] | None = None
     reconnect_s: Annotated[files.Number, Field(ge=0, le=86_400)] | None = None
 
     platform: Name | None = None

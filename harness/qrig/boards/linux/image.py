@@ -8,33 +8,14 @@ from qrig.boards.faults import BoardUnusableError
 from qrig.boards.linux import shell, transfer
 from qrig.boards.linux.machine import Machine
 from qrig.boards.linux.ssh import Login
-from qrig.build import cache, tools
-from qrig.build.images import Image, Toolchain
+from qrig.build import cache
+from qrig.build.images import Image
 from qrig.build.sources import Source
 from qrig.common.paths import TARGETS
 
 _log = logging.getLogger(__name__)
 _BUILD_SECONDS = 12 * 3600
 _START_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class _BoardsCompiler(tools.Tool):
-    reported: str
-
-    def version(self) -> str:
-        return self.reported
-
-
-def toolchain_of(machine: Machine) -> Toolchain:
-    """Its probes repeat what the board said, so that the build id is the board's own."""
-    cc, libc = tools.HOST_COMPILER, tools.HOST_LIBC
-    # A library may tune itself to the processor that it is built on.
-    said = ("echo", machine.fact("macros"), machine.hardware)
-    return Toolchain(
-        _BoardsCompiler(cc.name, cc.packages, cc.probe, machine.fact("compiler")),
-        tools.Tool(libc.name, libc.packages, said),
-    )
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ def _check_tools(machine: Machine, needed: dict[str, str]) -> None:
         )
 
 
-def _check_likeness(machine: Machine) -> None:
+def check_likeness(machine: Machine) -> None:
     """Whether its C library is recent enough shows when the copy is first started."""
     ours = f"{8 * struct.calcsize('P')}-bit {platform.machine()}"
     theirs = f"{machine.fact('bits')}-bit {machine.fact('architecture')}"
@@ -94,12 +94,13 @@ def _check_likeness(machine: Machine) -> None:
     elif ours == theirs:
         return
     raise BoardUnusableError(
-        f'build = "copy" makes programs for {ours}, and it has {theirs}. Set build = "there"'
+        f'build = "copy" makes programs for {ours}, and it has {theirs}. Set build = "there", '
+        "or name a cross-compiler as `compiler`"
     )
 
 
 def survey(login: Login, *, builds: bool) -> Machine:
-    """Raises BoardUnusableError if it could not run an image that is built that way."""
+    """Raises BoardUnusableError if it lacks what running takes, or building."""
     needed = _TO_RUN | (_TO_BUILD if builds else {})
     with login.running("asking what it is", "survey", *needed) as shell:
         machine = Machine(read_facts(shell.read_to_the_end(_SURVEY_SECONDS).splitlines()))
@@ -108,6 +109,4 @@ def survey(login: Login, *, builds: bool) -> Machine:
     if not machine.cache.is_absolute():
         raise BoardUnusableError(f"its cache, {machine.cache}, must be an absolute path")
     _check_tools(machine, needed)
-    if not builds:
-        _check_likeness(machine)
     return machine

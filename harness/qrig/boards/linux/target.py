@@ -12,8 +12,9 @@ from qrig.boards.faults import BoardUnusableError
 from qrig.boards.linux import ssh
 from qrig.boards.linux.device import SshDevice
 from qrig.boards.linux.gauges import Gauges
-from qrig.boards.linux.image import RemoteImage, toolchain_of
-from qrig.boards.linux.machine import Machine, survey
+from qrig.boards.linux.image import RemoteImage
+from qrig.boards.linux.machine import Machine, check_likeness, survey
+from qrig.boards.linux.toolchains import CrossImage, cross_toolchain, toolchain_of
 from qrig.boards.settings import SSH_KEYS, BoardSettings
 from qrig.boards.target import Device, Target
 from qrig.build.firmware import Firmware
@@ -33,6 +34,13 @@ def _builds(settings: BoardSettings) -> bool:
     return settings.build != "copy"
 
 
+def _survey(settings: BoardSettings) -> Machine:
+    machine = survey(_login(settings), builds=_builds(settings))
+    if not (_builds(settings) or settings.compiler):
+        check_likeness(machine)
+    return machine
+
+
 @dataclass(frozen=True, kw_only=True)
 class SshTarget(Target):
     # What each board said when it was last looked at, since a login can take seconds.
@@ -41,9 +49,14 @@ class SshTarget(Target):
     def check_settings(self, settings: BoardSettings) -> None:
         if strangers := sorted(settings.given - local.KEYS - SSH_KEYS):
             raise ValueError(f"{strangers[0]!r} is for boards on a serial port, not behind `ssh`.")
+        if settings.compiler and _builds(settings):
+            raise ValueError('`compiler` is a cross-compiler on this machine. Add build = "copy".')
 
     def tools_for(self, settings: BoardSettings) -> tuple[Tool, ...]:
-        return (ssh.SSH,)
+        if not settings.compiler:
+            return (ssh.SSH,)
+        cross = cross_toolchain(settings.compiler)
+        return ssh.SSH, cross.compiler, cross.libc
 
     def look_at(self, settings: BoardSettings) -> None:
         self._machines.pop(settings, None)
@@ -53,7 +66,7 @@ class SshTarget(Target):
                 "to use your own SSH configuration."
             )
         try:
-            self._machines[settings] = survey(_login(settings), builds=_builds(settings))
+            self._machines[settings] = _survey(settings)
         except ssh.LinkError as error:
             raise BoardUnusableError(
                 f"{error}. Check that it is on, on the network, and runs an SSH server"
@@ -74,6 +87,8 @@ class SshTarget(Target):
     def firmware(self, settings: BoardSettings, contents: Contents) -> Firmware:
         machine, builds = self._machine(settings), _builds(settings)
         image = Image(self.name, contents, toolchain_of(machine) if builds else NATIVE)
+        if settings.compiler:
+            image = CrossImage(self.name, contents, cross_toolchain(settings.compiler))
         return RemoteImage(image, _login(settings), machine, builds)
 
     def machine(self, settings: BoardSettings) -> str:
@@ -87,9 +102,7 @@ class SshTarget(Target):
 
     @contextlib.contextmanager
     def attach(self, name: str, settings: BoardSettings, log: IO[bytes]) -> Iterator[Device]:
-        login = _login(settings)
-        look_again = partial(survey, login, builds=_builds(settings))
-        yield SshDevice(login, look_again, settings.heap, log)
+        yield SshDevice(_login(settings), partial(_survey, settings), settings.heap, log)
 
 
 TARGET = SshTarget(
