@@ -3,7 +3,6 @@
 import itertools
 import re
 import shutil
-import subprocess
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from qrig.analysis.results import load_results
 from qrig.analysis.table import Row, Table
 from qrig.store.run_folder import open_run
 from support.cli import exported, qrig, rows
+from support.latex import text_of, typeset
 from support.runs import handshake, made_up_run
 
 EXAMPLE = Path(__file__).parents[2] / "results/example"
@@ -97,20 +97,6 @@ def test_a_degenerate_run_gets_a_report_and_no_invented_interval(tmp_path, costs
         assert ends == {"7" if len(costs) == 100 else ""}
 
 
-def text_of(pdf):
-    return subprocess.check_output(["pdftotext", "-raw", pdf, "-"], text=True, timeout=60)
-
-
-def typeset(folder):
-    inputs = "".join(rf"\input{{{tex.stem}}}\clearpage" for tex in sorted(folder.glob("*.tex")))
-    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}"
-    (folder / "all.ltx").write_text(rf"{preamble}\begin{{document}}{inputs}\end{{document}}")
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.ltx"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, timeout=300, check=False)
-    assert done.returncode == 0, done.stdout[-2000:]
-    return text_of(folder / "all.pdf")
-
-
 def test_the_files_for_a_paper_open_and_say_where_they_came_from(example):
     figures = sorted((example / "paper").glob("*.pdf"))
     assert len(figures) == 6
@@ -129,6 +115,12 @@ def test_a_users_names_stay_text_in_a_paper(tmp_path):
     squeezed = re.sub(r"\s", "", typeset(tmp_path / "paper"))
     for part in ("=1+1[x](y)<b>*a*", "5%&$x", "#1{", r"\input{z}a|b--c"):
         assert part in squeezed
+
+
+def test_a_long_table_loses_no_row_off_the_page(tmp_path):
+    groups = {name: [Row([f"{name}{at}x", "1"]) for at in range(50)] for name in ("a", "b")}
+    (tmp_path / "long.tex").write_text(markup.latex(Table("Long", ["A", "B"], groups), "long"))
+    assert len(set(re.findall(r"[ab]\d+x", typeset(tmp_path)))) == 100
 
 
 @given(st.text(r"a1 \`*_[]()<>|~&$@#:!./w-" + "\n"))

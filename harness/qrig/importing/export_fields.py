@@ -15,6 +15,7 @@ from qrig.store.export import as_field, unguarded
 from qrig.store.samples import COLUMNS, METRICS, Sample
 
 _NAMES = {squash(name): name for name in COLUMNS}
+_FRACTIONAL = ("_us", "_uj", "_c", "_mhz")
 _NUMBERS = (
     *METRICS,
     *("size", "boot", "block", "iteration", "failed_after_us", "arrived_at_us"),
@@ -28,10 +29,6 @@ _TRUTHS = {
     **dict.fromkeys(("false", "no", "0", "falsch", "faux", "falso"), False),
 }
 _NEGATIVE = re.compile(r"-\d[\d.e+-]{0,30}", re.ASCII)
-
-
-def _is_whole(name: str) -> bool:
-    return not name.endswith(("_us", "_c", "_mhz"))
 
 
 def _truth(text: str) -> bool:
@@ -77,7 +74,9 @@ class Fields:
             problem = f"the column {listed(twice)} is there twice. Delete or rename one."
             raise table.source.refusal(problem, table.header_line)
         is_whole = {
-            index: _is_whole(name) for index, name in enumerate(self.names) if name in _NUMBERS
+            index: not name.endswith(_FRACTIONAL)
+            for index, name in enumerate(self.names)
+            if name in _NUMBERS
         }
         self._numbers = Numbers(table, is_whole)
         self._last = max(index for index, name in enumerate(self.names) if name)
@@ -91,7 +90,7 @@ class Fields:
             return _further
         parse = _PARSERS.get(name, _label)
         if name in _NUMBERS:
-            whole, signed = _is_whole(name), name in _SIGNED
+            whole, signed = not name.endswith(_FRACTIONAL), name in _SIGNED
             parse = functools.partial(self._numbers.read, whole=whole, signed=signed)
 
         def parse_padded(text: str) -> object:
