@@ -17,6 +17,23 @@ def _images(typed: object) -> object:
     return choose(typed, ("shared", "per-config"), "choice") if isinstance(typed, str) else typed
 
 
+def _build(typed: object) -> object:
+    return choose(typed, ("there", "copy"), "choice") if isinstance(typed, str) else typed
+
+
+def _destination(text: str) -> str:
+    """ssh puts these parts into a ProxyCommand, so none may mean anything to a shell."""
+    user, host = r"(?:\w[\w.@-]*@)?", r"\w[\w.-]*"
+    uri = rf"ssh://{user}(?:{host}|\[[0-9a-fA-F:]+\])(?::\d{{1,5}})?"
+    ipv6 = r"[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(?:%\w+)?"
+    if not re.fullmatch(rf"{uri}|{user}(?:{host}|{ipv6})", text, re.ASCII):
+        raise ValueError(
+            "give USER@HOST, ssh://USER@HOST:PORT, or a Host of your SSH configuration, which is "
+            "also the place for options."
+        )
+    return text
+
+
 def _port(text: str, info: ValidationInfo) -> str:
     if scheme := re.match(r"(\w+)(://.*)", text):
         if scheme[1].lower() in ("rfc2217", "socket") and not re.match(r"://[^/?]+:\d+", scheme[2]):
@@ -36,13 +53,16 @@ def _words(command: object) -> object:
     return shlex.split(command.replace("\xa0", " ")) if isinstance(command, str) else command
 
 
+def _program(text: str, info: ValidationInfo) -> str:
+    return files.beside_the_file(text, info) if "/" in text else text
+
+
 def _command(words: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
     if not words or not words[0] or any("\0" in word for word in words):
         raise ValueError('give a program and its arguments, as in ["uhubctl", "-a", "cycle"].')
     if operators := sorted({"&&", "||", ";", "|", ">"}.intersection(words)):
         raise ValueError(f"there is no shell to run {operators[0]!r}. Put the steps in a script.")
-    program, *arguments = words
-    return (files.beside_the_file(program, info) if "/" in program else program, *arguments)
+    return (_program(words[0], info), *words[1:])
 
 
 def _name(text: str) -> str:
@@ -62,6 +82,7 @@ Name = Annotated[Text, AfterValidator(_name)]
 Baud = Annotated[Count, Field(ge=1200, le=5_000_000)]
 # The keys that say where a board is.
 WHEREABOUTS = ("port", "usb_serial", "usb_location", "mac", "place")
+SSH_KEYS = {"ssh", "ssh_config", "build", "compiler", "reconnect_s"}
 
 
 class BoardSettings(Table):
@@ -72,6 +93,12 @@ class BoardSettings(Table):
     marker_pin: Annotated[Count, Field(ge=0, le=1023)] | None = None
     marker_chip: Annotated[Count, Field(ge=0, le=63)] | None = None
     images: Annotated[Images, BeforeValidator(_images)] | None = None
+
+    ssh: Annotated[Text, AfterValidator(_destination)] | None = None
+    ssh_config: Location | None = None
+    build: Annotated[Literal["there", "copy"], BeforeValidator(_build)] | None = None
+    compiler: Annotated[Text, AfterValidator(_program)] | None = None
+    reconnect_s: Annotated[files.Number, Field(ge=0, le=86_400)] | None = None
 
     platform: Name | None = None
     workspace: Location | None = None

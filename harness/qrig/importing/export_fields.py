@@ -15,12 +15,14 @@ from qrig.store.export import as_field, unguarded
 from qrig.store.samples import COLUMNS, METRICS, Sample
 
 _NAMES = {squash(name): name for name in COLUMNS}
-_FRACTIONAL = ("_us", "_uj")
+_FRACTIONAL = ("_us", "_uj", "_c", "_mhz")
 _NUMBERS = (
     *METRICS,
     *("size", "boot", "block", "iteration", "failed_after_us", "arrived_at_us"),
     *("heap_after", "system_heap_free", "rssi_dbm", "channel", "skipped", "marked_at_us"),
+    *("temperature_c", "cpu_mhz"),
 )
+_SIGNED = ("rssi_dbm", "temperature_c")
 # Spreadsheets write these in their own language.
 _TRUTHS = {
     **dict.fromkeys(("true", "yes", "1", "wahr", "vrai", "verdadero", "vero", "verdadeiro"), True),
@@ -55,7 +57,7 @@ def _further(text: str) -> object:
 
 
 _PARSERS: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(("verify", "aes_hardening", "power_save"), _truth),
+    **dict.fromkeys(("verify", "aes_hardening", "power_save", "throttled"), _truth),
     **dict.fromkeys(("target", "trial", "op", "session", "negotiated_session"), _keyword),
     **dict.fromkeys(("cipher", "negotiated_cipher", "implementation", "input"), _keyword),
     **dict.fromkeys(("kex", "negotiated_kex"), lambda text: kex_name(_label(text))),
@@ -88,7 +90,7 @@ class Fields:
             return _further
         parse = _PARSERS.get(name, _label)
         if name in _NUMBERS:
-            whole, signed = not name.endswith(_FRACTIONAL), name == "rssi_dbm"
+            whole, signed = not name.endswith(_FRACTIONAL), name in _SIGNED
             parse = functools.partial(self._numbers.read, whole=whole, signed=signed)
 
         def parse_padded(text: str) -> object:
