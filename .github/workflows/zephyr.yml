@@ -48,3 +48,5 @@ jobs:
           --platform "$PLATFORM" --testsuite-root qrig/targets/ports/zephyr/app
       - name: Build the sample
         run: west build --board "$PLATFORM" qrig/targets/ports/zephyr/sample
+      - name: Build the primitives
+        run: west build --pristine --board "$PLATFORM" qrig/targets/ports/zephyr/primitives
