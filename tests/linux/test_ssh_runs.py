@@ -198,3 +198,18 @@ def test_the_commands_carry_on_past_a_board_that_is_away(sshd, rig_file, tmp_pat
     with pytest.raises(QrigError, match=r"^away: pi cannot be reached"):
         build_images(rig)
     assert len(list(sshd.cache.glob("ssh/images/*/qrig-agent"))) == 2
+
+
+def test_primitives_outlast_a_drop_and_need_no_server(sshd, rig_file, tmp_path, monkeypatch):
+    sshd.move_elsewhere()
+    campaign = tmp_path / "campaign.toml"
+    campaign.write_text(
+        'name = "linux"\ntrials = "primitive"\niterations = 4\nboots = 1\n'
+        '[matrix]\nalgorithm = "ml-kem-512"\nop = "encaps"\nimplementation = "wolfssl"\n'
+    )
+    after_samples(monkeypatch, 1, sshd.drop)
+    run = run_campaign(campaign, rig=rig_file(pi=sshd.board(build="copy")), out=tmp_path / "run")
+    samples = samples_of(run)
+    assert [s["status"] for s in samples] == ["ok", "connection-lost", "ok", "ok"]
+    assert samples[-1]["governor"] == "ondemand"
+    assert list(open_run(run.folder).manifest.libraries) == ["wolfssl"]
