@@ -23,7 +23,7 @@ ExternalProject_Add(liboqs SOURCE_DIR "${LIBOQS_DIR}" BINARY_DIR "${oqs}" LIST_S
   CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release "-DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}" ${cross}
     "-DOQS_MINIMAL_BUILD=${algorithms}" -DOQS_BUILD_ONLY_LIB=ON -DOQS_DIST_BUILD=ON
     -DOQS_USE_OPENSSL=OFF -DOQS_PERMIT_UNSUPPORTED_ARCHITECTURE=ON
-    "-DCMAKE_C_FLAGS=-ffile-prefix-map=${LIBOQS_DIR}=liboqs"
+    "-DCMAKE_C_FLAGS=\"-ffile-prefix-map=${LIBOQS_DIR}=liboqs\""
   BUILD_COMMAND "${CMAKE_COMMAND}" --build . --target oqs
   INSTALL_COMMAND "${CMAKE_OBJCOPY}" lib/liboqs.a lib/counted.a
     --redefine-sym malloc=qr_oqs_malloc --redefine-sym calloc=qr_oqs_calloc
@@ -40,7 +40,8 @@ target_link_libraries(core PUBLIC "${oqs}/lib/counted.a")
 foreach(kind kem sig)
   add_executable(qrig-speed-${kind} "${LIBOQS_DIR}/tests/speed_${kind}.c")
   add_dependencies(qrig-speed-${kind} liboqs)
-  target_compile_options(qrig-speed-${kind} PRIVATE -O2 -w -std=gnu11)
+  target_compile_options(qrig-speed-${kind} PRIVATE -O2 -w)
+  set_target_properties(qrig-speed-${kind} PROPERTIES C_EXTENSIONS ON)
   target_compile_definitions(qrig-speed-${kind} PRIVATE OQS_COMPILE_OPTIONS="")
   target_include_directories(qrig-speed-${kind} PRIVATE "${oqs}/include")
   target_link_libraries(qrig-speed-${kind} PRIVATE "${oqs}/lib/liboqs.a" m pthread)

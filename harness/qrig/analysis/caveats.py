@@ -18,7 +18,7 @@ def _about_board(results: Results, name: str) -> Iterator[str]:
     board, cells = results.manifest.boards[name], results.of(name)
     if board.given_up:
         yield f"Board {board.given_up}."
-    if board.ran_beside_others and board.target == "host":
+    if board.ran_beside_others and board.target == "host" and not board.remote_model:
         yield f"Board {name} shared this machine with other boards, which adds to its times."
     if any(image.xtensa for image in board.images.values()) and any(
         result.cell.profile == "fast"

@@ -147,6 +147,8 @@ def origin(name: str, board: BoardRecord) -> str:
     """Goes on every table and figure."""
     nature = "simulated" if board.simulated else "emulated" if board.emulated else "measured"
     notes = [nature] if board.target in (name, nature) else [board.target, nature]
+    if board.remote_model:
+        notes = [f"{board.remote_model} over SSH", nature]
     if board.imported:
         notes = [*(note for note in notes if note != "measured"), "imported"]
     if any(image.sanitized for image in board.images.values()):

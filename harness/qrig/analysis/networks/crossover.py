@@ -36,7 +36,7 @@ def _meaning(board: BoardRecord) -> str:
         return "This board is simulated, so its times support no crossover."
     if board.target == "host":
         return (
-            "On this machine computing is nearly free, so these figures show what the larger "
+            "On a Linux machine computing is nearly free, so these figures show what the larger "
             "flights cost on the network. They are not a microcontroller's crossover: there the "
             "algorithms' computing can differ by far more, and moves it either way."
         )

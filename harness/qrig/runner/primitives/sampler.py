@@ -64,6 +64,8 @@ class PrimitiveSampler:
         try:
             self._sample(bench, cell.op, block, iterations)
         except BoardFaultError as fault:
+            if not iterations:
+                raise  # while closing a block that is complete
             if "stack overflow" not in str(fault).lower() or not bench.op_in_progress:
                 result: Sample = {"status": fault.status, "error": str(fault)}
                 result["failed_after_us"] = round((time.monotonic() - bench.busy_since) * 1e6)
