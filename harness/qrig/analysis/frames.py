@@ -19,7 +19,7 @@ _TYPES = {
     **dict.fromkeys(["size", "boot", "block", "iteration", "channel", "more_samples"], "Int64"),
     **dict.fromkeys(["marked_at_us", "temperature_c", "cpu_mhz"], "float64"),
     "skipped": "Int64",
-    **dict.fromkeys(["verify", "aes_hardening", "power_save", "throttled"], "boolean"),
+    **dict.fromkeys(["verify", "nodelay", "aes_hardening", "power_save", "throttled"], "boolean"),
 }
 
 

@@ -22,7 +22,9 @@ from qrig.store.run_folder import RunFolder
 from qrig.store.samples import METRICS, Sample, read_samples
 
 _METRICS = frozenset(METRICS)
-_LABELS = frozenset(("negotiated_cipher", "aes_hardening", "source", "checked_against"))
+_LABELS = frozenset(
+    ("negotiated_cipher", "aes_hardening", "source", "checked_against", "qkd_source")
+)
 # What tells of the board's state, not of the configuration's cost.
 _STATE = frozenset(
     ("heap_after", "system_heap_free", "rssi_dbm", "channel", "power_save", "disturbance")

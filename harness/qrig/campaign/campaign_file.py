@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Annotated, Self
 
 import pydantic
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from qrig.campaign import network_checks
-from qrig.common import algorithms, files, primitives, sessions
+from qrig.common import algorithms, files, hybrid, primitives, sessions
 from qrig.common.budgets import Budget
 from qrig.common.configurations import DEFAULTS, Configuration, combine
 from qrig.common.errors import InputError
@@ -27,7 +27,7 @@ Seconds = Annotated[files.Number, Field(ge=0.01, le=86_400)]
 
 class Matrix(Table):
     kex: Several[Annotated[str, AfterValidator(algorithms.kex_name)]] = DEFAULTS["kex"]
-    sig: Several[Annotated[str, AfterValidator(algorithms.sig_name)]] = DEFAULTS["sig"]
+    sig: Several[Annotated[str, AfterValidator(algorithms.tls_sig_name)]] = DEFAULTS["sig"]
     verify: Several[bool] = DEFAULTS["verify"]
     profile: Several[Annotated[str, files.one_of(algorithms.PROFILES, "profile")]] = DEFAULTS[
         "profile"
@@ -44,6 +44,9 @@ class Matrix(Table):
     implementation: Several[Annotated[str, AfterValidator(primitives.implementation_name)]] = (
         DEFAULTS["implementation"]
     )
+    tls: Several[Annotated[str, BeforeValidator(hybrid.tls_version)]] = ("1.3",)
+    combiner: Several[Annotated[str, AfterValidator(hybrid.combiner_name)]] = hybrid.COMBINERS
+    nodelay: Several[bool] = (True,)
 
     @pydantic.model_validator(mode="wrap")
     @classmethod
@@ -87,6 +90,10 @@ class Campaign(Table):
         Field(max_length=network_checks.MOST_NETWORKS),
     ] = Field(default_factory=dict)
     pcap: bool = False
+    # These three are for the hybrid trial.
+    when_no_key: Annotated[str, files.one_of(hybrid.POLICIES, "policy")] = hybrid.FAIL
+    wait_for_key_s: Annotated[files.Number, Field(ge=0, le=3600)] = 10
+    keys_per_minute: Annotated[Count, Field(ge=1, le=10**9)] = 10_000
     # The rest are for the primitive and leakage trials.
     duration_s: Seconds | None = None
     block_limit_s: Seconds | None = None
@@ -109,6 +116,12 @@ class Campaign(Table):
                 raise ValueError(f"{key}: only the primitive and leakage trials use it. Remove it.")
         if self.duration_s and self.block_limit_s:
             raise ValueError("block_limit_s: duration_s already ends each block. Keep one of them.")
+        controls = [sig for sig in self.matrix.sig if sig not in algorithms.SIGNATURES]
+        if controls and hybrid.TRIAL not in self.trials:
+            raise ValueError(
+                f"matrix.sig: {controls[0]!r} is only for the hybrid trial. The choices are: "
+                f"{', '.join(algorithms.SIGNATURES)}."
+            )
         for name in self.trials:
             if not TRIALS[name].variants(self):
                 raise ValueError(f"matrix.op: the {name} trial has none of these operations.")

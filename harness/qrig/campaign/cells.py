@@ -4,9 +4,9 @@ import itertools
 import logging
 from collections.abc import Iterator
 
-from qrig.campaign.campaign_file import Campaign
+from qrig.campaign.campaign_file import Campaign, Matrix
 from qrig.campaign.rig_file import Rig
-from qrig.common import primitives, sessions
+from qrig.common import algorithms, hybrid, primitives, sessions
 from qrig.common.cell import Cell
 from qrig.common.configurations import session_choices
 from qrig.common.errors import InputError
@@ -17,11 +17,32 @@ MOST_CELLS = 20_000
 MOST_SAMPLES = 10_000_000
 
 
+def _hybrid_combinations(matrix: Matrix, board: str, target: str) -> Iterator[Cell]:
+    for profile, nodelay, (kex, sig, verify), tls, combiner in itertools.product(
+        matrix.profile, matrix.nodelay, matrix.configurations(), matrix.tls, matrix.combiner
+    ):
+        yield Cell(
+            board=board,
+            target=target,
+            trial=hybrid.TRIAL,
+            kex=kex,
+            sig=sig,
+            verify=verify,
+            profile=profile,
+            tls=tls,
+            combiner=combiner,
+            nodelay=nodelay,
+        )
+
+
 def _combinations(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
     matrix = campaign.matrix
     relayed = [name if network else None for name, network in campaign.chosen_networks.items()]
     for (name, board), trial in itertools.product(rig.boards.items(), campaign.trials):
         kind = TRIALS[trial]
+        if trial == hybrid.TRIAL:
+            yield from _hybrid_combinations(matrix, name, board.target)
+            continue
         configurations = matrix.configurations() if kind.uses_server else [(None,) * 3]
         paths = (kind.uses_server and matrix.path) or [None]
         networks = relayed if kind.uses_server else [None]
@@ -46,6 +67,12 @@ def _combinations(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
 
 
 def _why_not(cell: Cell) -> str | None:
+    if cell.tls:
+        if (cell.target, cell.profile) != ("host", "fast") or cell.verify is False:
+            return "the hybrid trial is for Linux boards, the fast profile and verify = true"
+        return hybrid.why_not(str(cell.kex), cell.sig, cell.tls, str(cell.combiner))
+    if cell.sig and cell.sig not in algorithms.SIGNATURES:
+        return f"{cell.sig} is only for the hybrid trial"
     if cell.implementation:
         return primitives.why_not(cell.implementation, cell.profile, cell.target)
     return sessions.why_not(cell.profile, cell.verify, cell.session, cell.cipher)
@@ -114,7 +141,7 @@ def check_budgets(campaign: Campaign, rig: Rig) -> None:
         idle = ", ".join(limit for limit in budget.limits if limit not in used)
         complaint = (
             f"{where}: {idle} applies to none of its cells on this rig. Emulated boards have "
-            "median_instructions, the others median_ms, and pool and leakage have no heap_peak."
+            "median_instructions, the others median_ms, and pool, leakage and hybrid have no heap_peak."
         )
         if not used:
             raise InputError(complaint)

@@ -11,6 +11,7 @@ from qrig.boards import TARGETS
 from qrig.boards.linux import target as over_ssh
 from qrig.boards.settings import SSH_KEYS, WHEREABOUTS, BoardSettings
 from qrig.boards.target import Target
+from qrig.campaign.qkd_settings import QkdSettings
 from qrig.campaign.server_settings import ServerSettings
 from qrig.common import files
 from qrig.common.cell import Cell
@@ -56,6 +57,7 @@ class Rig(Table):
         default_factory=lambda: {name: Board(target=name) for name in ("host", "rv32")}
     )
     server: ServerSettings = ServerSettings()
+    qkd: QkdSettings | None = None
 
     @pydantic.field_validator("boards", mode="before")
     @classmethod

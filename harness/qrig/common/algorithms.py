@@ -35,6 +35,13 @@ SIGNATURES = {
     "ml-dsa-87": Algorithm("ML-DSA-87", True),
 }
 
+# The hybrid trial has these too, as controls.
+TLS_SIGNATURES = {
+    **SIGNATURES,
+    "ecdsa-p384": Algorithm("ECDSA P-384", False, ("p384", "secp384r1")),
+    **{f"rsa-{bits}": Algorithm(f"RSA-{bits}", False) for bits in (2048, 3072, 4096)},
+}
+
 # Drafts that are often mistaken for the standards that replaced them.
 _PREDECESSORS = {
     "kyber": (
@@ -73,3 +80,7 @@ def kex_name(typed: str) -> str:
 
 def sig_name(typed: str) -> str:
     return _proper_name(typed, SIGNATURES, "signature")
+
+
+def tls_sig_name(typed: str) -> str:
+    return _proper_name(typed, TLS_SIGNATURES, "signature")

@@ -36,5 +36,5 @@ class Budget(Table):
             for name, limit in self.limits.items()
             if cell.matches(self.cells)
             and _COST_OF_LIMIT.get(name, cost) == cost
-            and (name != "heap_peak" or cell.trial not in ("pool", "leakage"))
+            and (name != "heap_peak" or cell.trial not in ("pool", "leakage", "hybrid"))
         }

@@ -31,10 +31,13 @@ class Cell:
     session: str | None = None
     cipher: str | None = None
     implementation: str | None = None  # of `algorithm`
+    tls: str | None = None  # the version. It and the next two are for the hybrid trial
+    combiner: str | None = None
+    nodelay: bool | None = None
 
     def __post_init__(self) -> None:
         # Manifests from before these dimensions existed come through here too.
-        for dimension, value in sessions.defaults(self.kex, self.profile).items():
+        for dimension, value in sessions.defaults(self.kex, self.profile, self.tls).items():
             if getattr(self, dimension) is None:
                 object.__setattr__(self, dimension, value)
 
@@ -62,6 +65,8 @@ class Cell:
         """Such as `rv32/handshake/ml-kem-512+ml-dsa-44+verify/32/paper`."""
         # The session comes before the size, so that a glob can ask for the default one alone.
         parts = [self.board, self.trial, self.configuration, *self.session_conditions.values()]
+        if self.tls:
+            parts += [f"tls{self.tls}", str(self.combiner), "nodelay" if self.nodelay else "nagle"]
         parts += [self.algorithm or "", self.op or "", self.implementation or ""]
         parts += [str(self.size or "")]
         parts += [self.path or "", self.network or "", self.profile]

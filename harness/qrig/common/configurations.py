@@ -73,7 +73,7 @@ def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
     combined = list(
         combine(
             _values(matrix, "kex", algorithms.kex_name),
-            _values(matrix, "sig", algorithms.sig_name),
+            _values(matrix, "sig", algorithms.tls_sig_name),
             _values(matrix, "verify", _truth),
             paired=any(_values(matrix, "paired", _truth)),
         )
@@ -84,7 +84,11 @@ def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
     for profile in _values(
         matrix, "profile", lambda name: choose(name, algorithms.PROFILES, "profile")
     ):
-        for kex, sig, verify in combined if trials - {"pool", "primitive", "leakage"} else ():
+        for kex, sig, verify in (
+            combined if trials - {"pool", "primitive", "leakage", "hybrid"} else ()
+        ):
+            if sig and sig not in algorithms.SIGNATURES:
+                continue
             bare = Cell(
                 board="", target="", trial="", kex=kex, sig=sig, verify=verify, profile=profile
             )
@@ -95,6 +99,8 @@ def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
                     # The digit starts the size, which keeps a board of the same name, and any
                     # other session, from matching.
                     found[f"{name}/{profile}"] = f"{name}/[0-9]*/{profile}"
+        if "hybrid" in trials and profile == "fast":  # whole, since it is read against its controls
+            found["hybrid/fast"] = "hybrid/*/fast"
         if "pool" in trials:
             found[f"pool/{profile}"] = f"pool/*/{profile}"
         for trial, name in itertools.product(

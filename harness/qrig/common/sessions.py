@@ -23,9 +23,9 @@ def usual(profile: str) -> dict[str, str]:
     return {"session": FULL, "cipher": cipher} if cipher else {}
 
 
-def defaults(kex: str | None, profile: str) -> dict[str, str]:
-    """What a cell has unless it says otherwise."""
-    return {} if kex in (None, PLAIN) else usual(profile)
+def defaults(kex: str | None, profile: str, tls: str | None = None) -> dict[str, str]:
+    """What a cell has unless it says otherwise. One with a TLS version has no DTLS."""
+    return {} if kex in (None, PLAIN) or tls else usual(profile)
 
 
 def why_not(

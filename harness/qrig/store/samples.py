@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from qrig.common import sessions
+from qrig.common import hybrid, sessions
 from qrig.common.cell import CELL_COLUMNS, Cell
 from qrig.common.errors import InputError, QrigError
 
@@ -26,6 +26,7 @@ METRICS = (
     *("first_response_tx_datagrams", "first_response_rx_datagrams"),
     *("computing_us", "waiting_us"),
     *("cycles", "operations", "mean_time_us"),
+    *hybrid.STEP_METRICS,
     *("public_key_bytes", "secret_key_bytes", "ciphertext_bytes", "signature_bytes"),
     "energy_uj",
 )
@@ -38,6 +39,7 @@ COLUMNS = (
     *("heap_after", "system_heap_free", "rssi_dbm", "channel", "power_save", "arrived_at_us"),
     *("disturbance", "block_disturbance", "image", "imported_from"),
     *("input", "checked_against", "skipped", "marked_at_us"),
+    *("negotiated_tls", "negotiated_combiner", "qkd_source"),
     *("temperature_c", "cpu_mhz", "governor", "throttled"),
 )
 _REQUIRED = frozenset(
@@ -65,7 +67,9 @@ def bring_up_to_date(sample: Sample) -> None:
     failures. Left like that, it would split their cell in two."""
     if "session" not in sample and "cipher" in sample:
         sample.setdefault("negotiated_cipher", sample.pop("cipher"))
-    for dimension, value in sessions.defaults(sample.get("kex"), sample["profile"]).items():
+    for dimension, value in sessions.defaults(
+        sample.get("kex"), sample["profile"], sample.get("tls")
+    ).items():
         sample.setdefault(dimension, value)
 
 

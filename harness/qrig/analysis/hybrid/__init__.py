@@ -1,0 +1,1 @@
+"""The hybrid QKD session against its controls."""
