@@ -12,12 +12,14 @@ if TYPE_CHECKING:
     from qrig.api.doctor import Check, diagnose
     from qrig.api.energy import import_energy
     from qrig.api.importing import import_run
+    from qrig.api.kme import simulate_kme
     from qrig.api.machine import build_images
     from qrig.api.results import export_csv, load, summarize, write_for_paper, write_report
     from qrig.api.runs import Run, resume_run, run_campaign
     from qrig.api.serving import serve
     from qrig.common.errors import InputError, QrigError
     from qrig.runner.progress import Progress
+    from qrig.services.kme import SimulatedKme
     from qrig.services.server import Server
 
 # Imported on first use: pytest loads this package at every start, and nox without its libraries.
@@ -27,12 +29,14 @@ _HOMES = {
     "api.doctor": ("Check", "diagnose"),
     "api.energy": ("import_energy",),
     "api.importing": ("import_run",),
+    "api.kme": ("simulate_kme",),
     "api.machine": ("build_images",),
     "api.results": ("export_csv", "load", "summarize", "write_for_paper", "write_report"),
     "api.runs": ("Run", "resume_run", "run_campaign"),
     "api.serving": ("serve",),
     "common.errors": ("InputError", "QrigError"),
     "runner.progress": ("Progress",),
+    "services.kme": ("SimulatedKme",),
     "services.server": ("Server",),
 }
 
@@ -46,6 +50,7 @@ __all__ = [
     "QrigError",
     "Run",
     "Server",
+    "SimulatedKme",
     "build_images",
     "compare",
     "diagnose",
@@ -56,6 +61,7 @@ __all__ = [
     "resume_run",
     "run_campaign",
     "serve",
+    "simulate_kme",
     "summarize",
     "write_for_paper",
     "write_report",

@@ -19,6 +19,7 @@ from qrig.cli import (
     export,
     flash,
     import_,
+    kme,
     pki,
     profile,
     provider,
@@ -51,6 +52,7 @@ for command in (
     *(flash.flash, doctor.doctor, simulate.simulate, sources.sources, provider.provider),
     assess.assess,
     relay.relay,
+    kme.kme,
     profile.profile,
     energy.energy,
 ):
