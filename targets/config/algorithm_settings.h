@@ -6,7 +6,7 @@
 #define QR_EVERYTHING 1
 #endif
 
-/* P-256 is the only Weierstrass curve: algorithms.c relies on that. */
+/* Under DTLS, P-256 is the only Weierstrass curve: algorithms.c relies on that. */
 #if QR_EVERYTHING || defined(QR_KEX_P256) || defined(QR_SIG_ECDSA_P256)
 #define HAVE_ECC
 #define ECC_USER_CURVES

@@ -8,7 +8,7 @@
 #define NO_FILESYSTEM
 #define WOLFSSL_IGNORE_FILE_WARN
 
-#ifndef QR_PRIMITIVES
+#if !defined(QR_PRIMITIVES) && !defined(QR_HYBRID)
 #include "dtls_settings.h"
 #endif
 #include "algorithm_settings.h"
@@ -33,6 +33,8 @@
 
 #ifdef QR_SERVER
 #include "server_settings.h"
+#elif defined(QR_HYBRID)
+#include "hybrid_settings.h"
 #elif defined(QR_PRIMITIVES)
 #include "primitive_settings.h"
 #else

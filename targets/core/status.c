@@ -32,6 +32,14 @@ const char *qr_status_name(qr_status status)
         [QR_OPERATION_FAILED] = "operation-failed",
         [QR_WRONG_RESULT] = "wrong-result",
         [QR_STACK_OVERFLOW] = "stack-overflow",
+        [QR_NO_QKD_KEY] = "no-qkd-key",
+        [QR_KEY_LIMIT] = "key-limit",
+        [QR_KEY_REFUSED] = "key-refused",
+        [QR_KEYS_DIFFER] = "keys-differ",
+        [QR_POLICY_REFUSED] = "policy-refused",
+        [QR_KME_UNREACHABLE] = "kme-unreachable",
+        [QR_KME_REFUSED] = "kme-refused",
+        [QR_KME_MALFORMED] = "kme-malformed",
     };
     return (unsigned)status < sizeof names / sizeof *names ? names[status] : "unknown";
 }

@@ -55,3 +55,17 @@ def memory_holds(pid, needle):
                 if needle in memory.read(end - start):
                     return True
     return False
+
+
+def with_application(folder, name, image):
+    """A program with its own main, linked to the library of a `host` image."""
+    application = image.contents.application
+    _cc(
+        *(C_FOLDER / f"{name}.c", TARGETS / "ports/host/port.c", "-D_GNU_SOURCE"),
+        *("-DWOLFSSL_USER_SETTINGS", f"-DQR_{application.upper()}", "-DQR_PROFILE_FAST"),
+        *(f"-I{TARGETS / 'config'}", f"-I{TARGETS / application}"),
+        *("-isystem", sources.fetch(sources.WOLFSSL)),
+        image.build().with_name("libcore.a"),
+        *("-Wl,--gc-sections", "-pthread", "-o", folder / name),
+    )
+    return folder / name

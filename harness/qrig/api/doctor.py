@@ -14,6 +14,7 @@ from qrig.campaign.rig_file import Board, Rig, load_rig
 from qrig.common import threads
 from qrig.common.errors import InputError, QrigError
 from qrig.runner import service
+from qrig.runner.hybrid.link import external_managers
 from qrig.runner.setup import look_at_boards, tools_for
 from qrig.services import trust
 
@@ -113,6 +114,11 @@ def _check_logins(rig: Rig) -> list[Check]:
     ]
 
 
+def _key_manager_files(rig: Rig) -> str:
+    external_managers(rig.qkd)
+    return "the certificates and keys are sound. A run tries the key managers themselves"
+
+
 def diagnose(rig: str | Path | None = None, *, install: bool = False) -> list[Check]:
     """Tries every tool and port that the rig needs, and fetches the pinned sources. Trying a port
     resets its board. A board behind SSH is asked for its tools, and nothing is installed there.
@@ -120,7 +126,7 @@ def diagnose(rig: str | Path | None = None, *, install: bool = False) -> list[Ch
     With `install`, missing system packages are first installed with apt-get.
     """
     loaded = load_rig(rig)
-    needed = tools_for(loaded)
+    needed = [*tools_for(loaded), tools.JANSSON]
     if install and (missing := tools.missing_from(needed)):
         packages.install(tools.packages_of(missing))
     checks = [_check_tool(tool) for tool in needed]
@@ -128,6 +134,8 @@ def diagnose(rig: str | Path | None = None, *, install: bool = False) -> list[Ch
     if SSH in needed and SSH.version():
         checks += _check_logins(loaded)
     checks.append(_attempt("server", partial(_server, loaded)))
+    if loaded.qkd and loaded.qkd.alice:
+        checks.append(_attempt("qkd", partial(_key_manager_files, loaded)))
     if not shutil.which(tools.SETPRIV.program):
         return checks  # nothing can be started without it
     if shutil.which("patch"):

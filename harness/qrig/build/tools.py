@@ -58,6 +58,7 @@ SETPRIV = _program("setpriv", "util-linux")
 HOST_COMPILER = _program("cc", "gcc")
 HOST_LIBC = _c_library("C library headers", HOST_COMPILER, "libc6-dev")
 OPENSSL_HEADERS = _c_library("OpenSSL 3", HOST_COMPILER, "libssl-dev", header="openssl/core.h")
+JANSSON = _c_library("Jansson", HOST_COMPILER, "libjansson-dev", header="jansson.h")
 RV32_COMPILER = _program("riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf")
 RV32_LIBC = _c_library(
     "picolibc", RV32_COMPILER, "picolibc-riscv64-unknown-elf", "--specs=picolibc.specs"

@@ -141,7 +141,8 @@ def check_budgets(campaign: Campaign, rig: Rig) -> None:
         idle = ", ".join(limit for limit in budget.limits if limit not in used)
         complaint = (
             f"{where}: {idle} applies to none of its cells on this rig. Emulated boards have "
-            "median_instructions, the others median_ms, and pool, leakage and hybrid have no heap_peak."
+            "median_instructions, the others median_ms, and pool, leakage and hybrid have no "
+            "heap_peak."
         )
         if not used:
             raise InputError(complaint)

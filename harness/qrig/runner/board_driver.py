@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections import defaultdict, deque
+from collections import deque
 from functools import partial
 from typing import IO
 
@@ -13,18 +13,20 @@ from qrig.campaign.plan import Block, Boot
 from qrig.common.contents import Contents
 from qrig.runner.clock_check import check_clock
 from qrig.runner.conditions import with_conditions
-from qrig.runner.primitives.bench import Experience
-from qrig.runner.primitives.sampler import PrimitiveSampler
 from qrig.runner.routes import Route
 from qrig.runner.sampler import Recorder, Sampler
 from qrig.runner.server_checks import prove_reach
 from qrig.runner.setup import Setup
+from qrig.runner.workloads import BlockSampler, Workloads
 from qrig.trials import TRIALS
 
 _log = logging.getLogger(__name__)
 _MOST_FAULTS_IN_A_ROW = 5
 # A board that keeps falling over between good samples is not one to publish from either.
 _MOST_FAULTS = 20
+
+# Each block, with the iterations that it still lacks.
+Work = deque[tuple[Block, deque[int]]]
 
 
 class BoardDriver:
@@ -42,7 +44,6 @@ class BoardDriver:
         self._has_joined = False
         self._clocks_checked: set[Contents] = set()
         self._ways_proved: set[tuple[int, bool]] = set()  # a port, and whether by the relay
-        self._experience: dict[Contents, Experience] = defaultdict(Experience)
         self.device: Device | None = None
         self.faults: list[str] = []
         self.given_up: str | None = None
@@ -79,7 +80,7 @@ class BoardDriver:
         _log.warning("%s", self.given_up)
         self.release()
 
-    def run(self, boot: Boot, route: Route | None, record: Recorder) -> None:
+    def run(self, boot: Boot, route: Route | None, workloads: Workloads, record: Recorder) -> None:
         """Boots the image, again after every fault, until its blocks are done."""
         work = deque((block, deque(block.iterations)) for block in boot.blocks)
         image = self._setup.firmware[self.name, boot.contents]
@@ -89,20 +90,14 @@ class BoardDriver:
             try:
                 assert self.device
                 with self.device.boot(image) as agent:
-                    self._run_boot(agent, boot.contents, work, route, record)
+                    self._check_boot(agent, boot.contents)
+                    self._run_boot(agent, boot.contents, work, route, workloads, record)
             except BoardFaultError as fault:
                 self._note(fault)
             except BoardUnusableError as error:
                 self._give_up(f": {error}")
 
-    def _run_boot(
-        self,
-        agent: Agent,
-        image: Contents,
-        work: deque[tuple[Block, deque[int]]],
-        route: Route | None,
-        record: Recorder,
-    ) -> None:
+    def _check_boot(self, agent: Agent, image: Contents) -> None:
         kind = self._board.kind
         if ("simulated" in agent.greeting) != kind.simulated:
             raise BoardUnusableError(
@@ -113,11 +108,36 @@ class BoardDriver:
         if kind.standalone and image not in self._clocks_checked:
             check_clock(agent)
             self._clocks_checked.add(image)
+
+    def _run_boot(
+        self,
+        agent: Agent,
+        image: Contents,
+        work: Work,
+        route: Route | None,
+        workloads: Workloads,
+        record: Recorder,
+    ) -> None:
         if self._gauges:
             record = with_conditions(record, self._gauges, lambda: not (work and work[0][1]))
+        sampler: BlockSampler
         if image.application:
-            self._run_primitives(agent, image, work, record)
-            return
+            sampler = workloads.sampler(
+                self.name, agent, record, boot=self._boot_number, image=image
+            )
+        else:
+            sampler = self._client_sampler(agent, image, work, route, record)
+        try:
+            while work and not sampler.needs_restart:
+                sampler.run_block(*work[0])
+                work.popleft()
+        finally:
+            if sampler.answered:
+                self._faults_in_a_row = 0
+
+    def _client_sampler(
+        self, agent: Agent, image: Contents, work: Work, route: Route | None, record: Recorder
+    ) -> Sampler:
         sampler = Sampler(
             *(agent, self._board, route, record),
             boot=self._boot_number,
@@ -133,29 +153,7 @@ class BoardDriver:
                 route.clear(cell)
                 prove_reach(agent, route.entrance(cell), cell, sampler.link)
                 self._ways_proved.add(way)
-        try:
-            while work:
-                sampler.run_block(*work[0])
-                work.popleft()
-        finally:
-            if sampler.answered:
-                self._faults_in_a_row = 0
-
-    def _run_primitives(
-        self, agent: Agent, image: Contents, work: deque[tuple[Block, deque[int]]], record: Recorder
-    ) -> None:
-        sampler = PrimitiveSampler(
-            *(agent, self._board, self._setup.campaign, self._experience[image], record),
-            boot=self._boot_number,
-            image=image,
-        )
-        try:
-            while work and not sampler.needs_restart:
-                sampler.run_block(*work[0])
-                work.popleft()
-        finally:
-            if sampler.answered:
-                self._faults_in_a_row = 0
+        return sampler
 
     def _note(self, fault: BoardFaultError) -> None:
         if fault.status == "no-wifi" and not self._has_joined:

@@ -22,6 +22,7 @@ from qrig.runner.routes import Route, relay_address, relayed
 from qrig.runner.server_checks import check_running_server
 from qrig.runner.service import Service
 from qrig.runner.setup import Setup
+from qrig.runner.workloads import Workloads, serving
 from qrig.store.manifest import Manifest
 from qrig.store.run_folder import RunFolder
 from qrig.store.samples import Sample, append_samples, read_samples
@@ -148,7 +149,9 @@ class _Execution:
             record.flashes += driver.device.flashes if driver.device else 0
             record.given_up = driver.given_up
 
-    def _take_turns(self, boots: list[Boot], routes: Mapping[str, Route], tracker: Tracker) -> None:
+    def _take_turns(
+        self, boots: list[Boot], routes: Mapping[str, Route], workloads: Workloads, tracker: Tracker
+    ) -> None:
         def record(cell: Cell, samples: Sequence[Sample], is_warmup: bool) -> None:
             with self._recording:
                 append_samples(self._run.warmups if is_warmup else self._run.samples, samples)
@@ -159,7 +162,7 @@ class _Execution:
 
         for boot in boots:
             driver = self._drivers[boot.board]
-            driver.run(boot, routes.get(boot.board), record)
+            driver.run(boot, routes.get(boot.board), workloads, record)
             if driver.given_up:
                 with self._recording:
                     tracker.give_up(driver.name)
@@ -177,6 +180,7 @@ class _Execution:
                 return
             service = self._serve(stack)
             routes = {name: self._route(stack, name, service) for name in ready} if service else {}
+            workloads = stack.enter_context(serving(self._setup, self._remaining, self._run.logs))
             lanes = by_processor(ready, self._setup.rig)
             together = [name for boards in lanes for name in boards]
             self._run.update_manifest(partial(self._note_the_start, service, lanes))
@@ -191,7 +195,7 @@ class _Execution:
 
             def lane(boards: Collection[str]) -> Callable[[], None]:
                 own = [boot for boot in boots if boot.board in boards]
-                return partial(self._take_turns, own, routes, tracker)
+                return partial(self._take_turns, own, routes, workloads, tracker)
 
             threads.side_by_side([lane(boards) for boards in lanes])
             # The rest are programs on this machine, and would disturb each other's times.

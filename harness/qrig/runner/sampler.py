@@ -39,6 +39,8 @@ def stamped(block: Block, boot: int, iteration: int, image: Contents, result: Sa
 
 
 class Sampler:
+    needs_restart = False
+
     def __init__(
         self,
         agent: Agent,

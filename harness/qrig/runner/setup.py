@@ -14,13 +14,14 @@ from qrig.build.images import server_image
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
 from qrig.campaign.server_settings import ORIGINAL_API
-from qrig.common import threads
+from qrig.common import hybrid, threads
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents
 from qrig.common.errors import InputError
 from qrig.common.networks import Network
 from qrig.common.sessions import PINNED
 from qrig.runner import routes, service
+from qrig.runner.hybrid.link import external_managers
 from qrig.trials import TRIALS
 
 
@@ -73,6 +74,8 @@ class Setup:
         self.unusable: dict[str, str] = {}  # why, by board. These have no firmware
 
         checks: list[Callable[[], object]] = [self._choose_firmware, self._check_server]
+        if any(cell.trial == hybrid.TRIAL for cell in cells):
+            checks.append(self._check_hybrid)
         on_the_air = dict.fromkeys(c.board for c in cells if not TRIALS[c.trial].is_primitive)
         checks += [self.rig.boards[name].kind.network for name in on_the_air]
         missing = []
@@ -102,6 +105,16 @@ class Setup:
                 self._running_elsewhere()
         for board in dict.fromkeys(cell.board for cell in self.cells if cell.network):
             routes.relay_address(self.rig, board)
+
+    def _check_hybrid(self) -> None:
+        tools.require([tools.JANSSON])
+        if self.rig.server.url:
+            raise InputError(
+                "server.url: the hybrid trial has a server of its own, on this machine. Use a rig "
+                "file with `bind` in its place."
+            )
+        service.check_reachable(self.rig.select([c.board for c in self.cells if c.tls]))
+        external_managers(self.rig.qkd)
 
     def _running_elsewhere(self) -> service.Service:
         checked = [(cell.sig, cell.session) for cell in self.cells if cell.sig and cell.verify]

@@ -4,10 +4,11 @@ import ipaddress
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import ec, ed25519, mldsa
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, mldsa, rsa
 from cryptography.hazmat.primitives.asymmetric.types import CertificateIssuerPrivateKeyTypes as Key
 from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
@@ -19,6 +20,10 @@ _NEW_KEY: dict[str, Callable[[], Key]] = {
     "ml-dsa-65": mldsa.MLDSA65PrivateKey.generate,
     "ml-dsa-87": mldsa.MLDSA87PrivateKey.generate,
 }
+_NEW_CONTROL_KEY: dict[str, Callable[[], Key]] = {
+    "ecdsa-p384": lambda: ec.generate_private_key(ec.SECP384R1()),
+    **{f"rsa-{n}": partial(rsa.generate_private_key, 65537, n) for n in (2048, 3072, 4096)},
+}
 # Starting yesterday allows for a board whose clock is a little behind.
 _STARTS, _ENDS = timedelta(days=-1), timedelta(days=365)
 
@@ -27,6 +32,10 @@ _STARTS, _ENDS = timedelta(days=-1), timedelta(days=365)
 class Credential:
     certificate: x509.Certificate
     key: Key
+
+
+def _new_key(sig: str) -> Key:
+    return (_NEW_KEY | _NEW_CONTROL_KEY)[sig]()
 
 
 def signature_of(certificate: x509.Certificate) -> str | None:
@@ -68,11 +77,13 @@ def _name(common_name: str) -> x509.Name:
 
 
 def _sign(draft: x509.CertificateBuilder, key: Key) -> x509.Certificate:
-    return draft.sign(key, hashes.SHA256() if isinstance(key, ec.EllipticCurvePrivateKey) else None)
+    if isinstance(key, ec.EllipticCurvePrivateKey):
+        return draft.sign(key, hashes.SHA384() if key.key_size > 256 else hashes.SHA256())
+    return draft.sign(key, hashes.SHA256() if isinstance(key, rsa.RSAPrivateKey) else None)
 
 
 def new_ca(sig: str, purpose: str = "") -> Credential:
-    key, name = _NEW_KEY[sig](), f"qrig {sig} {purpose}CA"
+    key, name = _new_key(sig), f"qrig {sig} {purpose}CA"
     draft = (
         _draft(name, key.public_key(), _STARTS, 10 * _ENDS)
         .issuer_name(_name(name))
@@ -124,11 +135,11 @@ def new_server_certificate(
     ends: timedelta = _ENDS,
     hosts: Sequence[str] = (),
 ) -> Credential:
-    return for_server(_NEW_KEY[sig](), name, ca, hosts, starts, ends)
+    return for_server(_new_key(sig), name, ca, hosts, starts, ends)
 
 
 def new_client_certificate(sig: str, name: str, ca: Credential, ends: timedelta) -> Credential:
-    key = _NEW_KEY[sig]()
+    key = _new_key(sig)
     draft = _draft(name, key.public_key(), _STARTS, ends)
     return Credential(_issue(draft, ca, ExtendedKeyUsageOID.CLIENT_AUTH), key)
 

@@ -39,6 +39,11 @@ _CAUSES = {
 }
 
 
+def cause_of(status: str, reply: Mapping[str, str]) -> str:
+    unknown = dict.fromkeys(("negotiated_kex", "negotiated_sig", "cipher"), "unknown")
+    return _CAUSES.get(status, status).format_map({"detail": 0, **unknown, **reply})
+
+
 def _checked_status(cell: Cell, reply: Mapping[str, str]) -> str:
     # The firmware checks these too. A mislabelled figure is worth checking for twice.
     if reply["status"] == "ok":
@@ -77,6 +82,5 @@ def columns(
         sample["aes_hardening"] = aes_hardening
     sample["status"] = status = _checked_status(cell, reply)
     if status != "ok":
-        known = {"detail": 0, "negotiated_kex": "unknown", "negotiated_sig": "unknown", **reply}
-        sample["error"] = _CAUSES.get(status, status).format_map({"cipher": "unknown", **known})
+        sample["error"] = cause_of(status, reply)
     return sample

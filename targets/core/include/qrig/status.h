@@ -34,6 +34,14 @@ typedef enum {
     QR_OPERATION_FAILED,
     QR_WRONG_RESULT,
     QR_STACK_OVERFLOW,
+    QR_NO_QKD_KEY,
+    QR_KEY_LIMIT,
+    QR_KEY_REFUSED,
+    QR_KEYS_DIFFER,
+    QR_POLICY_REFUSED,
+    QR_KME_UNREACHABLE,
+    QR_KME_REFUSED,
+    QR_KME_MALFORMED,
 } qr_status;
 
 /* The name that samples carry, such as "wrong-name". */
