@@ -213,3 +213,14 @@ def test_primitives_outlast_a_drop_and_need_no_server(sshd, rig_file, tmp_path, 
     assert [s["status"] for s in samples] == ["ok", "connection-lost", "ok", "ok"]
     assert samples[-1]["governor"] == "ondemand"
     assert list(open_run(run.folder).manifest.libraries) == ["wolfssl"]
+
+
+@pytest.mark.parametrize(
+    ("trial", "matrix"),
+    [("primitive", 'algorithm = "kyber-512"\nop = "decaps"'), ("hybrid", 'combiner = "xor"')],
+)
+def test_other_applications_run_there_too(sshd, rig_file, campaign_file, tmp_path, trial, matrix):
+    campaign = campaign_file(trial, 2, boots=1, matrix=matrix)
+    run = run_campaign(campaign, rig=rig_file(pi=sshd.board(build="copy")), out=tmp_path / "run")
+    assert [sample["status"] for sample in samples_of(run)] == ["ok"] * 2
+    assert "over SSH" in run.report.read_text()
