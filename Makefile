@@ -40,7 +40,7 @@ estimators: $(ENVIRONMENT)
 	  $(BIN)/python -m qrig.assess.library && echo "Compiling NIST's estimators, once" && \
 	  CFLAGS='-O2 -g0' CXXFLAGS='-O2 -g0' $(BIN)/pip install --quiet --use-pep517 --editable '.[assess]'; }
 
-test-tools: $(ENVIRONMENT) .tools/bin/labgrid-client .tools/nginx/bin/nginx
+test-tools: $(ENVIRONMENT) .tools/bin/labgrid-client .tools/bin/qkdsec .tools/nginx/bin/nginx
 	$(BIN)/python scripts/install_test_packages.py
 
 .tools/nginx/bin/nginx:
@@ -51,3 +51,6 @@ test-tools: $(ENVIRONMENT) .tools/bin/labgrid-client .tools/nginx/bin/nginx
 
 .tools/bin/labgrid-client:
 	sh scripts/ensure-tools.sh labgrid $(PYTHON)
+
+.tools/bin/qkdsec:
+	sh scripts/ensure-tools.sh qkdsec $(PYTHON)

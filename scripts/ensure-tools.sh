@@ -42,4 +42,10 @@ labgrid)
         ln -sf "../labgrid/bin/labgrid-$program" "$tools/bin/"
     done
     ;;
+qkdsec)
+    # An independent client of ETSI GS QKD 014. Pinned, because its verdict is a test.
+    "$2" -m venv --clear "$tools/qkdsec"
+    "$tools/qkdsec/bin/pip" install --quiet 'qkdsec[cli]==0.3.0'
+    ln -sf ../qkdsec/bin/qkdsec "$tools/bin/"
+    ;;
 esac

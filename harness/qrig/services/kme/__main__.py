@@ -4,6 +4,7 @@ import contextlib
 import errno
 import gc
 import json
+import ssl
 import sys
 from pathlib import Path
 
@@ -35,6 +36,9 @@ def _serve(settings: KmeSettings, pki: Path, log: str) -> None:
             return _say(error=f"cannot write {log}: {error.strerror}")
         try:
             server = stack.enter_context(KmeServer(address, pki, managers, Limits(), file))
+        except ssl.SSLError as error:
+            remedy = "Restore them, or give --pki a new folder."
+            return _say(error=f"cannot use the certificates in {pki}: {error.reason}. {remedy}")
         except OSError as error:
             remedy = _REMEDIES.get(error.errno or 0, "")
             return _say(error=f"cannot listen on {with_port(*address)}: {error.strerror}. {remedy}")

@@ -41,9 +41,11 @@ class Connections:
             self._strangers.remove(link)
 
     def allow(self, link: socket.socket, seconds: float) -> None:
+        """Raises TimeoutError if it is too late."""
         with self._lock:
-            if link in self._deadlines:
-                self._deadlines[link] = time.monotonic() + seconds
+            if link not in self._deadlines:
+                raise TimeoutError
+            self._deadlines[link] = time.monotonic() + seconds
 
     def end(self, link: socket.socket) -> None:
         with self._lock:

@@ -86,7 +86,8 @@ class _Handler(BaseHTTPRequestHandler):
         except RefusedError as refusal:
             self.send_error(refusal.status, str(refusal))
             return
-        # The imitated delay is not the client's to answer for.
+        # This stops a request that its deadline cut short, which would look complete. It also
+        # keeps the imitated delay from counting against the client.
         self.server.connections.allow(self.connection, self.server.limits.idle_seconds)
         try:
             posted = body if self.command == "POST" else None

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, unquote
 from pydantic import BaseModel, Field, StrictInt, ValidationError
 
 from qrig.services.kme.settings import ALICE, BOB
-from qrig.services.kme.store import KEY_BITS, KeyStore, RefusedError
+from qrig.services.kme.store import KEY_BITS, NOT_FOUND, KeyStore, RefusedError
 
 MOST_KEYS_PER_REQUEST = 128
 LEAST_KEY_BITS, MOST_KEY_BITS = 64, 1024
@@ -51,6 +51,8 @@ def _checked(model: type[Model], given: bytes | Json) -> Model:
         return model.model_validate(given)
     except ValidationError as error:
         problem = error.errors()[0]
+        if problem["type"] == "uuid_parsing":
+            raise _bad(NOT_FOUND) from None
         raise _bad(f"{'.'.join(map(str, problem['loc'])) or 'body'}: {problem['msg']}") from None
 
 

@@ -10,6 +10,7 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 KEY_BITS = 256
+NOT_FOUND = "one or more keys specified are not found on KME"  # the standard's words
 _LEAST_ROOM_TO_WAIT = 10_000
 
 
@@ -83,7 +84,5 @@ class KeyStore:
                     HTTPStatus.UNAUTHORIZED, "one or more keys specified are not for this SAE"
                 )
             if len(found) < len(ids) or any(each.master != master for each in found):
-                raise RefusedError(
-                    HTTPStatus.BAD_REQUEST, "one or more keys specified are not found on KME"
-                )
+                raise RefusedError(HTTPStatus.BAD_REQUEST, NOT_FOUND)
             return {key_id: self._waiting.pop(key_id).key for key_id in ids}

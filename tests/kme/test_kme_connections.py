@@ -1,0 +1,121 @@
+import contextlib
+import socket
+import threading
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from qrig.services.kme import ALICE, BOB, prepare_pki
+from qrig.services.kme.connections import Limits
+from qrig.services.kme.https import KmeServer
+from qrig.services.kme.protocol import KeyManagers
+from qrig.services.kme.store import KeyStore
+from support.kme import Application, tls_context
+
+POST = b"POST /api/v1/keys/sae-bob/enc_keys HTTP/1.1\r\n"
+
+
+@contextlib.contextmanager
+def serving(folder, **limits):
+    store = KeyStore(10, 0)
+    managers = KeyManagers(store, 0)
+    with KmeServer(("127.0.0.1", 0), prepare_pki(folder), managers, Limits(**limits)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield SimpleNamespace(pki=folder, port=server.server_address[1], store=store)
+        finally:
+            server.shutdown()
+
+
+def connect(pair):
+    return socket.create_connection(("127.0.0.1", pair.port), timeout=30)
+
+
+def as_alice(pair):
+    return tls_context(pair.pki, ALICE).wrap_socket(connect(pair), server_hostname="localhost")
+
+
+def until_closed(link):
+    with link.makefile("rb") as stream:
+        return stream.read()
+
+
+def test_silent_strangers_neither_block_nor_crowd_out_the_applications(tmp_path):
+    with (
+        serving(tmp_path, connections=3, request_seconds=60) as pair,
+        contextlib.ExitStack() as stack,
+    ):
+        alice = stack.enter_context(Application(pair, ALICE))
+        alice.keys()
+        silent = [stack.enter_context(connect(pair)) for _ in range(6)]
+        assert stack.enter_context(Application(pair, BOB)).stored() == alice.stored() == 9
+        assert [link.recv(1) for link in silent[:5]] == [b""] * 5
+
+
+def test_beyond_the_cap_a_connection_is_closed(tmp_path):
+    with (
+        serving(tmp_path, connections=1, request_seconds=60) as pair,
+        Application(pair, ALICE) as alice,
+    ):
+        alice.keys()
+        with connect(pair) as extra:
+            assert extra.recv(1) == b""
+        assert alice.stored() == 9
+
+
+def test_a_handshake_and_an_idle_connection_have_deadlines(tmp_path):
+    with serving(tmp_path, request_seconds=0.1) as pair, connect(pair) as link:
+        assert link.recv(1) == b""
+    with serving(tmp_path, idle_seconds=0.1, request_seconds=60) as pair, as_alice(pair) as link:
+        assert link.recv(1) == b""
+
+
+def test_a_request_that_trickles_is_cut_off_and_costs_no_key(tmp_path):
+    with serving(tmp_path, request_seconds=2) as pair, as_alice(pair) as link:
+        others = set(threading.enumerate())
+
+        def trickle():
+            link.sendall(POST + b"Slow: ")
+            for _ in range(600):
+                link.sendall(b"a")
+                time.sleep(0.05)
+
+        with pytest.raises(OSError, match=r"EOF|reset|pipe"):
+            trickle()
+        for thread in others:
+            if "process_request" in thread.name:
+                thread.join(30)
+        assert pair.store.stored() == 10
+
+
+@pytest.mark.parametrize(
+    ("request_text", "status"),
+    [
+        (POST + b"Content-Length: 65537\r\n\r\n", 413),
+        (POST + b"Content-Length: -1\r\n\r\n", 400),
+        (POST + b"Content-Length: 0\r\nContent-Length: 2\r\n\r\n", 400),
+        (POST + b"Transfer-Encoding: chunked\r\n\r\n", 411),
+        (POST + b"A: b\r\n" * 101 + b"\r\n", 431),
+        (POST.replace(b"POST", b"PUT") + b"\r\n", 501),
+        (b"nonsense\r\n", 400),
+    ],
+    ids=range(7),
+)
+def test_bad_http_gets_an_error_body_and_costs_no_key(tmp_path, request_text, status):
+    with serving(tmp_path) as pair, as_alice(pair) as link:
+        link.sendall(request_text)
+        reply = until_closed(link)
+        assert reply.startswith(b"HTTP/1.1 %d " % status)
+        assert b'\r\n\r\n{"message": ' in reply
+        assert pair.store.stored() == 10
+
+
+def test_a_client_that_expects_100_gets_it_and_then_the_reply_in_one_record(tmp_path):
+    with serving(tmp_path) as pair, as_alice(pair) as link:
+        link.sendall(POST + b"Expect: 100-continue\r\nContent-Length: 2\r\n\r\n")
+        assert link.recv(4096).startswith(b"HTTP/1.1 100 ")
+        link.sendall(b"{}")
+        reply = link.recv(4096)
+        assert reply.startswith(b"HTTP/1.1 200 ")
+        assert reply.endswith(b'"}]}')
