@@ -6,10 +6,8 @@ from urllib.parse import urlsplit
 import pydantic
 from pydantic import AfterValidator, Field
 
-from qrig.common.files import Count, Location, Number, Table, Text
-
-DEFAULT_KEY_RATE = 2500
-DEFAULT_STORE = 1000
+from qrig.common.files import Location, Table, Text
+from qrig.services.kme.settings import Delay, KeyRate, StoreSize
 
 
 def _url(text: str) -> str:
@@ -35,9 +33,9 @@ class Site(Table):
 
 
 class QkdSettings(Table):
-    key_rate: Annotated[Number, Field(ge=0, le=1e9)] | None = None  # bits a second
-    store: Annotated[Count, Field(ge=1, le=1_000_000)] | None = None  # keys
-    delay_ms: Annotated[Number, Field(ge=0, le=60_000)] | None = None
+    key_rate: KeyRate | None = None  # bits a second
+    store: StoreSize | None = None  # keys
+    delay_ms: Delay | None = None
     reconnect: bool = False
     alice: Site | None = None  # the boards'
     bob: Site | None = None  # the server's

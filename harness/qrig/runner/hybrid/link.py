@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from qrig.campaign.campaign_file import Campaign
-from qrig.campaign.qkd_settings import DEFAULT_KEY_RATE, DEFAULT_STORE, QkdSettings, Site
+from qrig.campaign.qkd_settings import QkdSettings, Site
 from qrig.campaign.rig_file import Rig
 from qrig.common import hybrid
 from qrig.common.cell import Cell
@@ -62,10 +62,10 @@ def _simulated_managers(rig: Rig, log: Path) -> Iterator[KeyManagers]:
                     folder,
                     bind=rig.server.bind,
                     hosts=[address],
-                    key_rate=DEFAULT_KEY_RATE if settings.key_rate is None else settings.key_rate,
-                    store=settings.store or DEFAULT_STORE,
-                    delay_ms=settings.delay_ms or 0,
                     log=log,
+                    **settings.model_dump(
+                        include={"key_rate", "store", "delay_ms"}, exclude_none=True
+                    ),
                 )
             )
             alice, bob = (
