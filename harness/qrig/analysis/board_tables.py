@@ -2,6 +2,7 @@
 
 from qrig.analysis import wording
 from qrig.analysis.budgets import verdicts
+from qrig.analysis.hybrid import key_managers
 from qrig.analysis.results import Results
 from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING
@@ -72,10 +73,15 @@ def radio_table(results: Results) -> Table | None:
 
 def budget_table(results: Results) -> Table | None:
     groups: dict[str, list[Row]] = {}
-    for verdict in verdicts(results):
+    found = verdicts(results)
+    for verdict in found:
         fields = [verdict.cell.name, verdict.limit_name, *verdict.shown]
         word = "kept" if verdict.kept else "no figure" if verdict.found is None else "broken"
         row = Row([*fields, word], not verdict.kept)
         groups.setdefault(results.origin(verdict.cell.board), []).append(row)
     columns = ["Cell", "Figure", "Found", "Budget", "Verdict"]
-    return Table("Budgets", columns, groups, 2) if groups else None
+    judged = {verdict.cell for verdict in found}
+    caption = key_managers.marked(
+        "Budgets", results, (r for r in results.cells if r.cell in judged)
+    )
+    return Table(caption, columns, groups, 2) if groups else None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from qrig.analysis.budgets import verdicts
 from qrig.analysis.health import health_warnings
+from qrig.analysis.hybrid.key_managers import key_caveats
 from qrig.analysis.leakage.exhibits import leakage_caveats, leakage_problems
 from qrig.analysis.networks.definitions import network_caveats
 from qrig.analysis.primitives import absences
@@ -47,6 +48,7 @@ def about_the_samples(results: Results) -> list[str]:
         found.append(
             f"Simulated, not hardware: {', '.join(simulated)}. Do not publish these times."
         )
+    found += key_caveats(results)
     for source in manifest.imports:
         found += [f"{source.file}: {note}" for note in source.notes]
     if not manifest.imports and results.taken + results.skipped < manifest.planned_samples:

@@ -6,6 +6,7 @@ from qrig.analysis import board_tables, memory, pairs, tables, wording
 from qrig.analysis.effects import effect_exhibit
 from qrig.analysis.energy.exhibits import energy_exhibits
 from qrig.analysis.exhibit import Exhibit
+from qrig.analysis.hybrid.exhibits import hybrid_exhibits
 from qrig.analysis.leakage.exhibits import leakage_exhibits
 from qrig.analysis.networks.crossover import crossover
 from qrig.analysis.networks.definitions import network_table
@@ -63,7 +64,7 @@ def _of_board(results: Results, board: str) -> Iterator[Exhibit]:
 
 def exhibits(results: Results) -> list[Exhibit]:
     shown = [each for board in results.manifest.boards for each in _of_board(results, board)]
-    shown += primitive_exhibits(results)
+    shown += [*primitive_exhibits(results), *hybrid_exhibits(results)]
     if networks := network_table(results):
         shown.append(Exhibit("networks", "", "", networks))
     return [*shown, *energy_exhibits(results), *leakage_exhibits(results)]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from qrig.analysis import wording
+from qrig.analysis.hybrid import key_managers
 from qrig.analysis.results import CellResult, Results, grouped, one_boot_remark
 from qrig.analysis.statistics.estimates import Estimate
 from qrig.analysis.statistics.verdicts import MARGIN, Judgement, Verdict, judge
@@ -19,7 +20,7 @@ PAIR_COLUMNS = (
     *CELL_COLUMNS,
     *("against_kex", "against_sig", "metric", "ratio", "ratio_low", "ratio_high"),
     *("p_corrected", "verdict", "more_samples", "origin"),
-    *("against_algorithm", "against_implementation"),
+    *("against_algorithm", "against_implementation", "against_tls", "against_combiner"),
 )
 # What to ask for when there is too little even to tell how noisy a cell is.
 _FIRST_LOOK = 10
@@ -62,7 +63,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Ranking:
-    """Configurations that differ only in their algorithms."""
+    """Configurations that differ only in their algorithms, TLS version and combiner."""
 
     entries: list[Entry]  # cheapest first
     # By the places of the cheaper and the dearer. The ratio is the dearer over the cheaper.
@@ -78,6 +79,7 @@ def _ranking(cells: Sequence[CellResult]) -> Ranking:
 
 def _contest(cell: Cell) -> tuple[Cell, str]:
     rest = replace(cell, kex=None, sig=None, algorithm=None, implementation=None)
+    rest = replace(rest, tls=None, combiner=None)
     return rest, wording.operation(cell) if cell.algorithm else ""
 
 
@@ -101,13 +103,17 @@ def pair_rows(results: Results) -> Iterator[dict[str, Any]]:
                 "against_sig": cheaper.cell.sig,
                 "against_algorithm": cheaper.cell.algorithm,
                 "against_implementation": cheaper.cell.implementation,
+                "against_tls": cheaper.cell.tls,
+                "against_combiner": cheaper.cell.combiner,
                 "metric": dearer.result.cost_metric,
                 "ratio": ratio and ratio.value,
                 **ends("ratio", ratio.interval() if ratio else None),
                 "p_corrected": judgement.p_value,
                 "verdict": judgement.verdict.value,
                 "more_samples": more_samples(judgement, cheaper.cost, dearer.cost),
-                "origin": results.origin(dearer.cell.board),
+                "origin": key_managers.origin(
+                    results, dearer.cell.board, [dearer.result, cheaper.result]
+                ),
             }
 
 

@@ -89,6 +89,7 @@ def _ours(results: Results, board: str) -> Iterator[_Ours]:
     cost = results.manifest.boards[board].cost
     for profile in results.profiles(board):
         cells = [result for result in results.of(board) if result.cell.profile == profile]
+        cells = [result for result in cells if not result.cell.tls]  # the studies are of DTLS
         if not (secured := [r for r in cells if r.cell.trial == "handshake" and r.cell.sig]):
             continue
         first = plainest(secured).cell

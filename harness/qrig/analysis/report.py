@@ -10,6 +10,8 @@ from qrig.analysis.answer import answers
 from qrig.analysis.caveats import caveats
 from qrig.analysis.exhibit import Exhibit
 from qrig.analysis.exhibits import OWN_SECTIONS, exhibits
+from qrig.analysis.hybrid import key_managers
+from qrig.analysis.hybrid.answer import hybrid_answers
 from qrig.analysis.leakage.exhibits import LEAKAGE_COLUMNS, leakage_rows
 from qrig.analysis.pages import render_page
 from qrig.analysis.pairs import PAIR_COLUMNS, pair_rows
@@ -35,6 +37,10 @@ def _render(results: Results) -> str:
         caveats=caveats(results),
         answers=answers(results),
         primitive_answers=primitive_answers(results),
+        hybrid_answers=hybrid_answers(results),
+        key_managers=key_managers.kind(results, results.cells),
+        qkd=key_managers.Settings.of(results),
+        fallbacks=key_managers.fallbacks(results.cells),
         failed=absences.failed(results.cells),
         absent=sum(bool(result.absence) for result in results.cells),
         own_sections=OWN_SECTIONS,
@@ -46,7 +52,7 @@ def _render(results: Results) -> str:
         budgets=board_tables.budget_table(results),
         radio=board_tables.radio_table(results),
         images=board_tables.image_table(results),
-        profiles={cell.profile for cell in manifest.cells},
+        profiles={cell.profile for cell in manifest.cells if not cell.tls},
         reply_sources=sorted({s for result in results.cells for s in result.labels["source"]}),
     )
 

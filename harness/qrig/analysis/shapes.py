@@ -26,6 +26,12 @@ _ADVICE_FOR_PRIMITIVES = _ADVICE | {
         "signing does. Otherwise look for other load and changes of clock speed."
     ),
 }
+_ADVICE_FOR_TCP = _ADVICE | {
+    "Two modes": (
+        "The mean describes neither. Delayed acknowledgements, a slow key manager and other load "
+        "are the usual causes."
+    ),
+}
 
 
 def _shapes(found: Estimate, metric: str) -> Iterator[tuple[str, float, str]]:
@@ -58,6 +64,7 @@ def shape_warnings(cells: Sequence[CellResult]) -> Iterator[str]:
     # A leakage cell mixes two kinds of input on purpose.
     for result in (each for each in cells if each.cell.trial != "leakage"):
         advice = _ADVICE_FOR_PRIMITIVES if result.cell.algorithm else _ADVICE
+        advice = _ADVICE_FOR_TCP if result.cell.tls else advice
         for kind, size, words in _shapes(result.cost, result.cost_metric) if result.cost else ():
             by_kind.setdefault((kind, advice[kind]), []).append((size, result.cell.name, words))
     for (kind, remedy), found in by_kind.items():

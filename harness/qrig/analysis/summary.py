@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from qrig.analysis.hybrid import key_managers
 from qrig.analysis.primitives import absences
 from qrig.analysis.results import Results
 from qrig.analysis.statistics.quantity import Interval
@@ -24,7 +25,7 @@ def summary_rows(results: Results) -> Iterator[dict[str, Any]]:
     origins = {board: results.origin(board) for board in results.manifest.boards}
     for result in results.cells:
         start = {**result.cell.columns(), "failed": absences.failed([result])}
-        start["origin"] = origins[result.cell.board]
+        start["origin"] = key_managers.marked(origins[result.cell.board], results, [result])
         if result.absence:
             start["absence"] = result.absence[0]
         elif attempts := result.attempts:

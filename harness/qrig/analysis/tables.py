@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from qrig.analysis import answer, wording
+from qrig.analysis.hybrid import key_managers
 from qrig.analysis.primitives import absences
 from qrig.analysis.results import CellResult, Results, grouped
 from qrig.analysis.shapes import shapes_of
@@ -129,7 +130,8 @@ def spread_table(results: Results, board: str, trial: str) -> Table:
     columns = ["Success (95% CI)", "Median's 95% CI", "95th pct.'s 95% CI"]
     return _in_units(
         cells,
-        f"{results.origin(board)}: the spread of {trial}{wording.span(cells[0].cost_metric)}",
+        f"{key_managers.origin(results, board, cells)}: the spread of "
+        f"{trial}{wording.span(cells[0].cost_metric)}",
         [*columns, "Largest", "Outliers", "Shape"],
         row,
         f"Every statistic includes the outliers. {_one_boot_note(cells)}".strip(),
@@ -195,7 +197,8 @@ def failure_table(results: Results, board: str) -> Table | None:
             fields = [wording.variant(result.cell), status, error, f"{count:,}"]
             groups.setdefault(heading, []).append(Row(fields))
     columns = ["Cell", "Status", "Cause", "Samples"]
-    return Table(f"{results.origin(board)}: failures", columns, groups, 3) if groups else None
+    origin = key_managers.origin(results, board, (r for r in results.of(board) if r.failed))
+    return Table(f"{origin}: failures", columns, groups, 3) if groups else None
 
 
 def _range(cells: Sequence[CellResult]) -> str:
@@ -216,4 +219,7 @@ def overview_table(results: Results) -> Table:
                 name = trial + wording.span(cells[0].cost_metric)
                 fields = [name, f"{len(cells):,}", f"{valid:,}", f"{failed:,}", _range(cells)]
                 groups.setdefault(results.origin(board), []).append(Row(fields, failed > 0))
-    return Table("All trials", ["Trial", "Cells", "Valid", "Failed", "Means"], groups)
+    caption = "All trials"
+    if kind := key_managers.kind(results, results.cells):
+        caption += f" (hybrid with {kind})"
+    return Table(caption, ["Trial", "Cells", "Valid", "Failed", "Means"], groups)

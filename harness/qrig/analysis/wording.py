@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from qrig.analysis.statistics.estimates import Estimate
 from qrig.analysis.statistics.quantity import Interval, Quantity, Ratio
 from qrig.analysis.statistics.rates import Attempts
-from qrig.common import primitives
-from qrig.common.algorithms import KEY_EXCHANGES, SIGNATURES, Algorithm, is_draft
+from qrig.common import hybrid, primitives
+from qrig.common.algorithms import KEY_EXCHANGES, TLS_SIGNATURES, Algorithm, is_draft
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents
 from qrig.common.sessions import CIPHER_LABELS
@@ -37,6 +37,7 @@ OPERATIONS = {
 }
 _COUNTS = {name: ((1, name),) for name in ("cycles", "operations")}
 _BYTES = ((1, "bytes"),)
+_COMBINERS = {hybrid.CONCATENATE: "concatenation", hybrid.XOR: "XOR"}
 _TO_FIRST_RESPONSE = "first_response_"
 
 
@@ -50,7 +51,7 @@ def kex_label(name: str) -> str:
 
 
 def sig_label(name: str) -> str:
-    return known.label if (known := _known(name, SIGNATURES)) else name
+    return known.label if (known := _known(name, TLS_SIGNATURES)) else name
 
 
 def algorithms(cell: Cell | Contents) -> str:
@@ -59,6 +60,8 @@ def algorithms(cell: Cell | Contents) -> str:
 
 
 def holdings(contents: Contents) -> str:
+    if contents.application == hybrid.APPLICATION:
+        return "The hybrid session and its controls"
     if contents.application:
         maker, _, family = contents.application.removeprefix("primitives-").partition("-")
         label = primitives.IMPLEMENTATION_LABELS.get(maker, maker)
@@ -71,11 +74,16 @@ def verification(cell: Cell) -> str:
     return {True: "verified", False: "unverified", None: ""}[cell.verify]
 
 
+def nodelay(cell: Cell) -> str:
+    return f"TCP_NODELAY {'on' if cell.nodelay else 'off'}"
+
+
 def conditions(cell: Cell) -> list[str]:
-    return [
+    named = [
         CIPHER_LABELS.get(value, value) if dimension == "cipher" else f"{value} {dimension}"
         for dimension, value in cell.conditions.items()
     ]
+    return named if cell.nodelay is None else [*named, nodelay(cell)]
 
 
 def setting(cell: Cell) -> str:
@@ -114,6 +122,11 @@ def configuration(cell: Cell) -> str:
     """What tells a cell from the others of its setting."""
     if cell.op or cell.algorithm:
         parts = [primitive(cell), cell.op, cell.size and f"{cell.size} bytes"]
+    elif cell.tls:  # which always verifies
+        keys = algorithms(cell)
+        if cell.combiner and cell.combiner != hybrid.NO_COMBINER:
+            keys += f" + QKD ({_COMBINERS.get(cell.combiner, cell.combiner)})"
+        parts = [keys, f"TLS {cell.tls}"]
     else:
         parts = [algorithms(cell) or "algorithms not stated", verification(cell)]
     return ", ".join(str(part) for part in parts if part)
@@ -130,11 +143,11 @@ def row_name(cell: Cell) -> str:
 
 
 def post_quantum_parts(cell: Cell) -> int | None:
-    """How many of key exchange and signature are post-quantum. None without DTLS, or if unknown.
+    """How many of key exchange and signature are post-quantum. None if plain, or if unknown.
     A primitive counts as both or neither."""
     if known := primitives.PRIMITIVES.get(cell.algorithm or ""):
         return 2 * known.post_quantum
-    kex, sig = _known(cell.kex or "", KEY_EXCHANGES), _known(cell.sig or "", SIGNATURES)
+    kex, sig = _known(cell.kex or "", KEY_EXCHANGES), _known(cell.sig or "", TLS_SIGNATURES)
     return kex.post_quantum + sig.post_quantum if kex and sig else None
 
 
@@ -222,6 +235,7 @@ class Unit:
     def suiting(cls, metric: str, values: Iterable[float]) -> "Unit":
         largest = max(values, default=0)
         plain = metric.removeprefix(_TO_FIRST_RESPONSE).removeprefix("mean_")
+        plain = "time_us" if plain.endswith("_us") else plain
         units = _UNITS.get(plain) or _COUNTS.get(plain, _BYTES)
         return cls(*next((unit for unit in units if largest >= 2 * unit[0]), units[-1]))
 

@@ -7,6 +7,9 @@ from qrig.analysis import board_tables, tables
 from qrig.analysis.answer import answers
 from qrig.analysis.caveats import caveats
 from qrig.analysis.exhibits import OWN_SECTIONS
+from qrig.analysis.hybrid import exhibits as hybrid
+from qrig.analysis.hybrid.answer import hybrid_answers
+from qrig.analysis.hybrid.sessions import sessions_of
 from qrig.analysis.leakage.exhibits import leakage_lines
 from qrig.analysis.networks.crossover import crossover
 from qrig.analysis.primitives.answer import primitive_answers
@@ -38,6 +41,13 @@ def _print_primitives(results: Results) -> None:
         print_table(table if table is shown[-1] else replace(table, note=""))
 
 
+def _print_hybrid(results: Results) -> None:
+    for sessions in sessions_of(results):
+        print_table(hybrid.cost_table(sessions), _COLUMNS_SHOWN)
+        if fallbacks := hybrid.fallback_table(sessions):
+            print_table(fallbacks)
+
+
 def print_summary(folder: Path) -> None:
     results = load_results(open_run(folder))
     if not results.taken:
@@ -45,6 +55,7 @@ def print_summary(folder: Path) -> None:
     if trials := [trial for trial in results.trials if trial not in OWN_SECTIONS]:
         _print_costs(results, "handshake" if "handshake" in trials else trials[0])
     _print_primitives(results)
+    _print_hybrid(results)
     print_table(tables.overview_table(results))
     for answer in primitive_answers(results):
         out.print(f"\n{results.origin(answer.board)}", style="bold")
@@ -53,6 +64,9 @@ def print_summary(folder: Path) -> None:
             out.print(
                 "\n  ".join([f"{finding.profile}: {finding.headline}{lead}", *finding.details])
             )
+    for board, headline, details in hybrid_answers(results):
+        out.print(f"\n{results.origin(board)}", style="bold")
+        out.print("\n  ".join([headline, *details]))
     for heading, sentences in leakage_lines(results).items():
         out.print(f"\n{heading}", style="bold")
         out.print("\n".join(sentences))

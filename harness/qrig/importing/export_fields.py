@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 
+from qrig.common import hybrid
 from qrig.common.names import squash
 from qrig.importing.algorithm_names import kex_name, sig_name
 from qrig.importing.numbers import Numbers
@@ -29,6 +30,8 @@ _TRUTHS = {
     **dict.fromkeys(("false", "no", "0", "falsch", "faux", "falso"), False),
 }
 _NEGATIVE = re.compile(r"-\d[\d.e+-]{0,30}", re.ASCII)
+# A spreadsheet takes the version for a number.
+_TLS_VERSION = re.compile(r"(?:tls ?v?)?1[.,](\d)0*", re.ASCII | re.IGNORECASE)
 
 
 def _truth(text: str) -> bool:
@@ -45,6 +48,30 @@ def _keyword(text: str) -> str:
     return _label(text).lower()
 
 
+def _tls_read_back(text: str) -> str:
+    return f"1.{found[1]}" if (found := _TLS_VERSION.fullmatch(text)) else _label(text)
+
+
+def _tls(text: str) -> str:
+    if (version := _tls_read_back(text)) not in hybrid.TLS_VERSIONS:
+        raise ValueError(
+            f"is neither {' nor '.join(hybrid.TLS_VERSIONS)}. If a spreadsheet made a date of it, "
+            "import the file as it was before, or format the column as text and correct it."
+        )
+    return version
+
+
+def _combiner(text: str) -> str:
+    try:
+        return hybrid.combiner_name(text)
+    except ValueError:
+        raise ValueError(f"is none of {', '.join(hybrid.COMBINERS)}. Correct it.") from None
+
+
+def _status(text: str) -> str:
+    return squash(text) if squash(text) in ("ok", hybrid.FALLBACK) else _label(text)
+
+
 def _further(text: str) -> object:
     """Text, except that a negative number must stay one: as text it would gain an apostrophe."""
     for kind in (int, float) if _NEGATIVE.fullmatch(text) else ():
@@ -57,12 +84,16 @@ def _further(text: str) -> object:
 
 
 _PARSERS: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(("verify", "aes_hardening", "power_save", "throttled"), _truth),
+    **dict.fromkeys(("verify", "nodelay", "aes_hardening", "power_save", "throttled"), _truth),
     **dict.fromkeys(("target", "trial", "op", "session", "negotiated_session"), _keyword),
     **dict.fromkeys(("cipher", "negotiated_cipher", "implementation", "input"), _keyword),
     **dict.fromkeys(("kex", "negotiated_kex"), lambda text: kex_name(_label(text))),
     **dict.fromkeys(("sig", "negotiated_sig"), lambda text: sig_name(_label(text))),
-    "status": lambda text: "ok" if squash(text) == "ok" else _label(text),
+    **dict.fromkeys(("combiner", "negotiated_combiner"), _combiner),
+    "tls": _tls,
+    "negotiated_tls": _tls_read_back,
+    "qkd_source": _keyword,
+    "status": _status,
 }
 
 

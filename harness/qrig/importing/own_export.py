@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from qrig.common import hybrid
 from qrig.common.cell import CELL_COLUMNS, Cell
 from qrig.common.names import squash
 from qrig.importing.export_boards import BoardRows
@@ -15,6 +16,7 @@ FORMAT = "qrig-export"
 KIND = "qrig export"
 _NAMING = ("board", "target", "trial", "profile", "status")
 _PLACING = ("boot", "block", "iteration")
+_NAMING_HYBRID = ("kex", "sig", "tls", "combiner", "nodelay")
 
 
 def is_header(keys: set[str]) -> bool:
@@ -58,6 +60,8 @@ def _check_columns(table: Table, names: list[str]) -> None:
 
 
 def _check_row(sample: Sample, required: set[str], board: BoardRows | None) -> None:
+    if sample.get("trial") == hybrid.TRIAL:
+        required = required.union(_NAMING_HYBRID)
     if not sample.keys() >= required:
         empty = listed(sorted(required - sample.keys()))
         raise ValueError(
@@ -71,7 +75,7 @@ def _check_row(sample: Sample, required: set[str], board: BoardRows | None) -> N
 
 
 def _check_read_back(sample: Sample) -> None:
-    for asked in ("kex", "sig", "session", "cipher"):
+    for asked in ("kex", "sig", "session", "cipher", "tls", "combiner"):
         got = f"negotiated_{asked}"
         if sample.get(got, name := sample.get(asked)) != name and name and sample["status"] == "ok":
             raise ValueError(

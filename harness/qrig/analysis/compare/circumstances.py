@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from qrig.analysis.compare.matching import Match, Side
+from qrig.analysis.hybrid import key_managers
 from qrig.analysis.results import CellResult
 from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING
@@ -46,6 +47,13 @@ def _of_run(side: Side) -> Facts:
     for key, value in manifest.rig.get("server", {}).items():
         if key not in ("url", "source"):
             yield f"server: {key}", value
+    if key_managers.sources(side.results, side.cells):
+        settings = key_managers.Settings.of(side.results)
+        for key in ("key_rate", "store", "delay_ms"):
+            value = getattr(settings, key)
+            yield f"qkd: {key}", None if value is None else f"{value:.10g}"
+        yield "qkd: reconnect", settings.reconnect
+        yield "qkd: key managers", _all(settings.urls)
     for key in dict.fromkeys(key for source in manifest.imports for key in source.facts):
         yield f"imported file: {key}", _all(source.facts.get(key) for source in manifest.imports)
 
@@ -67,7 +75,7 @@ def _of_board(side: Side, cells: Sequence[CellResult]) -> Facts:
         yield "images", "per-config" if board.is_per_config else "shared"
     for key in ("build_id", "compiler", "zephyr", "sanitized"):
         yield key.replace("_", " "), _all(getattr(image, key) for image in images)
-    for label in ("negotiated_cipher", "aes_hardening", "source"):
+    for label in ("negotiated_cipher", "aes_hardening", "source", "qkd_source"):
         values = (value for result in cells for value in result.labels[label])
         yield f"samples' {label}", _all(values)
     for column in ("channel", "power_save"):

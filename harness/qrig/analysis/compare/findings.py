@@ -8,6 +8,7 @@ from qrig.analysis.caveats import about_the_samples
 from qrig.analysis.compare.changes import Change, changes, metric_for
 from qrig.analysis.compare.circumstances import difference_table
 from qrig.analysis.compare.matching import Side, match_boards, match_cells
+from qrig.analysis.hybrid import key_managers
 from qrig.analysis.shapes import shape_warnings
 from qrig.analysis.statistics.verdicts import MARGIN, Verdict
 from qrig.analysis.table import Table
@@ -74,6 +75,12 @@ class Findings:
             old, young = (side.results.manifest.boards[name] for side, name in sides)
             if (old.imported or young.imported) and old.meaning != young.meaning:
                 yield f"The sides may not measure alike. Base: {old.meaning} New: {young.meaning}"
+        before, after = (
+            key_managers.kind(side.results, (change.match[at] for change in self.changes))
+            for at, side in enumerate((self.base, self.new))
+        )
+        if before != after:
+            yield f"The base run had {before} and the new one {after}, which hybrid times include."
 
     @property
     def warnings(self) -> Iterator[str]:

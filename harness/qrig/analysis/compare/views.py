@@ -6,6 +6,7 @@ from typing import Any
 from qrig.analysis import markup, wording
 from qrig.analysis.compare.changes import Change
 from qrig.analysis.compare.findings import Findings
+from qrig.analysis.hybrid import key_managers
 from qrig.analysis.pages import render_page
 from qrig.analysis.pairs import more_samples, shortfall
 from qrig.analysis.plots import canvas
@@ -44,8 +45,10 @@ def _sections(found: Findings) -> dict[str, list[Change]]:
     for change in found.changes:
         base, new = change.match
         origins = [
-            found.new.results.origin(new.cell.board),
-            found.base.results.origin(base.cell.board),
+            key_managers.origin(side.results, cell.board, side.results.of(cell.board, cell.trial))
+            if cell.tls
+            else side.results.origin(cell.board)
+            for side, cell in ((found.new, new.cell), (found.base, base.cell))
         ]
         what = new.cell.trial + wording.span(change.metric)
         if change.metric.removeprefix("first_response_") not in ("time_us", "instructions"):

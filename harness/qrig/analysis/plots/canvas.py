@@ -17,6 +17,7 @@ Format = Literal["svg", "pdf"]
 # Okabe and Ito's colour-blind-safe palette. Each goes with its own marker, for print in grey.
 BLUE, GREEN, VERMILION, PURPLE, ORANGE = "#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00"
 GREY = "#767676"
+LEGEND_COLUMNS = 6
 _WIDTH_INCHES = 9
 _TITLE_LETTERS = 110
 _DPI = 170
@@ -48,8 +49,12 @@ def stacked(title: str, panels: Sequence[tuple[str, float]]) -> tuple[Figure, li
     return figure, column
 
 
+def _wrapped(label: str) -> str:
+    return "\n".join(textwrap.fill(line, 70) for line in label.splitlines())
+
+
 def label_rows(axes: Axes, labels: Sequence[str], axis_name: str) -> None:
-    axes.set_yticks(range(len(labels)), [textwrap.fill(label, 70) for label in labels])
+    axes.set_yticks(range(len(labels)), [*map(_wrapped, labels)])
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.xaxis.set_major_formatter(
@@ -66,8 +71,9 @@ def key(label: str, colour: str, marker: str, *, hollow: bool = False) -> Line2D
     return Line2D([], [], marker=marker, linestyle="", color=colour, mfc=face, label=label)
 
 
-def add_legend(figure: Figure, keys: Sequence[Line2D]) -> None:
-    figure.legend(handles=keys, loc="outside lower center", ncols=min(6, len(keys)), frameon=False)
+def add_legend(figure: Figure, keys: Sequence[Line2D], columns: int = LEGEND_COLUMNS) -> None:
+    columns = min(columns, len(keys))
+    figure.legend(handles=keys, loc="outside lower center", ncols=columns, frameon=False)
 
 
 def render(plot: Plot, kind: Format) -> bytes:

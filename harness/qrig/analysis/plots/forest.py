@@ -52,6 +52,7 @@ class Forest:
     starts_at: float | None = None
     band: Interval | None = None
     styles: Mapping[str, Style] = field(default_factory=dict)
+    legend_columns: int = canvas.LEGEND_COLUMNS
 
     def _limits(self, panel: Panel) -> Interval:
         values = [self.line_at, *(self.band or ()), *(point.value for point in panel.points)]
@@ -89,5 +90,5 @@ class Forest:
         keys = [canvas.key(name, *s, hollow=name == PUBLISHED) for name, s in styles.items()]
         if any(point.interval for point in points):
             keys.append(canvas.key("95% interval", canvas.GREY, "_"))
-        canvas.add_legend(figure, keys)
+        canvas.add_legend(figure, keys, self.legend_columns)
         return figure

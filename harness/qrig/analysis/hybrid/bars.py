@@ -1,0 +1,86 @@
+"""Stacked bars, with a segment for each step of a session."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from qrig.analysis.plots import canvas
+from qrig.analysis.wording import Unit
+from qrig.common.hybrid import STEPS
+
+# Cool for TLS and warm for QKD. Neighbours are dark and pale in turn, for print in grey.
+_DARK = {
+    "tcp": "#555555",
+    "server_flight": canvas.BLUE,
+    "server_finish": "#00664a",
+    "key_retrieval": "#b84a00",
+    "peer_key_retrieval": "#8c2d62",
+}
+_PALE = {
+    "client_hello": "#a8d8f5",
+    "client_finish": "#8fdcc0",
+    "grant": "#f0e442",
+    "key_id": "#f0c987",
+    "psk_handshake": "#d9c7e8",
+}
+_COLOURS = _DARK | _PALE
+_MOST_SPREAD = 6  # of the longest bar of a panel over its shortest
+_ROOM_FOR_A_FIGURE = 0.07  # of the longest bar
+
+
+class Bar(NamedTuple):
+    name: str
+    steps: dict[str, float]
+    whole: float
+
+
+def by_scale(heading: str, bars: Sequence[Bar]) -> dict[str, list[Bar]]:
+    """Splits a panel, so that a stall of 40 ms does not flatten a handshake of 1 ms."""
+    ceilings: list[float] = []
+    for whole in sorted(bar.whole for bar in bars):
+        if not ceilings or whole > ceilings[-1]:
+            ceilings.append(_MOST_SPREAD * whole)
+    if len(ceilings) == 1:
+        return {heading: list(bars)}
+    return {
+        f"{heading}, scale {number} of {len(ceilings)}": [b for b in bars if low < b.whole <= high]
+        for number, (low, high) in enumerate(zip([-1, *ceilings], ceilings, strict=False), 1)
+    }
+
+
+@dataclass(frozen=True)
+class StepBars:
+    title: str
+    panels: dict[str, list[Bar]]
+    unit: Unit
+
+    def _fill(self, axes: Axes, bars: Sequence[Bar]) -> None:
+        scale = self.unit.scale
+        longest = max(max(bar.whole, sum(bar.steps.values())) for bar in bars) or scale
+        for row, bar in enumerate(bars):
+            start = 0.0
+            for step, size in bar.steps.items():
+                axes.barh(row, size / scale, 0.74, start / scale, color=_COLOURS[step])
+                if size > _ROOM_FOR_A_FIGURE * longest:
+                    ink, middle = "white" if step in _DARK else "black", (start + size / 2) / scale
+                    text = self.unit.number(size, 2)
+                    axes.text(middle, row, text, color=ink, ha="center", va="center", size=7)
+                start += size
+            end = (max(start, bar.whole) + 0.01 * longest) / scale
+            axes.text(end, row, self.unit.number(bar.whole, 3), va="center", weight="bold")
+        axes.set_xlim(0, 1.1 * longest / scale)
+        canvas.label_rows(axes, [bar.name for bar in bars], f"Mean, {self.unit.name}")
+
+    def draw(self) -> Figure:
+        sizes = [(heading, 0.24 * len(bars)) for heading, bars in self.panels.items()]
+        figure, column = canvas.stacked(self.title, sizes)
+        for axes, bars in zip(column, self.panels.values(), strict=True):
+            self._fill(axes, bars)
+        shown = {step for bars in self.panels.values() for bar in bars for step in bar.steps}
+        keys = [Patch(color=_COLOURS[s], label=label) for s, label in STEPS.items() if s in shown]
+        figure.legend(handles=keys, loc="outside lower center", ncols=5, frameon=False)
+        return figure

@@ -1,0 +1,175 @@
+"""Whether turning TCP_NODELAY off adds the waits that a delayed acknowledgement would."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from qrig.analysis.exhibit import Exhibit
+from qrig.analysis.hybrid.key_managers import sentence
+from qrig.analysis.hybrid.sessions import MS, RESPONSE, SECURED, Sessions, ms_range, name, step
+from qrig.analysis.results import CellResult, one_boot_remark
+from qrig.analysis.statistics.estimates import Estimate
+from qrig.analysis.table import Row, Table
+from qrig.analysis.wording import MISSING, counted
+from qrig.common.hybrid import STEPS, TRIAL
+
+_AFTERWARDS = "First exchange of data"
+_HELD_US = 30_000  # beyond the step's usual time
+# Linux delays an acknowledgement by at least 40 ms, from a moment that may precede the step.
+_STALL_US, _TOLERANCE_US = 42_000, 8_000
+_NOTE = (
+    "A sample is held if the step took over 30 ms more than its median with TCP_NODELAY on. A step "
+    "stalls if more samples are held with it off than on, at 95% confidence, and their median "
+    "wait is 34 to 50 ms, or twice that for two stalls. Steps with no sample held are left out."
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    on: Estimate
+    off: Estimate
+
+    def held(self, side: Estimate) -> Estimate:
+        return Estimate((side.values > self.on.median + _HELD_US) * 1.0, side.clusters)
+
+    @property
+    def wait_us(self) -> float | None:
+        waits = self.off.values[self.held(self.off).values > 0] - self.on.median
+        return float(np.median(waits)) if len(waits) else None
+
+    @property
+    def is_held(self) -> bool:
+        ends = (self.held(self.off).quantity - self.held(self.on).quantity).interval()
+        return ends is not None and ends[0] > 0
+
+    @property
+    def stalls(self) -> int:
+        wait = (self.is_held and self.wait_us) or 0
+        return next((n for n in (1, 2) if abs(wait / n - _STALL_US) <= _TOLERANCE_US), 0)
+
+    @property
+    def is_usual(self) -> bool:
+        return self.held(self.off).mean > 0.5
+
+    @property
+    def verdict(self) -> str:
+        if not self.stalls:
+            return "a wait of another length" if self.is_held else "unclear"
+        return counted(self.stalls, "stall") + ("" if self.is_usual else ", at times")
+
+
+@dataclass(frozen=True)
+class Switch:
+    """One session, with TCP_NODELAY on and off."""
+
+    on: CellResult
+    off: CellResult
+    steps: list[Step]
+
+    @property
+    def usual_stalls(self) -> int:
+        """Until secured, which is what the paper timed."""
+        return sum(s.stalls for s in self.steps if s.is_usual and s.label != _AFTERWARDS)
+
+
+def _afterwards(result: CellResult) -> Estimate | None:
+    secured, response = result.estimates[SECURED], result.estimates.get(RESPONSE)
+    if response is None or response.n != secured.n:
+        return None
+    return Estimate(response.values - secured.values, secured.clusters)
+
+
+def switches(sessions: Sessions) -> Iterator[Switch]:
+    for on in sessions.cells:
+        if on.cell.nodelay and (off := sessions.like(on, nodelay=False)):
+            sides = [(label, step(on, key), step(off, key)) for key, label in STEPS.items()]
+            if any(a and b for _, a, b in sides):
+                sides.append((_AFTERWARDS, _afterwards(on), _afterwards(off)))
+                yield Switch(on, off, [Step(label, a, b) for label, a, b in sides if a and b])
+
+
+def _rows(switch: Switch) -> list[Row]:
+    rows = []
+    for each in switch.steps:
+        if each.wait_us is not None:
+            fields = [each.label, each.verdict, MS.number(each.on.mean, 3)]
+            fields += [MS.number(each.off.mean, 3), MS.within(each.off.quantity - each.on.quantity)]
+            sides = each.on, each.off
+            fields += [f"{each.held(side).values.sum():,.0f} of {side.n:,}" for side in sides]
+            rows.append(Row([*fields, MS.number(each.wait_us, 3)]))
+    on, off = (result.estimates[SECURED] for result in (switch.on, switch.off))
+    whole = ["All steps until secured", "" if rows else "none held"]
+    whole += [MS.number(on.mean, 3), MS.number(off.mean, 3), MS.within(off.quantity - on.quantity)]
+    return [*rows, Row([*whole, *[MISSING] * 3])]
+
+
+def _observation(found: Sequence[Switch]) -> str:
+    steps = [each for switch in found for each in switch.steps]
+    counts = [switch.usual_stalls for switch in found]
+    words = {0: "no stall", 1: "one stall", 2: "two stalls"}
+    tally = ", ".join(
+        f"{words.get(n) or counted(n, 'stall')} in {counts.count(n)}" for n in sorted(set(counts))
+    )
+    text = (
+        f"turning TCP_NODELAY off in {counted(len(found), 'kind')} of session usually gives, "
+        f"until secured, {tally}."
+    )
+    if stalled := [each for each in steps if each.stalls]:
+        lengths = ms_range((each.wait_us or 0) / each.stalls for each in stalled)
+        where = "; ".join(dict.fromkeys(each.label for each in stalled))
+        text += f" A stall lasts {lengths}, and comes in: {where}."
+    if rare := sum(not each.is_usual for each in stalled):
+        text += f" In {counted(rare, 'step')} it comes only at times."
+    if other := sum(each.is_held and not each.stalls for each in steps):
+        text += f" In {counted(other, 'step')} there is a wait of another length."
+    return text
+
+
+def _conclusion(found: Sequence[Switch]) -> str:
+    """The paper has two steps of 42 ms in every TLS 1.2 handshake without QKD."""
+    alike = [switch for switch in found if switch.on.cell.tls == "1.2"]
+    most = max((switch.usual_stalls for switch in alike), default=0)
+    caution = " The paper's own setting was not measured here."
+    if most >= 2:
+        return (
+            "In TLS 1.2 the switch alone brings two or more waits as long as the paper's two 42 ms "
+            f"steps, so delayed acknowledgements can account for both.{caution}"
+        )
+    if most == 1:
+        return (
+            "In TLS 1.2 the switch alone brings one wait as long as the paper's two 42 ms steps. "
+            f"Delayed acknowledgements can account for one, and this run does not show the "
+            f"other.{caution}"
+        )
+    if any(each.stalls for switch in found for each in switch.steps):
+        lack = "no TLS 1.2 handshake usually stalls" if alike else "this run has no TLS 1.2 pair"
+        return (
+            "The switch alone brings waits as long as the paper's 42 ms steps, which suggests "
+            f"delayed acknowledgements. It does not reproduce the paper's two: {lack}.{caution}"
+        )
+    return (
+        "No step was shown to stall, so this run does not show that delayed acknowledgements "
+        "explain the paper's 42 ms steps. Another library may split its writes differently."
+    )
+
+
+def stall_exhibit(sessions: Sessions) -> Exhibit | None:
+    if not (found := list(switches(sessions))):
+        return None
+    cells = [result for switch in found for result in (switch.on, switch.off)]
+    columns = ["Step", "Verdict", "On, mean", "Off, mean", "Off less on (95% CI)"]
+    table = Table(
+        sessions.title("steps with TCP_NODELAY on and off, in ms", cells),
+        [*columns, "Held, on", "Held, off", "Median wait"],
+        {name(switch.on): _rows(switch) for switch in found},
+        text_columns=2,
+        note=f"{_NOTE} {one_boot_remark(cells)}".strip(),
+    )
+    if any(result.estimates[SECURED].interval is None for result in cells):
+        finding = "there are too few samples to judge whether TCP_NODELAY removes any stall."
+    else:
+        finding = f"{_observation(found)} {_conclusion(found)}"
+    findings = (sentence(sessions.results, cells, finding),)
+    return Exhibit("stalls", sessions.board, TRIAL, table, None, findings)
