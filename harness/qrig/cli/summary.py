@@ -66,7 +66,7 @@ def print_summary(folder: Path) -> None:
             )
     for board, headline, details in hybrid_answers(results):
         out.print(f"\n{results.origin(board)}", style="bold")
-        out.print("\n  ".join([headline, *details]))
+        out.print("\n- ".join([headline, *details]))
     for heading, sentences in leakage_lines(results).items():
         out.print(f"\n{heading}", style="bold")
         out.print("\n".join(sentences))

@@ -50,11 +50,12 @@ def _headline(alike: Sessions, subject: CellResult) -> str:
 def _about(alike: Sessions, subject: CellResult) -> Iterator[str]:
     text = f"That is {wording.variant(subject.cell)}."
     if len(alike.hybrid) > 1:
-        text += f" The {len(alike.hybrid)} hybrid kinds take {ms_range(map(_mean, alike.hybrid))}."
+        means = ms_range(map(_mean, alike.hybrid))
+        text += " " + alike.sentence(f"the {len(alike.hybrid)} kinds of hybrid take {means}.")
     yield text
     if alone := alike.alone(subject):
         pair = Pair(subject, alone)
-        text = f"the QKD key adds {_difference(pair, SECURED)}, until secured"
+        text = f"the key and its second handshake add {_difference(pair, SECURED)}, until secured"
         if pair.added(RESPONSE):
             text += f", and {_difference(pair, RESPONSE)}, to the first response"
         yield alike.sentence(f"{text}.")
@@ -64,7 +65,7 @@ def _answer(sessions: Sessions) -> HybridAnswer:
     results, details = sessions.results, []
     cells = results.of(sessions.board, TRIAL)
     if alike := next((each for each in sessions.by_nodelay().values() if each.hybrid), None):
-        # The campaign's first, so that the choice does not depend on the figures.
+        # The first, so that the choice does not depend on the figures.
         subject = next(filter(alike.alone, alike.hybrid), alike.hybrid[0])
         headline, details = _headline(alike, subject), list(_about(alike, subject))
     elif key_managers.sources(results, cells):

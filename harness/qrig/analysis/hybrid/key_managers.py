@@ -54,23 +54,28 @@ class Settings:
         if self.reconnect:
             words = "Every call made a new TLS connection to its key manager."
         if self.delay_ms is not None:
-            added = f"{self.delay_ms:g} ms" if self.delay_ms else "no delay"
-            words += f" The simulator added {added} to each."
+            words += f" The simulator's added delay was {self.delay_ms:g} ms."
         return words
+
+
+def _named(cells: Iterable[CellResult]) -> set[str]:
+    return {
+        source if source in (SIMULATED, EXTERNAL) else UNSTATED
+        for result in cells
+        if result.valid and uses_qkd(result.cell)
+        for source in result.labels["qkd_source"] or [UNSTATED]
+    }
 
 
 def sources(results: Results, cells: Iterable[CellResult]) -> set[str]:
     """Empty unless one of the cells uses a QKD key."""
     keyed = [result for result in cells if uses_qkd(result.cell)]
-    if keyed and Settings.of(results).are_the_rigs_own:
+    if not keyed:
+        return set()
+    if Settings.of(results).are_the_rigs_own:
         return {SIMULATED}
-    named = {
-        source if source in (SIMULATED, EXTERNAL) else UNSTATED
-        for result in keyed
-        if result.valid
-        for source in result.labels["qkd_source"] or [UNSTATED]
-    }
-    return named or ({UNSTATED} if keyed else set())
+    # A cell with no valid sample has only its neighbours' word.
+    return _named(keyed) or _named(results.cells) or {UNSTATED}
 
 
 def kind(results: Results, cells: Iterable[CellResult]) -> str:

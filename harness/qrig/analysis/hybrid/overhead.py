@@ -111,17 +111,18 @@ def combiner_exhibit(sessions: Sessions) -> Exhibit | None:
         return None
     judgements = judge([pair.ratio(SECURED) for pair in pairs])
     groups: dict[str, list[Row]] = {}
-    outcomes: Counter[str] = Counter()
+    outcomes: dict[str, Counter[str]] = {}
     for pair, judgement in zip(pairs, judgements, strict=True):
         outcome = {
             Verdict.EQUIVALENT: f"equivalent within {MARGIN:.0%}",
             Verdict.DIFFERENT: f"XOR is {'slower' if judgement.sign > 0 else 'faster'}",
             Verdict.UNDECIDED: "not enough data to tell",
         }[judgement.verdict]
-        outcomes[outcome] += 1
+        heading = wording.nodelay(pair.subject.cell)
+        outcomes.setdefault(heading, Counter())[outcome] += 1
         means = [MS.number(result.estimates[SECURED].mean) for result in pair]
         fields = [wording.algorithms(pair.subject.cell), outcome, *means, *pair.fields(SECURED)]
-        groups.setdefault(wording.nodelay(pair.subject.cell), []).append(Row(fields))
+        groups.setdefault(heading, []).append(Row(fields))
     note = "Verdicts allow for the pairs of this table (Holm), and the intervals do not."
     table = Table(
         sessions.title("XOR against concatenation until secured, in ms"),
@@ -130,6 +131,10 @@ def combiner_exhibit(sessions: Sessions) -> Exhibit | None:
         text_columns=2,
         note=f"{note} {one_boot_remark(sessions.hybrid)}".strip(),
     )
-    tally = "; ".join(f"{outcome} in {count}" for outcome, count in outcomes.most_common())
-    finding = f"the two combiners were compared in {counted(len(pairs), 'pair')} of cells: {tally}."
+    finding = "XOR against concatenation:"
+    for heading, counts in outcomes.items():
+        whole = counted(counts.total(), "pair")
+        tally = ", ".join(f"{outcome} in {n} of {whole}" for outcome, n in counts.most_common())
+        finding += f" {tally} ({heading});"
+    finding = finding.removesuffix(";") + "."
     return Exhibit("combiners", sessions.board, TRIAL, table, None, (sessions.sentence(finding),))

@@ -36,7 +36,7 @@ def _ms(result: CellResult | None, metric: str = SECURED) -> str:
 
 
 def _ratio_rows(study: Study, settings: dict[str, Sessions]) -> Iterator[Row]:
-    for ratio in {(each.row, each.against): each for each in reversed(study.ratios)}.values():
+    for ratio in {(each.row, each.against): each for each in study.ratios}.values():
         ours = []
         for alike in settings.values():
             top, bottom = (_counterpart(alike, study, row) for row in (ratio.row, ratio.against))
@@ -76,7 +76,7 @@ def beside_exhibit(sessions: Sessions, topic: str, study: Study) -> Exhibit | No
     groups = {
         "Handshake, mean ms": totals,
         "Key retrieval, mean ms": list(_retrieval_rows(study, settings)),
-        "Change in the handshake's time": list(_ratio_rows(study, settings))[::-1],
+        "Change in the handshake's time": list(_ratio_rows(study, settings)),
     }
     notes = ["The published figures were not measured here.", f"Source: {study.source}", study.note]
     notes += [f"Its long steps are {' and '.join(study.long_steps)}.", _UNLIKE]

@@ -22,6 +22,13 @@ def _rank(cell: Cell) -> int:
     return 2 if uses_qkd(cell) else int(bool(wording.post_quantum_parts(cell)))
 
 
+def _position(result: CellResult) -> tuple[object, ...]:
+    """The same for a run and its export, whose cells are in the order in which they ran."""
+    cell = result.cell
+    names = [(len(each or ""), each or "") for each in (cell.kex, cell.sig)]  # 512 before 1024
+    return not cell.nodelay, _rank(cell), names, str(cell.tls), str(cell.combiner)
+
+
 def name(result: CellResult) -> str:
     return wording.configuration(result.cell)
 
@@ -77,7 +84,7 @@ def sessions_of(results: Results) -> list[Sessions]:
     for board in results.manifest.boards:
         if cells := results.of(board, TRIAL):
             timed = [result for result in cells if SECURED in result.estimates]
-            timed.sort(key=lambda result: (not result.cell.nodelay, _rank(result.cell)))
+            timed.sort(key=_position)
             found.append(Sessions(results, board, timed))
     return found
 

@@ -1,5 +1,6 @@
 """Whether turning TCP_NODELAY off adds the waits that a delayed acknowledgement would."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from qrig.analysis.wording import MISSING, counted
 from qrig.common.hybrid import STEPS, TRIAL
 
 _AFTERWARDS = "First exchange of data"
+_THEIRS = "the Eindhoven study's two 42 ms steps"
 _HELD_US = 30_000  # beyond the step's usual time
 # Linux delays an acknowledgement by at least 40 ms, from a moment that may precede the step.
 _STALL_US, _TOLERANCE_US = 42_000, 8_000
@@ -32,7 +34,8 @@ class Step:
     off: Estimate
 
     def held(self, side: Estimate) -> Estimate:
-        return Estimate((side.values > self.on.median + _HELD_US) * 1.0, side.clusters)
+        is_late = side.values > self.on.median + _HELD_US
+        return Estimate(is_late.astype(np.float64), side.clusters)
 
     @property
     def wait_us(self) -> float | None:
@@ -107,21 +110,21 @@ def _rows(switch: Switch) -> list[Row]:
 
 def _observation(found: Sequence[Switch]) -> str:
     steps = [each for switch in found for each in switch.steps]
-    counts = [switch.usual_stalls for switch in found]
-    words = {0: "no stall", 1: "one stall", 2: "two stalls"}
-    tally = ", ".join(
-        f"{words.get(n) or counted(n, 'stall')} in {counts.count(n)}" for n in sorted(set(counts))
+    counts = Counter(switch.usual_stalls for switch in found)
+    tally = " and ".join(
+        f"{counted(stalls, 'stall') if stalls else 'no stall'} in {counts[stalls]}"
+        for stalls in sorted(counts, reverse=True)
     )
     text = (
-        f"turning TCP_NODELAY off in {counted(len(found), 'kind')} of session usually gives, "
-        f"until secured, {tally}."
+        f"turning TCP_NODELAY off usually adds {tally} of {counted(len(found), 'kind')} of session "
+        "before it is secured."
     )
+    if later := sum(e.stalls > 0 and e.is_usual and e.label == _AFTERWARDS for e in steps):
+        text += f" In {later} the first exchange of data stalls."
     if stalled := [each for each in steps if each.stalls]:
-        lengths = ms_range((each.wait_us or 0) / each.stalls for each in stalled)
-        where = "; ".join(dict.fromkeys(each.label for each in stalled))
-        text += f" A stall lasts {lengths}, and comes in: {where}."
+        text += f" A stall lasts {ms_range((e.wait_us or 0) / e.stalls for e in stalled)}."
     if rare := sum(not each.is_usual for each in stalled):
-        text += f" In {counted(rare, 'step')} it comes only at times."
+        text += f" In {counted(rare, 'step')} one comes only at times."
     if other := sum(each.is_held and not each.stalls for each in steps):
         text += f" In {counted(other, 'step')} there is a wait of another length."
     return text
@@ -129,29 +132,24 @@ def _observation(found: Sequence[Switch]) -> str:
 
 def _conclusion(found: Sequence[Switch]) -> str:
     """The paper has two steps of 42 ms in every TLS 1.2 handshake without QKD."""
-    alike = [switch for switch in found if switch.on.cell.tls == "1.2"]
-    most = max((switch.usual_stalls for switch in alike), default=0)
-    caution = " The paper's own setting was not measured here."
-    if most >= 2:
+    counts = [switch.usual_stalls for switch in found if switch.on.cell.tls == "1.2"]
+    caution = "Whether the study set TCP_NODELAY is unknown."
+    if most := max(counts, default=0):
+        how_many = "both" if most > 1 else "one"
         return (
-            "In TLS 1.2 the switch alone brings two or more waits as long as the paper's two 42 ms "
-            f"steps, so delayed acknowledgements can account for both.{caution}"
-        )
-    if most == 1:
-        return (
-            "In TLS 1.2 the switch alone brings one wait as long as the paper's two 42 ms steps. "
-            f"Delayed acknowledgements can account for one, and this run does not show the "
-            f"other.{caution}"
+            f"TLS 1.2 has {counted(most, 'stall')} in {counts.count(most)} of {len(counts)}, so "
+            f"delayed acknowledgements can account for {how_many} of {_THEIRS}"
+            f"{'' if most > 1 else ', and this run does not show the other'}. {caution}"
         )
     if any(each.stalls for switch in found for each in switch.steps):
-        lack = "no TLS 1.2 handshake usually stalls" if alike else "this run has no TLS 1.2 pair"
+        lack = "no TLS 1.2 handshake usually stalls" if counts else "it has no TLS 1.2 pair"
         return (
-            "The switch alone brings waits as long as the paper's 42 ms steps, which suggests "
-            f"delayed acknowledgements. It does not reproduce the paper's two: {lack}.{caution}"
+            f"Delayed acknowledgements give waits as long as {_THEIRS}, but this run does not "
+            f"reproduce those: {lack}. {caution}"
         )
     return (
-        "No step was shown to stall, so this run does not show that delayed acknowledgements "
-        "explain the paper's 42 ms steps. Another library may split its writes differently."
+        f"This run does not show that delayed acknowledgements explain {_THEIRS}. Another library "
+        "may split its writes differently."
     )
 
 
