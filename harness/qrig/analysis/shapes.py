@@ -28,8 +28,8 @@ _ADVICE_FOR_PRIMITIVES = _ADVICE | {
 }
 _ADVICE_FOR_TCP = _ADVICE | {
     "Two modes": (
-        "The mean describes neither. Delayed acknowledgements, a slow key manager and other load "
-        "are the usual causes."
+        "The mean describes neither. Other load, a slow key manager and, without TCP_NODELAY, "
+        "delayed acknowledgements are the usual causes."
     ),
 }
 

@@ -276,5 +276,5 @@ class Unit:
         ends = found.interval()
         if ends is None or found.standard_error == 0:
             return self.number(found.value)
-        middle = _minus(f"{found.value / self.scale:,.{self._decimals_for(ends)}f}")
+        middle = _minus(f"{found.value / self.scale:z,.{self._decimals_for(ends)}f}")
         return f"{middle} ({self.between(ends)})"

@@ -30,4 +30,4 @@ def kex_name(text: str) -> str:
 
 
 def sig_name(text: str) -> str:
-    return _spell(text, _SIGNATURES, algorithms.tls_sig_name)
+    return _spell(text, _SIGNATURES, algorithms.sig_name)

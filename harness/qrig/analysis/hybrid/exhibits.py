@@ -48,9 +48,10 @@ def fallback_table(sessions: Sessions) -> Table | None:
 def _of_board(sessions: Sessions) -> Iterator[Exhibit | None]:
     results, board = sessions.results, sessions.board
     cells = results.of(board, TRIAL)
+    on_first = sorted(tables.cheapest_first(cells), key=lambda result: not result.cell.nodelay)
     plot = Distribution(
         sessions.title("time until secured, every valid sample", cells),
-        grouped(tables.cheapest_first(cells), wording.nodelay),
+        grouped(on_first, wording.nodelay),
         wording.Unit.suiting(SECURED, [r.cost.mean for r in cells if r.cost]),
     )
     yield Exhibit("cost", board, TRIAL, cost_table(sessions), plot)

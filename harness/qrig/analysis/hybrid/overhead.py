@@ -97,7 +97,7 @@ def overhead_exhibits(sessions: Sessions) -> Iterator[Exhibit]:
         )
         title = alike.title(f"overhead, {heading}")
         table = Table(title, [*columns, "Added bytes"], groups, note=note.strip())
-        topic = f"{TRIAL}-{'nodelay' if alike.cells[0].cell.nodelay else 'nagle'}"
+        topic = "nodelay" if alike.cells[0].cell.nodelay else "nagle"
         yield Exhibit("hybrid-overhead", sessions.board, topic, table, _plot(title, pairs))
 
 
@@ -123,7 +123,10 @@ def combiner_exhibit(sessions: Sessions) -> Exhibit | None:
         means = [MS.number(result.estimates[SECURED].mean) for result in pair]
         fields = [wording.algorithms(pair.subject.cell), outcome, *means, *pair.fields(SECURED)]
         groups.setdefault(heading, []).append(Row(fields))
-    note = "Verdicts allow for the pairs of this table (Holm), and the intervals do not."
+    note = (
+        "Verdicts allow for the pairs of this table (Holm), and the intervals do not. The margin "
+        "is a share of the whole time, so any stall with TCP_NODELAY off widens it."
+    )
     table = Table(
         sessions.title("XOR against concatenation until secured, in ms"),
         ["Algorithms", "Verdict", "XOR", "Concatenation", "Difference (95% CI)", "Change"],

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from qrig.analysis import wording
 from qrig.analysis.exhibit import Exhibit
 from qrig.analysis.hybrid.overhead import Pair
-from qrig.analysis.hybrid.sessions import MS, SECURED, Sessions, name, step
+from qrig.analysis.hybrid.sessions import MS, SECURED, Sessions, mean_ms, name, step
 from qrig.analysis.hybrid.steps import RETRIEVALS
 from qrig.analysis.hybrid.study import BITS_IN_A_BYTE, Study
 from qrig.analysis.plots.forest import PUBLISHED, Forest, Panel, Point
@@ -32,7 +32,7 @@ def _counterpart(sessions: Sessions, study: Study, row: str) -> CellResult | Non
 
 def _ms(result: CellResult | None, metric: str = SECURED) -> str:
     found = result.estimates.get(metric) if result else None
-    return MS.within(found.quantity) if found else MISSING
+    return mean_ms(found) if found else MISSING
 
 
 def _ratio_rows(study: Study, settings: dict[str, Sessions]) -> Iterator[Row]:

@@ -89,6 +89,15 @@ def sessions_of(results: Results) -> list[Sessions]:
     return found
 
 
+def mean_ms(found: Estimate) -> str:
+    """With its interval, which for a time stops at zero."""
+    if found.interval is None or found.all_equal:
+        return MS.number(found.mean)
+    if found.interval[0] > 0:
+        return MS.within(found.quantity)
+    return f"{MS.number(found.mean, 2)} ({MS.between(found.interval)})"
+
+
 def ms_range(values_us: Iterable[float]) -> str:
     ordered = sorted(values_us)
     ends = dict.fromkeys(MS.number(end, 3) for end in (ordered[0], ordered[-1]))

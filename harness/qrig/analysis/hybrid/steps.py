@@ -4,7 +4,16 @@ from qrig.analysis import wording
 from qrig.analysis.exhibit import Exhibit
 from qrig.analysis.hybrid.bars import Bar, StepBars, by_scale
 from qrig.analysis.hybrid.key_managers import Settings
-from qrig.analysis.hybrid.sessions import BYTES, MS, SECURED, Sessions, ms_range, name, step
+from qrig.analysis.hybrid.sessions import (
+    BYTES,
+    MS,
+    SECURED,
+    Sessions,
+    mean_ms,
+    ms_range,
+    name,
+    step,
+)
 from qrig.analysis.plots.forest import Forest, Panel, Point
 from qrig.analysis.results import CellResult, one_boot_remark
 from qrig.analysis.statistics.estimates import Estimate
@@ -14,7 +23,7 @@ from qrig.common.hybrid import STEPS, TRIAL
 
 RETRIEVALS = {"key_retrieval": "client (enc_keys)", "peer_key_retrieval": "server (dec_keys)"}
 _TIME_NOTE = (
-    "By the client's clock. ClientHello includes making the key share. The server's flight runs "
+    "By the client's clock. ClientHello includes making any key share. The server's flight runs "
     "until its last byte is read, so it holds the server's computing and the check of its "
     "certificate. The client's finish is its remaining computing and its second flight. The "
     "server's key retrieval is by the server's clock, and Key id is the rest of that round trip. "
@@ -85,7 +94,7 @@ def _share(result: CellResult) -> float:
 def _retrieval_row(result: CellResult) -> Row:
     fields = [name(result)]
     for each in _retrievals(result).values():
-        fields += [MS.within(each.quantity), MS.number(each.median, 3), MS.number(each.p95, 3)]
+        fields += [mean_ms(each), MS.number(each.median, 3), MS.number(each.p95, 3)]
     return Row([*fields, wording.percent(_share(result)) if _share(result) else MISSING])
 
 
