@@ -34,6 +34,7 @@ def resaved(run, changes):
     [
         {},
         dict.fromkeys(("tls", "negotiated_tls"), lambda text: text.replace(".", ",")),
+        {"tls": "{}0E+00".format},
         {"tls": "{}0".format, "negotiated_tls": "TLSv{}".format},
         dict.fromkeys(("nodelay", "combiner", "qkd_source", "status", "sig"), str.upper),
         {"nodelay": {"true": "WAHR", "false": "FALSCH"}.get},

@@ -5,11 +5,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
+from decimal import Decimal
 
 from qrig.common import hybrid
 from qrig.common.names import squash
 from qrig.importing.algorithm_names import kex_name, sig_name
-from qrig.importing.numbers import Numbers
+from qrig.importing.numbers import Numbers, reading
 from qrig.importing.source import listed, quoted
 from qrig.importing.table import Table
 from qrig.store.export import as_field, unguarded
@@ -30,8 +31,7 @@ _TRUTHS = {
     **dict.fromkeys(("false", "no", "0", "falsch", "faux", "falso"), False),
 }
 _NEGATIVE = re.compile(r"-\d[\d.e+-]{0,30}", re.ASCII)
-# A spreadsheet takes the version for a number.
-_TLS_VERSION = re.compile(r"(?:tls ?v?)?1[.,](\d)0*", re.ASCII | re.IGNORECASE)
+_TLS_PREFIX = re.compile("^tls ?v?", re.IGNORECASE)
 
 
 def _truth(text: str) -> bool:
@@ -49,7 +49,9 @@ def _keyword(text: str) -> str:
 
 
 def _tls_read_back(text: str) -> str:
-    return f"1.{found[1]}" if (found := _TLS_VERSION.fullmatch(text)) else _label(text)
+    """A spreadsheet takes the version for a number."""
+    number = reading(_TLS_PREFIX.sub("", text).replace(",", "."), ".")
+    return next((each for each in hybrid.TLS_VERSIONS if Decimal(each) == number), _label(text))
 
 
 def _tls(text: str) -> str:
