@@ -12,13 +12,11 @@ import qrig as api
 from qrig.analysis import markup, wording
 from qrig.analysis.caveats import caveats, problems
 from qrig.analysis.exhibits import exhibits
-from qrig.analysis.hybrid import key_managers
 from qrig.analysis.hybrid.answer import hybrid_answers
 from qrig.analysis.hybrid.bars import Bar, by_scale
 from qrig.analysis.hybrid.published import claim_table
 from qrig.analysis.hybrid.study import Study, studies
 from qrig.analysis.results import load_results
-from qrig.campaign import qkd_settings
 from qrig.cli.summary import print_summary
 from support.hybrid_runs import CELLS, hybrid_run, session
 from support.latex import typeset
@@ -223,11 +221,6 @@ def test_published_rows_stand_beside_their_counterparts(run):
 def test_capacity_follows_the_rigs_key_rate(tmp_path, qkd, expected):
     (exhibit,) = shown(hybrid_run(tmp_path, [XOR], **qkd), "capacity")
     assert rows_of(exhibit.table)[0][1:4] == expected
-
-
-def test_the_report_knows_the_simulators_defaults():
-    for name in ("DEFAULT_KEY_RATE", "DEFAULT_STORE"):
-        assert getattr(key_managers, name) == getattr(qkd_settings, name)
 
 
 @pytest.mark.usefixtures("page")

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from qrig.common import files
 from qrig.common.errors import InputError
+from qrig.common.hybrid import DEFAULT_KEY_RATE, DEFAULT_STORE
 from qrig.services.kme import SimulatedKme, running_kme
 from qrig.services.kme.settings import (
-    DEFAULT_KEY_RATE,
     DEFAULT_PKI,
     DEFAULT_PORT,
-    DEFAULT_STORE,
     KmeSettings,
 )
 from qrig.services.settings import LOOPBACK, option

@@ -9,8 +9,9 @@ import typer
 
 from qrig.api.kme import simulate_kme
 from qrig.cli.terminal import PkiOption
+from qrig.common.hybrid import DEFAULT_KEY_RATE, DEFAULT_STORE
 from qrig.services.kme import ALICE, BOB, SimulatedKme
-from qrig.services.kme.settings import DEFAULT_KEY_RATE, DEFAULT_PKI, DEFAULT_PORT, DEFAULT_STORE
+from qrig.services.kme.settings import DEFAULT_PKI, DEFAULT_PORT
 from qrig.services.settings import LOOPBACK
 
 

@@ -8,6 +8,8 @@ TLS_VERSIONS = ("1.2", "1.3")
 NO_COMBINER, CONCATENATE, XOR = COMBINERS = ("none", "concatenate", "xor")
 FAIL, POST_QUANTUM = POLICIES = ("fail", "post-quantum")
 KEY_BITS = 256
+# The simulated key managers': bits a second, and keys.
+DEFAULT_KEY_RATE, DEFAULT_STORE = 2500, 1000
 # A session that went on without a QKD key. It is no valid sample of its hybrid cell.
 FALLBACK = "fallback"
 SIMULATED, EXTERNAL = "simulated", "external"

@@ -60,7 +60,7 @@ def record(
     route = Route(service) if service else None
     with target.attach(cell.board, board, log) as device, device.boot(image) as agent:
         sampler = Sampler(
-            *(agent, board, route, lambda _cell, sample, _is_warmup: samples.append(sample)),
+            *(agent, board, route, lambda _cell, taken, _is_warmup: samples.extend(taken)),
             boot=1,
             image=contents,
             timeout_s=setup.campaign.timeout_s,

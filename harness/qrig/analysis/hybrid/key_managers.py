@@ -7,11 +7,16 @@ from typing import Self
 from qrig.analysis.results import CellResult, Results
 from qrig.analysis.wording import counted
 from qrig.common.cell import Cell
-from qrig.common.hybrid import EXTERNAL, FALLBACK, NO_COMBINER, SIMULATED
+from qrig.common.hybrid import (
+    DEFAULT_KEY_RATE,
+    DEFAULT_STORE,
+    EXTERNAL,
+    FALLBACK,
+    NO_COMBINER,
+    SIMULATED,
+)
 
 UNSTATED = "unidentified"
-# The simulator's, which a manifest leaves out.
-DEFAULT_KEY_RATE, DEFAULT_STORE = 2500, 1000
 
 
 def uses_qkd(cell: Cell) -> bool:

@@ -11,10 +11,11 @@ from pathlib import Path
 
 from qrig.common import files
 from qrig.common.errors import InputError, QrigError
+from qrig.common.hybrid import DEFAULT_KEY_RATE, DEFAULT_STORE
 from qrig.common.processes import Child
 from qrig.services.addresses import with_port
 from qrig.services.kme.folder import prepare_pki
-from qrig.services.kme.settings import DEFAULT_KEY_RATE, DEFAULT_STORE, KmeSettings
+from qrig.services.kme.settings import KmeSettings
 from qrig.services.pki import host_name
 from qrig.services.settings import LOOPBACK
 

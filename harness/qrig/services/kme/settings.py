@@ -10,8 +10,6 @@ from qrig.services.settings import Address, Port
 ALICE, BOB = "sae-alice", "sae-bob"
 DEFAULT_PORT = 8014
 DEFAULT_PKI = "kme-pki"
-DEFAULT_KEY_RATE = 2500
-DEFAULT_STORE = 1000
 
 KeyRate = Annotated[Number, Field(ge=0, le=1e9)]  # bits a second
 StoreSize = Annotated[Count, Field(ge=1, le=1_000_000)]  # keys of 256 bits
