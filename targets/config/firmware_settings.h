@@ -26,7 +26,7 @@ int qr_wolfssl_random(unsigned char *out, unsigned length);
 #include "profile_paper.h"
 #elif defined(QR_PROFILE_FAST)
 #include "profile_fast.h"
-#ifndef QR_PRIMITIVES
+#ifdef QR_DTLS
 #include "sessions_fast.h"
 #endif
 #else

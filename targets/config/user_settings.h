@@ -8,7 +8,8 @@
 #define NO_FILESYSTEM
 #define WOLFSSL_IGNORE_FILE_WARN
 
-#if !defined(QR_PRIMITIVES) && !defined(QR_HYBRID)
+#if !defined(QR_PRIMITIVES) && !defined(QR_HYBRID) && !defined(QR_TOKEN)
+#define QR_DTLS
 #include "dtls_settings.h"
 #endif
 #include "algorithm_settings.h"
@@ -35,6 +36,8 @@
 #include "server_settings.h"
 #elif defined(QR_HYBRID)
 #include "hybrid_settings.h"
+#elif defined(QR_TOKEN)
+#include "token_settings.h"
 #elif defined(QR_PRIMITIVES)
 #include "primitive_settings.h"
 #else

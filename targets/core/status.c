@@ -40,6 +40,8 @@ const char *qr_status_name(qr_status status)
         [QR_KME_UNREACHABLE] = "kme-unreachable",
         [QR_KME_REFUSED] = "kme-refused",
         [QR_KME_MALFORMED] = "kme-malformed",
+        [QR_BAD_STORAGE] = "bad-storage",
+        [QR_NEWER_STORAGE] = "newer-storage",
     };
     return (unsigned)status < sizeof names / sizeof *names ? names[status] : "unknown";
 }

@@ -46,3 +46,13 @@ foreach(kind kem sig)
   target_include_directories(qrig-speed-${kind} PRIVATE "${oqs}/include")
   target_link_libraries(qrig-speed-${kind} PRIVATE "${oqs}/lib/liboqs.a" m pthread)
 endforeach()
+
+# For the harness, which verifies the token's Falcon signatures with it.
+if(family STREQUAL "falcon")
+  file(CONFIGURE OUTPUT empty.c CONTENT "")
+  add_library(qrig-liboqs MODULE "${CMAKE_BINARY_DIR}/empty.c")
+  add_dependencies(qrig-liboqs liboqs)
+  set_target_properties(qrig-liboqs PROPERTIES PREFIX "")
+  target_link_libraries(qrig-liboqs PRIVATE "${oqs}/lib/liboqs.a" m pthread)
+  target_link_options(qrig-liboqs PRIVATE -Wl,--undefined=OQS_SIG_falcon_1024_verify,-z,noexecstack)
+endif()

@@ -14,7 +14,7 @@ if(implementation MATCHES "^(wolfssl|tuned)$")
     asn curve25519 ecc ed25519 falcon fe_low_mem fe_operations ge_low_mem ge_operations hash hmac
     random sha3 sha512 sp_c32 sp_c64 sp_int wc_mldsa wc_mlkem wc_mlkem_poly wc_port wc_slhdsa
     wolfmath)
-  set(own curve25519 lattices p256 schemes)
+  set(own curve25519 ml_dsa ml_kem p256 schemes)
   if(implementation STREQUAL "tuned")
     qrig_use_tuned_arithmetic()
   else()

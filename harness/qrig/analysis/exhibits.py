@@ -18,7 +18,7 @@ from qrig.analysis.sessions import session_table
 from qrig.analysis.waiting import waiting_exhibit
 
 # The trials that bring their own exhibits.
-OWN_SECTIONS = ("primitive", "leakage", "hybrid")
+OWN_SECTIONS = ("primitive", "leakage", "hybrid", "token")
 
 
 def _of_trial(results: Results, board: str, trial: str) -> Iterator[Exhibit]:

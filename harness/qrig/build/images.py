@@ -17,6 +17,7 @@ from qrig.common.processes import run_tool
 
 _log = logging.getLogger(__name__)
 _SHARED_INPUTS = ("cmake", "config", "core")
+_BORROWS: dict[str | None, str] = {"token": "primitives"}
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ def _code_in(*folders: str) -> list[Path]:
 
 def shared_identity(own_files: Iterable[Path], application: str | None) -> list[str]:
     """Hashes of an image's own files, and of the code and libraries that it shares with others."""
-    folders = [*_SHARED_INPUTS, *([application.partition("-")[0]] if application else [])]
+    own = application.partition("-")[0] if application else None
+    folders = [*_SHARED_INPUTS, *filter(None, [own, _BORROWS.get(own)])]
     files = [*own_files, *_code_in(*folders), TARGETS / "CMakeLists.txt"]
     libraries = (source.identity for source in sources.needed_by(application))
     return [cache.hash_files(TARGETS, files), *libraries]

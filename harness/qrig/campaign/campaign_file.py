@@ -7,7 +7,7 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from qrig.campaign import network_checks
-from qrig.common import algorithms, files, hybrid, primitives, sessions
+from qrig.common import algorithms, files, hybrid, primitives, sessions, tokens
 from qrig.common.budgets import Budget
 from qrig.common.configurations import DEFAULTS, Configuration, combine
 from qrig.common.errors import InputError
@@ -40,7 +40,9 @@ class Matrix(Table):
     algorithm: Several[Annotated[str, AfterValidator(primitives.algorithm_name)]] = DEFAULTS[
         "algorithm"
     ]
-    op: Several[Annotated[str, AfterValidator(primitives.op_name)]] = primitives.EVERY_OP
+    op: Several[Annotated[str, AfterValidator(primitives.op_name)]] = tuple(
+        dict.fromkeys([*primitives.EVERY_OP, *tokens.OPS])
+    )
     implementation: Several[Annotated[str, AfterValidator(primitives.implementation_name)]] = (
         DEFAULTS["implementation"]
     )
@@ -62,7 +64,6 @@ class Matrix(Table):
                 if is_listed and len(values) > len(getattr(matrix, key)):
                     raise ValueError(f"with paired = true, {key} may name each algorithm once.")
         matrix.configurations()
-        primitives.implemented(matrix.algorithm, matrix.implementation)
         return matrix
 
     def configurations(self) -> list[Configuration]:
@@ -106,6 +107,10 @@ class Campaign(Table):
         return primitives.implemented(self.matrix.algorithm, self.matrix.implementation)
 
     @property
+    def token_algorithms(self) -> list[str]:
+        return primitives.of_token(self.matrix.algorithm)
+
+    @property
     def ops(self) -> tuple[str, ...]:
         return self.matrix.op
 
@@ -122,10 +127,23 @@ class Campaign(Table):
                 f"matrix.sig: {controls[0]!r} is only for the hybrid trial. The choices are: "
                 f"{', '.join(algorithms.SIGNATURES)}."
             )
+        self._check_algorithms()
         for name in self.trials:
             if not TRIALS[name].variants(self):
-                raise ValueError(f"matrix.op: the {name} trial has none of these operations.")
+                raise ValueError(
+                    f"matrix: the {name} trial has none of these operations of these algorithms."
+                )
         return self
+
+    def _check_algorithms(self) -> None:
+        by_token = tokens.TRIAL in self.trials
+        is_token_alone = by_token and not any(TRIALS[name].is_primitive for name in self.trials)
+        implementations = () if is_token_alone else self.matrix.implementation
+        try:
+            for pattern in self.matrix.algorithm:
+                primitives.check_is_measured(pattern, implementations, by_token=by_token)
+        except ValueError as error:
+            raise ValueError(f"matrix.algorithm: {error}") from None
 
     @property
     def chosen_networks(self) -> dict[str, Network | None]:

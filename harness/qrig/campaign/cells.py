@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from qrig.campaign.campaign_file import Campaign, Matrix
 from qrig.campaign.rig_file import Rig
-from qrig.common import algorithms, hybrid, primitives, sessions
+from qrig.common import algorithms, hybrid, primitives, sessions, tokens
 from qrig.common.cell import Cell
 from qrig.common.configurations import session_choices
 from qrig.common.errors import InputError
@@ -67,6 +67,8 @@ def _combinations(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
 
 
 def _why_not(cell: Cell) -> str | None:
+    if cell.trial == tokens.TRIAL:
+        return None if cell.profile == "fast" else "the token has only the fast profile"
     if cell.tls:
         if (cell.target, cell.profile) != ("host", "fast") or cell.verify is False:
             return "the hybrid trial is for Linux boards, the fast profile and verify = true"

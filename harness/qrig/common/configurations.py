@@ -85,7 +85,7 @@ def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
         matrix, "profile", lambda name: choose(name, algorithms.PROFILES, "profile")
     ):
         for kex, sig, verify in (
-            combined if trials - {"pool", "primitive", "leakage", "hybrid"} else ()
+            combined if trials - {"pool", "primitive", "leakage", "hybrid", "token"} else ()
         ):
             if sig and sig not in algorithms.SIGNATURES:
                 continue
@@ -99,8 +99,9 @@ def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
                     # The digit starts the size, which keeps a board of the same name, and any
                     # other session, from matching.
                     found[f"{name}/{profile}"] = f"{name}/[0-9]*/{profile}"
-        if "hybrid" in trials and profile == "fast":  # whole, since it is read against its controls
-            found["hybrid/fast"] = "hybrid/*/fast"
+        # Each is whole, since it is read against its controls.
+        for trial in sorted(trials & {"hybrid", "token"}) if profile == "fast" else ():
+            found[f"{trial}/fast"] = f"{trial}/*/fast"
         if "pool" in trials:
             found[f"pool/{profile}"] = f"pool/*/{profile}"
         for trial, name in itertools.product(

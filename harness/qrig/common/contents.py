@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from qrig.common import hybrid, primitives
+from qrig.common import hybrid, primitives, tokens
 from qrig.common.algorithms import PLAIN
 from qrig.common.cell import Cell
 
@@ -21,8 +21,8 @@ class Contents:
     @classmethod
     def of(cls, cell: Cell, *, per_config: bool) -> Self:
         """Verification is chosen at run time, and the pool needs no more than plain CoAP has."""
-        if cell.trial == hybrid.TRIAL:
-            return cls(cell.profile, application=hybrid.APPLICATION)
+        if cell.trial in (hybrid.TRIAL, tokens.TRIAL):
+            return cls(cell.profile, application=cell.trial)
         if cell.implementation and cell.algorithm:
             name = primitives.application(cell.implementation, cell.algorithm)
             return cls(cell.profile, application=name)

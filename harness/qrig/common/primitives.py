@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from qrig.common import tokens
 from qrig.common.names import choose
 
 WOLFSSL, TUNED, PQCLEAN, LIBOQS = "wolfssl", "tuned", "pqclean", "liboqs"
@@ -74,6 +75,7 @@ PRIMITIVES: dict[str, Primitive] = dict(
         *_family("sig", "cross", "cross-{}-{}-{}", ("rsdp", "rsdpg"), _BITS, _CROSS),
         *_family("sig", "uov", "OV-{}{}", _UOV, ("", "-pkc", "-pkc-skc")),
         ("ecdsa-p256", Primitive("ECDSA P-256", "sig", "p256", post_quantum=False)),
+        ("ecdsa-p384", Primitive("ECDSA P-384", "sig", "p384", post_quantum=False)),  # the token's
         ("ed25519", Primitive("Ed25519", "sig", "ed25519", post_quantum=False)),
         (LEAKY_CONTROL, Primitive("Leaky control", "kem", "control", post_quantum=False)),
         (CONSTANT_CONTROL, Primitive("Constant-time control", "kem", "control", False)),
@@ -125,7 +127,7 @@ def algorithm_name(typed: str) -> str:
 
 def op_name(typed: str) -> str:
     aliases = {"keypair": "keygen", "encapsulate": "encaps", "decapsulate": "decaps"}
-    return choose(typed, EVERY_OP, "operation", aliases)
+    return choose(typed, (*EVERY_OP, *tokens.OPS), "operation", aliases)
 
 
 def implementation_name(typed: str) -> str:
@@ -134,18 +136,29 @@ def implementation_name(typed: str) -> str:
 
 def implemented(patterns: Sequence[str], implementations: Sequence[str]) -> list[tuple[str, str]]:
     """Each algorithm with each of these implementations that has it."""
-    found: dict[tuple[str, str], None] = {}
-    for pattern in patterns:
-        names = _matching(pattern)
-        pairs = [(a, i) for a in names for i in implementations if a in IMPLEMENTATIONS[i]]
-        if not pairs:
-            having = [each for each, held in IMPLEMENTATIONS.items() if set(names) & set(held)]
-            raise ValueError(
-                f"algorithm: {pattern!r} is not in {' or '.join(implementations)}. "
-                f"Add {' or '.join(map(repr, having))} to `implementation`."
-            )
-        found |= dict.fromkeys(pairs)
-    return list(found)
+    names = dict.fromkeys(name for pattern in patterns for name in _matching(pattern))
+    return [
+        (name, each) for name in names for each in implementations if name in IMPLEMENTATIONS[each]
+    ]
+
+
+def of_token(patterns: Sequence[str]) -> list[str]:
+    names = dict.fromkeys(name for pattern in patterns for name in _matching(pattern))
+    return [name for name in names if name in tokens.ALGORITHMS]
+
+
+def check_is_measured(pattern: str, implementations: Sequence[str], *, by_token: bool) -> None:
+    """Raises ValueError if none of these has an algorithm that matches."""
+    if implemented([pattern], implementations) or (by_token and of_token([pattern])):
+        return
+    if not implementations:
+        raise ValueError(f"the token has {', '.join(tokens.ALGORITHMS)}, and not {pattern!r}.")
+    having = [each for each in IMPLEMENTATIONS if implemented([pattern], [each])]
+    remedy = f"Add {' or '.join(map(repr, having))} to `implementation`."
+    raise ValueError(
+        f"{pattern!r} is not in {' or '.join(implementations)}. "
+        + (remedy if having else "Only the token trial has it.")
+    )
 
 
 def why_not(implementation: str | None, profile: str, target: str) -> str | None:

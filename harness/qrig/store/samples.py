@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from qrig.common import hybrid, sessions
+from qrig.common import hybrid, sessions, tokens
 from qrig.common.cell import CELL_COLUMNS, Cell
 from qrig.common.errors import InputError, QrigError
 
@@ -27,6 +27,8 @@ METRICS = (
     *("computing_us", "waiting_us"),
     *("cycles", "operations", "mean_time_us"),
     *hybrid.STEP_METRICS,
+    *tokens.STEP_METRICS,
+    *("board_us", "apdus", "certificate_bytes", "token_bytes"),
     *("public_key_bytes", "secret_key_bytes", "ciphertext_bytes", "signature_bytes"),
     "energy_uj",
 )

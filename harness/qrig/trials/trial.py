@@ -27,6 +27,9 @@ class Choices(Protocol):
     def primitives(self) -> Sequence[tuple[str, str]]: ...
 
     @property
+    def token_algorithms(self) -> Sequence[str]: ...
+
+    @property
     def ops(self) -> Sequence[str]: ...
 
 

@@ -22,5 +22,10 @@ void XFREE(void *block, void *heap, int type)
 {
     (void)heap;
     (void)type;
+#ifdef QR_TOKEN
+    /* Working memory holds much of the private key, and wolfSSL does not wipe all of it. */
+    qr_heap_wipe_and_free(block);
+#else
     qr_heap_free(block);
+#endif
 }

@@ -12,4 +12,6 @@ if(QRIG_APPLICATION MATCHES "^primitives")
   target_sources(port PRIVATE ports/host/instruments.c)
   # Some of liboqs's algorithms keep megabytes there.
   target_compile_definitions(qrig-agent PRIVATE "QR_STACK_BYTES=(16<<20)")
+elseif(QRIG_APPLICATION STREQUAL "token")
+  target_sources(port PRIVATE ports/host/storage.c)
 endif()

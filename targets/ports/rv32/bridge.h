@@ -15,6 +15,9 @@ typedef enum {
     QR_BRIDGE_UDP_RECEIVE,
     QR_BRIDGE_UDP_CLOSE,
     QR_BRIDGE_RANDOM,
+    QR_BRIDGE_STORAGE_OPEN,
+    QR_BRIDGE_STORAGE_READ,
+    QR_BRIDGE_STORAGE_WRITE,
 } qr_bridge_request;
 
 void qr_bridge_open(void);

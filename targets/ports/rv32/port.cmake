@@ -13,6 +13,8 @@ if(QRIG_APPLICATION MATCHES "^primitives")
   target_sources(qrig-agent PRIVATE ports/rv32/instruments.c)
   # Enough for every operation. The harness judges the peak against the board's `stack`.
   set(stack 0x20000)
+elseif(QRIG_APPLICATION STREQUAL "token")
+  target_sources(qrig-agent PRIVATE ports/rv32/storage.c)
 endif()
 target_link_options(qrig-agent PRIVATE
   ${picolibc} -march=rv32im --crt0=semihost --oslib=semihost -DPICOLIBC_INTEGER_PRINTF_SCANF

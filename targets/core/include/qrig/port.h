@@ -1,4 +1,4 @@
-/* Everything the firmware core needs from a board. A port implements all of it. */
+/* Everything the firmware core needs from a board. */
 #ifndef QRIG_PORT_H
 #define QRIG_PORT_H
 
@@ -49,5 +49,15 @@ void qr_port_unlock(void);
 /* Excludes interrupts and other cores, briefly. Callable from anywhere. */
 unsigned qr_port_irq_lock(void);
 void qr_port_irq_unlock(unsigned key);
+
+/* Storage, which only the token needs: numbered records that outlast a power cut. */
+enum { QR_STORAGE_RECORDS = 33, QR_STORAGE_RECORD_BYTES = 1024, QR_PORT_TOO_NEW = -3 };
+
+/* Chooses a store, which need not exist yet. Returns zero or QR_PORT_*. */
+int qr_port_storage_open(const char *name);
+/* Returns the length, which is zero for a record that was never written, or QR_PORT_FAILED. */
+int qr_port_storage_read(unsigned record, uint8_t out[QR_STORAGE_RECORD_BYTES]);
+/* A power cut leaves the old content or the new, and after true the new. No bytes deletes it. */
+bool qr_port_storage_write(unsigned record, const uint8_t *data, size_t length);
 
 #endif

@@ -42,6 +42,8 @@ typedef enum {
     QR_KME_UNREACHABLE,
     QR_KME_REFUSED,
     QR_KME_MALFORMED,
+    QR_BAD_STORAGE,
+    QR_NEWER_STORAGE,
 } qr_status;
 
 /* The name that samples carry, such as "wrong-name". */

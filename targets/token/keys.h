@@ -1,0 +1,19 @@
+/* The signing key. Its private half is in the clear only on the heap, while one of these runs. */
+#ifndef QRIG_KEYS_H
+#define QRIG_KEYS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "words.h"
+
+/* The SHA-512 of an origin, and that of a challenge. */
+enum { QR_SIGNED_BYTES = 128 };
+
+/* Each `out` has room for QR_OBJECT_MAX bytes. */
+qr_word qr_keys_public(uint8_t *out, size_t *length);
+/* Replaces the key, drops its certificate, and gives the public key. */
+qr_word qr_keys_generate(unsigned algorithm, uint8_t *out, size_t *length);
+qr_word qr_keys_sign(uint8_t message[QR_SIGNED_BYTES], uint8_t *out, size_t *length);
+
+#endif
