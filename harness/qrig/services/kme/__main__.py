@@ -1,52 +1,33 @@
-"""The pair's own process. It prints one line, with its port or why it cannot start."""
+"""The pair's own process."""
 
-import contextlib
-import errno
-import gc
-import json
 import ssl
 import sys
 from pathlib import Path
+from typing import IO
 
-from qrig.services.addresses import with_port
+from qrig.common.errors import InputError
+from qrig.services.json_server.process import serve
 from qrig.services.kme.connections import Limits
 from qrig.services.kme.https import KmeServer
 from qrig.services.kme.protocol import KeyManagers
 from qrig.services.kme.settings import KmeSettings
 from qrig.services.kme.store import KeyStore
 
-_REMEDIES = {
-    errno.EADDRINUSE: "Stop what uses it, or give another --port.",
-    errno.EADDRNOTAVAIL: "Give --bind an address of this machine.",
-    errno.EACCES: "Give a --port above 1023.",
-}
-
-
-def _say(**answer: object) -> None:
-    print(json.dumps(answer), flush=True)
-
 
 def _serve(settings: KmeSettings, pki: Path, log: str) -> None:
     managers = KeyManagers(KeyStore(settings.store, settings.key_rate), settings.delay_ms)
     address = settings.bind, settings.port
-    with contextlib.ExitStack() as stack:
+
+    def make(file: IO[bytes] | None) -> KmeServer:
         try:
-            file = stack.enter_context(open(log, "ab", buffering=0)) if log else None
-        except OSError as error:
-            return _say(error=f"cannot write {log}: {error.strerror}")
-        try:
-            server = stack.enter_context(KmeServer(address, pki, managers, Limits(), file))
+            return KmeServer(address, pki, managers, Limits(), file)
         except ssl.SSLError as error:
-            remedy = "Restore them, or give --pki a new folder."
-            return _say(error=f"cannot use the certificates in {pki}: {error.reason}. {remedy}")
-        except OSError as error:
-            remedy = _REMEDIES.get(error.errno or 0, "")
-            return _say(error=f"cannot listen on {with_port(*address)}: {error.strerror}. {remedy}")
-        # A full collection would otherwise add milliseconds to some call.
-        gc.freeze()
-        server.note(f"simulated key managers started: {settings}")
-        _say(port=server.server_address[1])
-        return server.serve_forever()
+            raise InputError(
+                f"cannot use the certificates in {pki}: {error.reason}. "
+                "Restore them, or give --pki a new folder."
+            ) from None
+
+    serve(make, address, log, f"simulated key managers started: {settings}")
 
 
 if __name__ == "__main__":

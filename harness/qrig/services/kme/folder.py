@@ -1,22 +1,19 @@
 """The pair's folder of certificates."""
 
-import contextlib
-import fcntl
 import json
 import os
-import time
-from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta
+from collections.abc import Sequence
+from datetime import timedelta
 from pathlib import Path
 
 from cryptography import x509
-from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.serialization import Encoding
 
 from qrig.common.errors import InputError
 from qrig.services import certificates, pki
 from qrig.services.certificates import Credential
 from qrig.services.kme.settings import ALICE, BOB
+from qrig.services.pki_folders import check_format, load_sound, locked
 
 FORMAT = 1
 CA, SERVER = "ca", "kme"
@@ -28,25 +25,6 @@ _SIGNATURE = "ecdsa-p256"
 _SERVER_NAME = f"simulated-kme.{pki.DOMAIN}"
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _LIFETIME = timedelta(days=5 * 365)
-_LOCK_SECONDS = 10
-
-
-@contextlib.contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Two pairs that start together must not mix two sets of certificates."""
-    handle, deadline = os.open(folder, os.O_RDONLY), time.monotonic() + _LOCK_SECONDS
-    try:
-        while True:
-            try:
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() > deadline:
-                    raise InputError(f"another process has locked {folder}. Try again.") from None
-                time.sleep(0.01)
-        yield
-    finally:
-        os.close(handle)
 
 
 def _create(folder: Path, hosts: Sequence[str]) -> None:
@@ -78,36 +56,16 @@ def _create(folder: Path, hosts: Sequence[str]) -> None:
         raise
 
 
-def _check_format(index: Path) -> None:
-    try:
-        is_newer = json.loads(index.read_bytes())["format"] > FORMAT
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f'{index} is damaged. It should hold {{"format": {FORMAT}}}.') from None
-    if is_newer:
-        raise InputError(f"{index.parent} was made by a newer qrig. Upgrade qrig to use it.")
-
-
 def _sound(stem: Path, ca: Credential | None) -> Credential:
-    credential = pki.load_credential(stem)
-    certificate, now = credential.certificate, datetime.now(UTC)
-    if (ended := certificate.not_valid_after_utc) < now:
-        raise InputError(f"{stem}.pem expired on {ended:%Y-%m-%d}")
-    if (starts := certificate.not_valid_before_utc) > now:
-        raise InputError(f"{stem}.pem is not valid until {starts:%Y-%m-%d}, by this clock")
-    if certificate.public_key() != credential.key.public_key():
-        raise InputError(f"{stem}.key is not the key of {stem.name}.pem")
-    try:
-        certificate.verify_directly_issued_by((ca or credential).certificate)
-    except (ValueError, TypeError, InvalidSignature):
-        raise InputError(f"{stem}.pem was not signed by {CA}.pem") from None
+    credential = load_sound(stem, ca)
     name = _SERVER_NAME if stem.name == SERVER else stem.name
-    if ca and certificate.subject.rfc4514_string() != f"CN={name}":
+    if ca and credential.certificate.subject.rfc4514_string() != f"CN={name}":
         raise InputError(f"{stem}.pem is not the certificate of {name}")
     return credential
 
 
 def _reuse(folder: Path, hosts: Sequence[str]) -> None:
-    _check_format(folder / _INDEX)
+    check_format(folder / _INDEX, FORMAT)
     try:
         ca = _sound(folder / CA, None)
         server, *_ = [_sound(folder / stem, ca) for stem in (SERVER, ALICE, BOB)]
@@ -131,7 +89,7 @@ def prepare_pki(folder: Path, hosts: Sequence[str] = ()) -> Path:
     all_hosts = [*_THIS_MACHINE, *map(pki.host_name, hosts)]
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with _locked(folder):
+        with locked(folder):
             (_reuse if os.path.lexists(folder / _INDEX) else _create)(folder, all_hosts)
     except OSError as error:
         raise InputError(f"cannot keep certificates in {folder}: {error.strerror}") from error

@@ -1,23 +1,17 @@
-"""The HTTPS server, with a thread for each connection."""
+"""The HTTPS server, which knows its callers by their certificates."""
 
-import contextlib
-import json
-import re
 import socket
-import socketserver
 import ssl
-import sys
-from datetime import UTC, datetime
+from collections.abc import Mapping
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import IO, Any
 
-from qrig.services.kme.connections import Connections, Limits
+from qrig.services.json_server.handler import JsonHandler, JsonServer
+from qrig.services.kme.connections import Limits
 from qrig.services.kme.folder import CA, SERVER
-from qrig.services.kme.protocol import Json, KeyManagers, call_in
+from qrig.services.kme.protocol import KeyManagers, call_in
 from qrig.services.kme.settings import ALICE, BOB
-from qrig.services.kme.store import RefusedError
 
 
 def _tls_context(pki: Path) -> ssl.SSLContext:
@@ -36,94 +30,25 @@ def _sae_id(link: ssl.SSLSocket) -> str:
     return str(names[0]) if names in ([ALICE], [BOB]) else "unknown-sae"
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(JsonHandler):
     server: "KmeServer"
-    protocol_version = "HTTP/1.1"
-    # The fallback for a malformed request line, which would otherwise get no status line.
-    default_request_version = "HTTP/1.0"
-    # With room for the largest reply, headers and body leave in one write, and never wait for
-    # an acknowledgement.
-    wbufsize = 65536
-    disable_nagle_algorithm = True
 
     def handle(self) -> None:
-        connections, limits = self.server.connections, self.server.limits
         self.connection.do_handshake()
         self._caller = _sae_id(self.connection)
         if self._caller in (ALICE, BOB):
-            connections.trust(self.connection)
-        self.close_connection = False
-        while not self.close_connection:
-            connections.allow(self.connection, limits.idle_seconds)
-            self.rfile.peek(1)  # type: ignore[attr-defined]
-            connections.allow(self.connection, limits.request_seconds)
-            self.path = ""
-            self.handle_one_request()
+            self.server.connections.trust(self.connection)
+        super().handle()
 
-    def handle_expect_100(self) -> bool:
-        super().handle_expect_100()
-        self.wfile.flush()
-        return True
+    def answer(self, body: bytes) -> None:
+        posted = body if self.command == "POST" else None
+        self.reply(HTTPStatus.OK, self.server.managers.answer(self._caller, self.path, posted))
 
-    def _body(self) -> bytes:
-        lengths = self.headers.get_all("Content-Length", ["0"])
-        if "Transfer-Encoding" in self.headers:
-            raise RefusedError(HTTPStatus.LENGTH_REQUIRED, "send the body with a Content-Length")
-        if len(lengths) > 1 or not re.fullmatch(r"[0-9]{1,18}\s*", lengths[0], re.A):
-            raise RefusedError(HTTPStatus.BAD_REQUEST, "Content-Length is not one number")
-        if (length := int(lengths[0])) > (most := self.server.limits.body_bytes):
-            raise RefusedError(HTTPStatus(413), f"a body may have {most} bytes at most")
-        # A client with Nagle's algorithm holds its body back until the headers are acknowledged.
-        if length:
-            self.connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
-        if len(body := self.rfile.read(length)) < length:
-            raise RefusedError(HTTPStatus.BAD_REQUEST, "the body is cut short")
-        return body
-
-    def _serve(self) -> None:
-        try:
-            body = self._body()
-        except RefusedError as refusal:
-            self.send_error(refusal.status, str(refusal))
-            return
-        # This stops a request that its deadline cut short, which would look complete. It also
-        # keeps the imitated delay from counting against the client.
-        self.server.connections.allow(self.connection, self.server.limits.idle_seconds)
-        try:
-            posted = body if self.command == "POST" else None
-            self._reply(HTTPStatus.OK, self.server.managers.answer(self._caller, self.path, posted))
-        except RefusedError as refusal:
-            self._reply(refusal.status, {"message": str(refusal)})
-
-    do_GET = do_POST = _serve  # noqa: N815
-
-    def _reply(self, status: int, content: Json) -> None:
-        self.server.connections.allow(self.connection, self.server.limits.request_seconds)
-        self.server.note(f"{self._caller} {call_in(self.path) or '-'} {status:d}")
-        body = json.dumps(content).encode()
-        self.send_response_only(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(body)))
-        self.send_header("Cache-Control", "no-store")
-        if self.close_connection:
-            self.send_header("Connection", "close")
-        self.end_headers()
-        if self.command != "HEAD":
-            self.wfile.write(body)
-
-    def send_error(self, code: int, message: str | None = None, explain: str | None = None) -> None:
-        """For a request whose end is unknown, so the connection cannot be kept."""
-        self.close_connection = True
-        self._reply(code, {"message": (message or HTTPStatus(code).phrase)[:200]})
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """Nothing that a client sent is logged."""
+    def log_line(self, status: int, content: Mapping[str, Any]) -> str:
+        return f"{self._caller} {call_in(self.path) or '-'} {status:d}"
 
 
-class KmeServer(socketserver.ThreadingTCPServer):
-    allow_reuse_address = daemon_threads = True
-    request_queue_size = socket.SOMAXCONN
-
+class KmeServer(JsonServer):
     def __init__(
         self,
         address: tuple[str, int],
@@ -132,34 +57,10 @@ class KmeServer(socketserver.ThreadingTCPServer):
         limits: Limits,
         log: IO[bytes] | None = None,
     ) -> None:
-        self.managers, self.limits, self.connections = managers, limits, Connections(limits)
-        self._tls, self._log = _tls_context(pki), log
-        self.address_family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
-        super().__init__(address, _Handler)
-
-    def note(self, text: str) -> None:
-        if self._log:
-            # A full disk must not cost a key that has left the store.
-            with contextlib.suppress(OSError):
-                self._log.write(f"{datetime.now(UTC):%FT%T.%fZ} {text}\n".encode())
+        self.managers, self._tls = managers, _tls_context(pki)
+        super().__init__(address, _Handler, limits, log)
 
     def get_request(self) -> tuple[socket.socket, Any]:
         link, address = self.socket.accept()
         # The handshake is left to the connection's own thread.
         return self._tls.wrap_socket(link, server_side=True, do_handshake_on_connect=False), address
-
-    def verify_request(self, request: Any, client_address: Any) -> bool:
-        return self.connections.admit(request)
-
-    def service_actions(self) -> None:
-        self.connections.end_overdue()
-
-    def shutdown_request(self, request: Any) -> None:
-        self.connections.end(request)
-        request.close()
-
-    def handle_error(self, request: Any, client_address: Any) -> None:
-        # Never the error's text, which might quote a key.
-        error = sys.exception()
-        reason = error.reason if isinstance(error, ssl.SSLError) else None
-        self.note(f"connection from {client_address[0]} failed: {reason or type(error).__name__}")

@@ -11,8 +11,9 @@ from urllib.parse import parse_qsl, unquote
 
 from pydantic import BaseModel, Field, StrictInt, ValidationError
 
+from qrig.services.json_server.handler import RefusedError
 from qrig.services.kme.settings import ALICE, BOB
-from qrig.services.kme.store import KEY_BITS, NOT_FOUND, KeyStore, RefusedError
+from qrig.services.kme.store import KEY_BITS, NOT_FOUND, KeyStore
 
 MOST_KEYS_PER_REQUEST = 128
 LEAST_KEY_BITS, MOST_KEY_BITS = 64, 1024

@@ -9,17 +9,11 @@ from collections.abc import Callable, Sequence
 from http import HTTPStatus
 from typing import NamedTuple
 
+from qrig.services.json_server.handler import RefusedError
+
 KEY_BITS = 256
 NOT_FOUND = "one or more keys specified are not found on KME"  # the standard's words
 _LEAST_ROOM_TO_WAIT = 10_000
-
-
-class RefusedError(Exception):
-    """Nothing was consumed. The message goes to the client."""
-
-    def __init__(self, status: HTTPStatus, message: str) -> None:
-        super().__init__(message)
-        self.status = status
 
 
 class _Waiting(NamedTuple):
