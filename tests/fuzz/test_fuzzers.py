@@ -30,12 +30,18 @@ FUZZERS = {
         ],
     ),
     "console_line": ("core/agent/line.c", ["@7 ca size=32 hex=00ff name=lab"]),
+    # Each APDU follows its length.
+    "apdu": (
+        "token/transport.c",
+        ["\x09\x00\x20\x00\x01\x041234", "\x05\x00\x24\x00\x01\x00", "\x07\x10\x5a\x7f\x21\x02ab"],
+    ),
 }
 
 
 def fuzz(folder, name, source, runs=RUNS):
     includes = (
-        f"-I{TARGETS / part}" for part in ("core", "core/include", "server", "server/source")
+        f"-I{TARGETS / part}"
+        for part in ("core", "core/include", "server", "server/source", "token")
     )
     build = [
         "clang",

@@ -217,7 +217,11 @@ def test_primitives_outlast_a_drop_and_need_no_server(sshd, rig_file, tmp_path, 
 
 @pytest.mark.parametrize(
     ("trial", "matrix"),
-    [("primitive", 'algorithm = "kyber-512"\nop = "decaps"'), ("hybrid", 'combiner = "xor"')],
+    [
+        ("primitive", 'algorithm = "kyber-512"\nop = "decaps"'),
+        ("hybrid", 'combiner = "xor"'),
+        ("token", 'algorithm = "ecdsa-p384"\nop = "login"'),
+    ],
 )
 def test_other_applications_run_there_too(sshd, rig_file, campaign_file, tmp_path, trial, matrix):
     campaign = campaign_file(trial, 2, boots=1, matrix=matrix)

@@ -57,15 +57,16 @@ def memory_holds(pid, needle):
     return False
 
 
-def with_application(folder, name, image):
-    """A program with its own main, linked to the library of a `host` image."""
+def with_application(folder, name, image, *ports, wrap=()):
+    """Links a program to the library of a `host` image. `ports` are further files of that port."""
     application = image.contents.application
     _cc(
-        *(C_FOLDER / f"{name}.c", TARGETS / "ports/host/port.c", "-D_GNU_SOURCE"),
-        *("-DWOLFSSL_USER_SETTINGS", f"-DQR_{application.upper()}", "-DQR_PROFILE_FAST"),
-        *(f"-I{TARGETS / 'config'}", f"-I{TARGETS / application}"),
+        *(C_FOLDER / f"{name}.c", *(TARGETS / "ports/host" / each for each in ("port.c", *ports))),
+        *("-D_GNU_SOURCE", "-DWOLFSSL_USER_SETTINGS", f"-DQR_{application.upper()}"),
+        *("-DQR_PROFILE_FAST", f"-I{TARGETS / 'config'}", f"-I{TARGETS / application}"),
         *("-isystem", sources.fetch(sources.WOLFSSL)),
         image.build().with_name("libcore.a"),
         *("-Wl,--gc-sections", "-pthread", "-o", folder / name),
+        *(f"-Wl,--wrap={function}" for function in wrap),
     )
     return folder / name

@@ -51,20 +51,22 @@ class LocalTarget(Target):
 
     @contextlib.contextmanager
     def attach(self, name: str, settings: BoardSettings, log: IO[bytes]) -> Iterator[Device]:
-        yield _LocalDevice(self, settings.heap or self.default_heap, log)
+        yield _LocalDevice(self, settings, log)
 
 
 @dataclass(frozen=True)
 class _LocalDevice:
     target: LocalTarget
-    heap: int | None
+    settings: BoardSettings
     log: IO[bytes]
     chip = None
     flashes = 0
 
     @contextlib.contextmanager
     def boot(self, image: Firmware) -> Iterator[Agent]:
-        with contextlib.closing(self.target.boot(image.path, self.heap, self.log)) as process:
+        application = image.application if isinstance(image, Image) else None
+        heap = self.target.heap_for(self.settings, application)
+        with contextlib.closing(self.target.boot(image.path, heap, self.log)) as process:
             agent = Agent(process, self.log, image.path)
             agent.start(image.build_id)
             yield agent

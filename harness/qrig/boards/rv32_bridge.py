@@ -1,4 +1,5 @@
-"""The emulated board's console, socket and generator. The other end is ports/rv32/bridge.c."""
+"""The emulated board's console, socket, generator and storage. The other end is
+ports/rv32/bridge.c."""
 
 import enum
 import errno
@@ -7,13 +8,16 @@ import select
 import socket
 import struct
 import time
+from pathlib import Path
 
+from qrig.boards.storage_file import NewerStorageError, StorageFile
+from qrig.common.errors import InputError
 from qrig.common.processes import Child
 
 _QUESTION = struct.Struct("<III")  # request, argument, length of the data that follows
 _ANSWER = struct.Struct("<QiI")  # clock, result, length of the data that follows
 _MOST_BYTES = 4096
-_FAILED, _UNREACHABLE = -1, -2
+_FAILED, _UNREACHABLE, _TOO_NEW = -1, -2, -3
 
 
 class _Request(enum.IntEnum):
@@ -26,6 +30,9 @@ class _Request(enum.IntEnum):
     UDP_RECEIVE = 6
     UDP_CLOSE = 7
     RANDOM = 8
+    STORAGE_OPEN = 9
+    STORAGE_READ = 10
+    STORAGE_WRITE = 11
 
 
 class Bridge:
@@ -37,6 +44,7 @@ class Bridge:
         self._from_board = b""
         self._typed = b""
         self._socket: socket.socket | None = None
+        self._storage: StorageFile | None = None
         self._wait_ends: float | None = None
 
     def write(self, data: bytes) -> None:
@@ -61,6 +69,7 @@ class Bridge:
 
     def close(self) -> None:
         self._close_socket()
+        self._close_storage()
         self._emulator.stop(patience=1)
 
     def _peek_question(self) -> tuple[_Request, int, bytes] | None:
@@ -83,6 +92,8 @@ class Bridge:
                 return 0
             case _Request.RANDOM:
                 return os.urandom(min(argument, _MOST_BYTES))
+            case _Request.STORAGE_OPEN | _Request.STORAGE_READ | _Request.STORAGE_WRITE:
+                return self._serve_storage(request, argument, data)
             case _Request.CONSOLE_READ if self._typed:
                 taken, self._typed = self._typed[:argument], self._typed[argument:]
                 return taken
@@ -95,6 +106,26 @@ class Bridge:
         except OSError as error:
             unreachable = (errno.ECONNREFUSED, errno.EHOSTUNREACH, errno.ENETUNREACH)
             return _UNREACHABLE if error.errno in unreachable else _FAILED
+
+    def _serve_storage(self, request: _Request, argument: int, data: bytes) -> int | bytes:
+        try:
+            if request is _Request.STORAGE_OPEN:
+                self._close_storage()
+                self._storage = StorageFile(Path(os.fsdecode(data)))
+            elif self._storage is None:
+                return _FAILED
+            elif request is _Request.STORAGE_READ:
+                return self._storage.records[data[0]]
+            else:
+                self._storage.write(argument, data)
+        except (InputError, OSError, IndexError, ValueError) as error:
+            return _TOO_NEW if isinstance(error, NewerStorageError) else _FAILED
+        return 0
+
+    def _close_storage(self) -> None:
+        if self._storage is not None:
+            self._storage.close()
+            self._storage = None
 
     def _serve_network(
         self, request: _Request, argument: int, data: bytes, deadline: float

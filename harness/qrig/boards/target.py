@@ -12,6 +12,7 @@ from qrig.boards.settings import BoardSettings, Images
 from qrig.boards.wifi import Network
 from qrig.build.firmware import Firmware
 from qrig.build.tools import Tool
+from qrig.common import tokens
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents
 
@@ -99,6 +100,11 @@ class Target(abc.ABC):
         """What the image that runs this cell holds."""
         per_config = (settings.images or self.default_images) == "per-config"
         return Contents.of(cell, per_config=per_config)
+
+    def heap_for(self, settings: BoardSettings, application: str | None) -> int | None:
+        """Where the harness chooses it at each boot."""
+        is_token = self.emulated and application == tokens.APPLICATION
+        return settings.heap or (tokens.DEFAULT_HEAP if is_token else self.default_heap)
 
     def network(self) -> Network | None:
         """The Wi-Fi network that these boards join, if they have a radio."""

@@ -29,6 +29,7 @@ from qrig.cli import (
     serve,
     simulate,
     sources,
+    token,
 )
 from qrig.cli.terminal import LogHandler, say_error
 from qrig.common.errors import InputError, QrigError
@@ -59,6 +60,7 @@ for command in (
     app.command()(command)
 app.command("import")(import_.import_)
 app.add_typer(pki.app, name="pki")
+app.add_typer(token.app, name="token")
 
 
 def _show_version(wanted: bool) -> None:

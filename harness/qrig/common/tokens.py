@@ -32,7 +32,7 @@ LOGIN_STEPS = {
 }
 STEP_METRICS = tuple(f"step_{step}_us" for step in LOGIN_STEPS)
 # What the emulated board gives it, unless the rig file says otherwise. Falcon needs nearly all.
-DEFAULT_HEAP = 144 * 1024
+DEFAULT_HEAP = 128 * 1024
 
 
 def algorithm_name(typed: str) -> str:

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from qrig.build import elf
 from qrig.build.firmware import Firmware
 from qrig.build.zephyr import PrebuiltImage, WestImage, heap_of
+from qrig.common.primitives import DEFAULT_STACK
 from qrig.runner.setup import Setup
 from qrig.store.manifest import (
     UNREACHED,
@@ -16,8 +17,6 @@ from qrig.store.manifest import (
     Manifest,
     ServerRecord,
 )
-
-_USUAL_STACK = 65_536  # on boards other than Linux ones
 
 
 def _image_record(image: Firmware) -> ImageRecord:
@@ -36,11 +35,14 @@ def _image_record(image: Firmware) -> ImageRecord:
 
 def _image_records(setup: Setup, board: str) -> dict[str, ImageRecord]:
     """Complete only once the images are built."""
-    return {
-        contents.key: _image_record(image)
-        for (owner, contents), image in setup.firmware.items()
-        if owner == board
-    }
+    settings, records = setup.rig.boards[board], {}
+    for (owner, contents), image in setup.firmware.items():
+        if owner == board:
+            records[contents.key] = _image_record(image)
+            heap = settings.kind.heap_for(settings, contents.application)
+            if heap != settings.heap_bytes:
+                records[contents.key].heap = heap
+    return records
 
 
 def _board_record(setup: Setup, name: str) -> BoardRecord:
@@ -54,7 +56,7 @@ def _board_record(setup: Setup, name: str) -> BoardRecord:
         machine=board.kind.machine(board) if is_known else UNREACHED,
         remote_model=board.kind.remote_model(board) if is_known else None,
         heap=board.heap_bytes,
-        stack=board.stack or (None if board.target == "host" else _USUAL_STACK),
+        stack=board.stack or (None if board.target == "host" else DEFAULT_STACK),
         images=_image_records(setup, name),
     )
 

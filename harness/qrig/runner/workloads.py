@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Protocol
 
 from qrig.boards.agent import Agent
+from qrig.boards.linux.image import RemoteImage
 from qrig.campaign.plan import Block
-from qrig.common import hybrid
+from qrig.common import hybrid, tokens
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents
 from qrig.runner.hybrid.link import Link, open_link
@@ -17,6 +18,8 @@ from qrig.runner.primitives.bench import Experience
 from qrig.runner.primitives.sampler import PrimitiveSampler
 from qrig.runner.sampler import Recorder
 from qrig.runner.setup import Setup
+from qrig.runner.token.sampler import TokenSampler
+from qrig.runner.token.site import Site, open_site
 
 
 class BlockSampler(Protocol):
@@ -27,9 +30,18 @@ class BlockSampler(Protocol):
 
 
 class Workloads:
-    def __init__(self, setup: Setup, link: Link | None) -> None:
-        self._setup, self._link = setup, link
+    def __init__(self, setup: Setup, link: Link | None, site: Site | None) -> None:
+        self._setup, self._link, self._site = setup, link, site
         self._experience: dict[tuple[str, Contents], Experience] = defaultdict(Experience)
+
+    def _token_storage(self, board: str, image: Contents, site: Site) -> str:
+        """Never where `qrig token` keeps a user's."""
+        firmware = self._setup.firmware[board, image]
+        if isinstance(firmware, RemoteImage):
+            return str(firmware.machine.cache / "bench-token.bin")
+        if self._setup.rig.boards[board].kind.standalone:
+            return "bench"
+        return str(site.folder / f"{list(self._setup.rig.boards).index(board)}.bin")
 
     def sampler(
         self, board: str, agent: Agent, record: Recorder, *, boot: int, image: Contents
@@ -38,6 +50,12 @@ class Workloads:
         if image.application == hybrid.APPLICATION:
             assert self._link
             return HybridSampler(agent, campaign, self._link, record, boot=boot, image=image)
+        if image.application == tokens.APPLICATION:
+            assert self._site
+            storage = self._token_storage(board, image, self._site)
+            return TokenSampler(
+                agent, settings, self._site, storage, record, boot=boot, image=image
+            )
         seen = self._experience[board, image]
         return PrimitiveSampler(agent, settings, campaign, seen, record, boot=boot, image=image)
 
@@ -46,10 +64,12 @@ class Workloads:
 def serving(setup: Setup, cells: Collection[Cell], logs: Path) -> Iterator[Workloads]:
     """Starts what these cells need on this machine."""
     with contextlib.ExitStack() as stack:
-        link = None
+        link = site = None
         if combiners := {cell.combiner for cell in cells if cell.trial == hybrid.TRIAL}:
             needs_keys = combiners != {hybrid.NO_COMBINER}
             link = stack.enter_context(
                 open_link(setup.campaign, setup.rig, logs, needs_keys=needs_keys)
             )
-        yield Workloads(setup, link)
+        if algorithms := {str(cell.algorithm) for cell in cells if cell.trial == tokens.TRIAL}:
+            site = stack.enter_context(open_site(sorted(algorithms), logs))
+        yield Workloads(setup, link, site)

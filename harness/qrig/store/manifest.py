@@ -27,7 +27,7 @@ class ImageRecord(_Record):
     ram_bytes: int | None = None  # static, with the stacks
     sha256: str | None = None  # of an image that the user built
     zephyr: str | None = None
-    heap: int | None = None  # where it is built in
+    heap: int | None = None  # where it is built in, or is not the board's
     xtensa: bool = False
 
 
