@@ -1,6 +1,7 @@
 """The login service's own process."""
 
 import sys
+import warnings
 from typing import IO
 
 from cryptography import x509
@@ -29,4 +30,6 @@ def _serve(settings_json: str, log: str, trusted: str, *pems: str) -> None:
 
 
 if __name__ == "__main__":
+    # A stranger's odd certificate must not write to the terminal.
+    warnings.simplefilter("ignore")
     _serve(*sys.argv[1:])

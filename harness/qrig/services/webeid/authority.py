@@ -3,6 +3,7 @@
 import json
 import os
 import unicodedata
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Self
@@ -85,7 +86,7 @@ class Authority:
     def __init__(self, ca: Credential) -> None:
         key = ca.key
         if isinstance(key, mldsa.MLDSA87PrivateKey):
-            self._sign = lambda body: key.sign(body)
+            self._sign: Callable[[bytes], bytes] = key.sign
         elif isinstance(key, ec.EllipticCurvePrivateKey) and key.curve.name == "secp384r1":
             self._sign = lambda body: key.sign(body, ec.ECDSA(SHA384()))
         else:

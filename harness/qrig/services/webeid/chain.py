@@ -40,7 +40,7 @@ def unknown_extension(certificate: x509.Certificate) -> str | None:
     for each in certificate.extensions:
         binding = each.critical or isinstance(each.value, _RESTRICTIONS)
         if binding and not isinstance(each.value, _UNDERSTOOD):
-            return each.oid.dotted_string
+            return str(each.oid.dotted_string)
     return None
 
 

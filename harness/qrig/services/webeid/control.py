@@ -19,10 +19,12 @@ _NAME = "the login service"
 class LoginService(ServerProcess):
     """It listens at `url`, and accepts tokens that were signed for `origin`."""
 
-    def __init__(self, child: Child, settings: LoginSettings) -> None:
+    def __init__(
+        self, child: Child, settings: LoginSettings, cas: Sequence[x509.Certificate]
+    ) -> None:
         super().__init__(child, _NAME)
         self.url, self.origin = settings.url(self.port), settings.origin_at(self.port)
-        self.algorithms = settings.algorithm
+        self.algorithms, self.cas = settings.algorithm, tuple(cas)
 
 
 @contextlib.contextmanager
@@ -42,4 +44,4 @@ def running_login_service(
     pems = [each.public_bytes(Encoding.PEM).decode() for each in (*cas, *intermediates)]
     arguments = settings.model_dump_json(), log or "", str(len(cas)), *pems
     with running_module("qrig.services.webeid", arguments) as child:
-        yield LoginService(child, settings)
+        yield LoginService(child, settings, cas)

@@ -1,15 +1,15 @@
 """How the login service is set up, and its routes."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from qrig.common.errors import InputError
 from qrig.common.files import Number, Several, Table
 from qrig.common.tokens import algorithm_name
 from qrig.services.addresses import with_port
 from qrig.services.settings import LOOPBACK, Address, Port
-from qrig.services.webeid.token import proper_origin
+from qrig.services.webeid.token import is_loopback, proper_origin
 
 CHALLENGE, LOGIN, USER, LOGOUT = "/auth/challenge", "/auth/login", "/auth/user", "/auth/logout"
 DEFAULT_PORT = 8087
@@ -30,6 +30,15 @@ class LoginSettings(Table):
     port: Port = 0
     origin: Annotated[str, AfterValidator(_origin)] | None = None
     challenge_seconds: Annotated[Number, Field(gt=0, le=3600)] = DEFAULT_CHALLENGE_SECONDS
+
+    @model_validator(mode="after")
+    def _has_an_origin(self) -> Self:
+        if not self.origin and not is_loopback(self.bind):
+            raise ValueError(
+                f"on {self.bind} the service needs a TLS proxy in front of it. "
+                "Give --origin the proxy's address, as in https://login.example."
+            )
+        return self
 
     def url(self, port: int) -> str:
         host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(self.bind, self.bind)
