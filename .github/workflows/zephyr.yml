@@ -50,3 +50,5 @@ jobs:
         run: west build --board "$PLATFORM" qrig/targets/ports/zephyr/sample
       - name: Build the primitives
         run: west build --pristine --board "$PLATFORM" qrig/targets/ports/zephyr/primitives
+      - name: Build the token
+        run: west build --pristine --board "$PLATFORM" qrig/targets/ports/zephyr/token

@@ -10,7 +10,7 @@ from west.manifest import ImportFlag, MalformedManifest, Manifest
 
 from qrig.common.paths import TARGETS
 
-from .workspace import BOARDS, ESP32, ESP32C3, PORT, REPOSITORY
+from .workspace import BOARDS, ESP32, ESP32C3, ESP32S3, PORT, REPOSITORY
 
 MANUAL = REPOSITORY / "docs/zephyr.md"
 
@@ -21,12 +21,16 @@ def lint(port, out, application, board=ESP32, module=None):
     overlays = [
         path for path in folder.glob("*.overlay") if board != ESP32 or "usb" not in path.name
     ]
+    # What each application's CMakeLists.txt adds to its own.
+    shared = {"primitives": [], "token": ["qrig.conf", "app/prj.conf"]}.get(
+        application, ["qrig.conf"]
+    )
     return subprocess.run(
         [
             *(sys.executable, port / "standin/scripts/configure.py", "--board", board),
             *("--application", folder, "--module", module or port.parent.parent, "--out", out),
             *("--overlays", *overlays),
-            *("--fragments", *folder.glob("*.conf"), *port.glob("*.conf")),
+            *("--fragments", *folder.glob("*.conf"), *(port / name for name in shared)),
         ],
         capture_output=True,
         text=True,
@@ -59,7 +63,7 @@ def test_a_mistake_in_the_manifest_is_caught():
 
 
 @pytest.mark.parametrize("board", BOARDS)
-@pytest.mark.parametrize("application", ["app", "sample"])
+@pytest.mark.parametrize("application", ["app", "sample", "primitives", "token"])
 def test_kconfig_and_devicetree_pass(tmp_path, application, board):
     done = lint(PORT, tmp_path, application, board)
     assert (done.returncode, done.stderr) == (0, "")
@@ -102,6 +106,23 @@ def test_a_planted_mistake_is_caught(workspace, file, right, wrong, complaint):
     assert complaint in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("file", "setting"), [("token/prj.conf", "SETTINGS_NVS=y"), ("qrig.conf", "NET_DHCPV4=y")]
+)
+def test_the_token_needs_storage_and_a_network(workspace, file, setting):
+    path = workspace.port / file
+    path.write_text(path.read_text().replace(f"CONFIG_{setting}\n", ""))
+    assert "QRIG was set to y" in lint(workspace.port, workspace.out, "token").stderr
+
+
+@pytest.mark.parametrize(
+    ("board", "heap"), [(ESP32, 65_536), (ESP32S3, 147_456), (ESP32C3, 107_520)]
+)
+def test_each_chip_has_its_heap_for_the_token(tmp_path, board, heap):
+    lint(PORT, tmp_path, "token", board)
+    assert f"CONFIG_QRIG_HEAP_SIZE={heap}\n" in (tmp_path / ".config").read_text()
+
+
 def test_the_receive_buffers_hold_a_whole_flight():
     counts = dict(re.findall(r"CONFIG_NET_(\w+)_RX_COUNT=(\d+)", (PORT / "qrig.conf").read_text()))
     datagrams, buffers_each = 12, -(-(1400 + 42) // 128)
@@ -121,7 +142,8 @@ def borrowed_names(port):
     """Whatever compiles here and is not ours is declared by the stand-in."""
     headers = text_of(port / "standin/include", "*.h")
     offered = set(re.findall(r"(\w+)\(|\b([A-Z]\w*_\w+)\b", headers))
-    offered = {name for pair in offered for name in pair} - {"", "DT_DRV_COMPAT"}
+    macro_parameters = {"DT_DRV_COMPAT", "name"}
+    offered = {name for pair in offered for name in pair if name} - macro_parameters
     names = offered & set(re.findall(r"\w+", text_of(port, "*.c", "*.h")))
 
     extensions = text_of(port / "standin", "extensions.cmake")

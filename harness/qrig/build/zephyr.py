@@ -56,6 +56,12 @@ class WestImage:
         return f"{platform}-{self.contents.slug}"
 
     @property
+    def _folder(self) -> Path:
+        """An application's name starts with its folder's."""
+        name = self.contents.application
+        return PORT / name.partition("-")[0] if name else APPLICATION
+
+    @property
     def _options(self) -> list[str]:
         contents = self.contents
         settings = {
@@ -66,7 +72,7 @@ class WestImage:
             "HEAP_SIZE": self.heap,
         }
         ours = [f"-DCONFIG_QRIG_{key}={value}" for key, value in settings.items() if value]
-        if contents.application and self.stack:
+        if self._folder == PRIMITIVES and self.stack:
             ours.append(f"-DCONFIG_MAIN_STACK_SIZE={self.stack}")
         return [*self.extra_options, *ours]
 
@@ -112,10 +118,9 @@ class WestImage:
     def _compile(self, scratch: Path) -> Path:
         folders = sources.cmake_folders(self.sources)
         libraries = [f"-D{key}={folder}" for key, folder in folders.items()]
-        application = PRIMITIVES if self.contents.application else APPLICATION
         _log.info("Building %s with west", self.name)
         self.workspace.west(
-            *("build", "--board", self.platform, "--build-dir", scratch / "build", application),
+            *("build", "--board", self.platform, "--build-dir", scratch / "build", self._folder),
             *("--", *self._options, *libraries, f"-DQRIG_BUILD_ID={self.build_id}"),
             seconds=1700,
         )

@@ -81,19 +81,22 @@ class Chip:
                         self.rom.serve(self._input, self._send)
                 elif state is State.RUNNING:
                     self._say(f"rst:{self._reason},boot:0x13 (SPI_FAST_FLASH_BOOT)")
-                    self._run(Path(folder, "firmware"))
+                    self._run(Path(folder))
                 while self._input():
                     pass
                 state = self._next
 
-    def _run(self, program: Path) -> None:
+    def _run(self, folder: Path) -> None:
         if not (image := self.rom.image).startswith(b"\x7fELF"):
             self._say("invalid header: 0xffffffff")
             return
+        program = folder / "firmware"
         program.unlink(missing_ok=True)
         program.write_bytes(image)
         program.chmod(0o700)
-        firmware = self.firmware = Child([program], subprocess.DEVNULL, self.environment)
+        # The storage partition, which outlasts resets and new images.
+        environment = {"QRIG_STANDIN_FLASH": str(folder / "storage"), **self.environment}
+        firmware = self.firmware = Child([program], subprocess.DEVNULL, environment)
         is_over = threading.Event()
         speaker = threading.Thread(target=self._speak, args=(firmware, is_over))
         speaker.start()

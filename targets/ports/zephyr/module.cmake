@@ -51,7 +51,9 @@ zephyr_library_sources(
   ports/zephyr/src/entropy_driver.c
   ports/zephyr/src/heap.c
   ports/zephyr/src/locks.c)
-if(QRIG_APPLICATION)
+if(CONFIG_QRIG_TOKEN)
+  zephyr_library_sources(ports/zephyr/src/storage.c ports/zephyr/src/wifi.c)
+elseif(QRIG_APPLICATION)
   zephyr_library_sources(ports/zephyr/src/marker.c)
 else()
   zephyr_library_sources(ports/zephyr/src/udp.c ports/zephyr/src/wifi.c)
