@@ -9,6 +9,7 @@ import pytest
 
 from qrig.boards import TARGETS
 from qrig.boards.settings import BoardSettings
+from qrig.common import tokens
 from qrig.common.contents import Contents
 from qrig.simulator.chip import Chip
 from support.lab import put_in_flash, simulated_image
@@ -164,3 +165,14 @@ def test_a_simulated_chip_keeps_its_own_token_through_other_images():
 
 def test_the_rigs_stack_is_only_for_primitives():
     assert image(stack=8192).build_id == image().build_id
+
+
+def test_the_trial_runs_on_a_simulated_board(lab):
+    matrix = {"algorithm": ["ecdsa-p384", "ml-dsa-87"]}
+    outcome = lab.run_boards(
+        {"sim": lab.entry(lab.board(flashed=False))},
+        {"trials": "token", "iterations": 2, "matrix": matrix},
+    )
+    assert outcome.run.ok, outcome.run.problems
+    found = [(each["algorithm"], each["op"], each["status"]) for each in outcome.samples]
+    assert sorted(found) == sorted(itertools.product(matrix["algorithm"], tokens.OPS, ["ok"] * 2))
