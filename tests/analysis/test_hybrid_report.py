@@ -13,9 +13,9 @@ from qrig.analysis import markup, wording
 from qrig.analysis.caveats import caveats, problems
 from qrig.analysis.exhibits import exhibits
 from qrig.analysis.hybrid.answer import hybrid_answers
-from qrig.analysis.hybrid.bars import Bar, by_scale
 from qrig.analysis.hybrid.published import claim_table
 from qrig.analysis.hybrid.study import Study, studies
+from qrig.analysis.plots.bars import Bar, by_scale
 from qrig.analysis.results import load_results
 from qrig.cli.summary import print_summary
 from support.hybrid_runs import CELLS, hybrid_run, session

@@ -1,6 +1,3 @@
-import csv
-import io
-
 import pytest
 
 from qrig import InputError
@@ -9,7 +6,7 @@ from qrig.analysis.results import load_results
 from qrig.importing.folder import write_run
 from support.cli import rows
 from support.hybrid_runs import CELLS, hybrid_run
-from support.importing import export_text, imported
+from support.importing import export_text, imported, resaved
 
 
 @pytest.fixture(scope="module")
@@ -18,15 +15,6 @@ def run(tmp_path_factory):
         return {"fallback": cell.combiner == "xor" and iteration == 0}
 
     return hybrid_run(tmp_path_factory.mktemp("hybrid"), extra=extra, iterations=5)
-
-
-def resaved(run, changes):
-    """`changes` gives a function for each column to change."""
-    samples, out = rows(export_text(run)), io.StringIO()
-    writer = csv.DictWriter(out, list(samples[0]), delimiter=";")
-    writer.writeheader()
-    writer.writerows(row | {key: to(row[key]) for key, to in changes.items()} for row in samples)
-    return out.getvalue()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Files to import, and importing them without the report."""
 
+import csv
 import io
 import tempfile
 from pathlib import Path
@@ -52,6 +53,15 @@ def serial_log(body=BODY, end="[BENCH_END]\n", **facts):
 def export_text(run):
     out = io.StringIO()
     export(run, out)
+    return out.getvalue()
+
+
+def resaved(run, changes):
+    """`changes` gives a function for each column to change."""
+    samples, out = rows(export_text(run)), io.StringIO()
+    writer = csv.DictWriter(out, list(samples[0]), delimiter=";")
+    writer.writeheader()
+    writer.writerows(row | {key: to(row[key]) for key, to in changes.items()} for row in samples)
     return out.getvalue()
 
 

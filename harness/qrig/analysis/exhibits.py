@@ -15,6 +15,7 @@ from qrig.analysis.primitives.exhibits import primitive_exhibits
 from qrig.analysis.published import published_exhibit, studies
 from qrig.analysis.results import Results
 from qrig.analysis.sessions import session_table
+from qrig.analysis.token.exhibits import token_exhibits
 from qrig.analysis.waiting import waiting_exhibit
 
 # The trials that bring their own exhibits.
@@ -64,7 +65,7 @@ def _of_board(results: Results, board: str) -> Iterator[Exhibit]:
 
 def exhibits(results: Results) -> list[Exhibit]:
     shown = [each for board in results.manifest.boards for each in _of_board(results, board)]
-    shown += [*primitive_exhibits(results), *hybrid_exhibits(results)]
+    shown += [*primitive_exhibits(results), *hybrid_exhibits(results), *token_exhibits(results)]
     if networks := network_table(results):
         shown.append(Exhibit("networks", "", "", networks))
     return [*shown, *energy_exhibits(results), *leakage_exhibits(results)]

@@ -86,7 +86,9 @@ def _contest(cell: Cell) -> tuple[Cell, str]:
 def rankings(cells: Sequence[CellResult]) -> list[Ranking]:
     """Plain CoAP secures nothing, so it is no contender."""
     contenders = (
-        r for r in cells if r.cell.kex not in (None, PLAIN) or r.cell.trial == "primitive"
+        r
+        for r in cells
+        if r.cell.kex not in (None, PLAIN) or r.cell.trial in ("primitive", "token")
     )
     groups = grouped(contenders, _contest)
     return [found for group in groups.values() if (found := _ranking(group)).entries]

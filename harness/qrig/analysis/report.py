@@ -19,6 +19,8 @@ from qrig.analysis.primitives import absences
 from qrig.analysis.primitives.answer import primitive_answers
 from qrig.analysis.results import Results, load_results
 from qrig.analysis.summary import SUMMARY_COLUMNS, summary_rows
+from qrig.analysis.token.answer import token_answers
+from qrig.analysis.token.cells import tokens_of
 from qrig.store.export import write_csv
 from qrig.store.run_folder import RunFolder, replace_file
 from qrig.trials import TRIALS
@@ -38,6 +40,8 @@ def _render(results: Results) -> str:
         answers=answers(results),
         primitive_answers=primitive_answers(results),
         hybrid_answers=hybrid_answers(results),
+        token_answers=token_answers(results),
+        token_heaps={token.board: token.heap for token in tokens_of(results)},
         key_managers=key_managers.kind(results, results.cells),
         qkd=key_managers.Settings.of(results),
         fallbacks=key_managers.fallbacks(results.cells),
@@ -52,7 +56,7 @@ def _render(results: Results) -> str:
         budgets=board_tables.budget_table(results),
         radio=board_tables.radio_table(results),
         images=board_tables.image_table(results),
-        profiles={cell.profile for cell in manifest.cells if not cell.tls},
+        profiles={c.profile for c in manifest.cells if c.trial not in ("hybrid", "token")},
         reply_sources=sorted({s for result in results.cells for s in result.labels["source"]}),
     )
 

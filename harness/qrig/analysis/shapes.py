@@ -32,6 +32,12 @@ _ADVICE_FOR_TCP = _ADVICE | {
         "delayed acknowledgements are the usual causes."
     ),
 }
+_ADVICE_FOR_THE_TOKEN = _ADVICE | {
+    "Two modes": (
+        "That is natural for ML-DSA's signing and Falcon's key generation, which try again until a "
+        "candidate passes. Otherwise look for slow writes to storage and other load."
+    ),
+}
 
 
 def _shapes(found: Estimate, metric: str) -> Iterator[tuple[str, float, str]]:
@@ -65,6 +71,7 @@ def shape_warnings(cells: Sequence[CellResult]) -> Iterator[str]:
     for result in (each for each in cells if each.cell.trial != "leakage"):
         advice = _ADVICE_FOR_PRIMITIVES if result.cell.algorithm else _ADVICE
         advice = _ADVICE_FOR_TCP if result.cell.tls else advice
+        advice = _ADVICE_FOR_THE_TOKEN if result.cell.trial == "token" else advice
         for kind, size, words in _shapes(result.cost, result.cost_metric) if result.cost else ():
             by_kind.setdefault((kind, advice[kind]), []).append((size, result.cell.name, words))
     for (kind, remedy), found in by_kind.items():

@@ -9,6 +9,7 @@ from qrig.analysis.results import CellResult, Results, grouped
 from qrig.analysis.shapes import shapes_of
 from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING, Unit
+from qrig.common import tokens
 from qrig.common.primitives import EVERY_OP
 
 
@@ -20,7 +21,8 @@ def by_heading(cells: Sequence[CellResult]) -> dict[str, list[CellResult]]:
     """By profile, and primitives by operation too."""
     if not any(result.cell.algorithm for result in cells):
         return by_profile(cells)
-    places = {op: place for place, op in enumerate(EVERY_OP)}
+    ops = tokens.OPS if cells[0].cell.trial == tokens.TRIAL else EVERY_OP
+    places = {op: place for place, op in enumerate(ops)}
     ordered = sorted(cells, key=lambda r: (wording.kind(r.cell), places.get(r.cell.op or "", 0)))
     return grouped(ordered, lambda cell: f"{wording.operation(cell)}, {cell.profile} profile")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from qrig.analysis.statistics.estimates import Estimate
 from qrig.analysis.statistics.quantity import Interval, Quantity, Ratio
 from qrig.analysis.statistics.rates import Attempts
-from qrig.common import hybrid, primitives
+from qrig.common import hybrid, primitives, tokens
 from qrig.common.algorithms import KEY_EXCHANGES, TLS_SIGNATURES, Algorithm, is_draft
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents
@@ -35,7 +35,14 @@ OPERATIONS = {
     "sign": "Signing",
     "verify": "Verification",
 }
-_COUNTS = {name: ((1, name),) for name in ("cycles", "operations")}
+TOKEN_OPERATIONS = {
+    "keygen": "Key generation",
+    "unlock": "Unlocking",
+    "sign": "Signing",
+    "transfer": "Transfer",
+    "login": "Login",
+}
+_COUNTS = {name: ((1, name),) for name in ("cycles", "operations")} | {"apdus": ((1, "APDUs"),)}
 _BYTES = ((1, "bytes"),)
 _COMBINERS = {hybrid.CONCATENATE: "concatenation", hybrid.XOR: "XOR"}
 _TO_FIRST_RESPONSE = "first_response_"
@@ -62,6 +69,8 @@ def algorithms(cell: Cell | Contents) -> str:
 def holdings(contents: Contents) -> str:
     if contents.application == hybrid.APPLICATION:
         return "The hybrid session and its controls"
+    if contents.application == tokens.APPLICATION:
+        return "The authentication token"
     if contents.application:
         maker, _, family = contents.application.removeprefix("primitives-").partition("-")
         label = primitives.IMPLEMENTATION_LABELS.get(maker, maker)
@@ -100,6 +109,8 @@ def kind(cell: Cell) -> str:
 
 def operation(cell: Cell) -> str:
     """What the primitives of one ranking all do, such as "Signing"."""
+    if cell.trial == tokens.TRIAL:
+        return TOKEN_OPERATIONS.get(cell.op or "", str(cell.op))
     if cell.op == "keygen":
         return f"{'KEM' if kind(cell) == 'kem' else 'Signature'} key generation"
     return OPERATIONS.get(cell.op or "", str(cell.op))

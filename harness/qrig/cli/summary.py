@@ -16,6 +16,9 @@ from qrig.analysis.primitives.answer import primitive_answers
 from qrig.analysis.primitives.matrix import matrices
 from qrig.analysis.results import Results, load_results
 from qrig.analysis.sessions import session_table
+from qrig.analysis.token.answer import token_answers
+from qrig.analysis.token.cells import tokens_of
+from qrig.analysis.token.costs import operation_table
 from qrig.cli.tables import print_table
 from qrig.cli.terminal import out
 from qrig.store.run_folder import open_run
@@ -56,6 +59,8 @@ def print_summary(folder: Path) -> None:
         _print_costs(results, "handshake" if "handshake" in trials else trials[0])
     _print_primitives(results)
     _print_hybrid(results)
+    for token in tokens_of(results):
+        print_table(operation_table(token))
     print_table(tables.overview_table(results))
     for answer in primitive_answers(results):
         out.print(f"\n{results.origin(answer.board)}", style="bold")
@@ -64,7 +69,7 @@ def print_summary(folder: Path) -> None:
             out.print(
                 "\n  ".join([f"{finding.profile}: {finding.headline}{lead}", *finding.details])
             )
-    for board, headline, details in hybrid_answers(results):
+    for board, headline, details in (*hybrid_answers(results), *token_answers(results)):
         out.print(f"\n{results.origin(board)}", style="bold")
         out.print("\n- ".join([headline, *details]))
     for heading, sentences in leakage_lines(results).items():

@@ -1,9 +1,10 @@
 """The CSV that `qrig export` writes, or a table with the same columns."""
 
+import contextlib
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from qrig.common import hybrid
+from qrig.common import hybrid, tokens
 from qrig.common.cell import CELL_COLUMNS, Cell
 from qrig.common.names import squash
 from qrig.importing.export_boards import BoardRows
@@ -62,6 +63,8 @@ def _check_columns(table: Table, names: list[str]) -> None:
 def _check_row(sample: Sample, required: set[str], board: BoardRows | None) -> None:
     if sample.get("trial") == hybrid.TRIAL:
         required = required.union(_NAMING_HYBRID)
+    if sample.get("trial") == tokens.TRIAL:
+        required = required | {"algorithm", "op"}
     if not sample.keys() >= required:
         empty = listed(sorted(required - sample.keys()))
         raise ValueError(
@@ -72,6 +75,17 @@ def _check_row(sample: Sample, required: set[str], board: BoardRows | None) -> N
             f"board {board.name} has the target {quoted(sample['target'])} here and "
             f"{quoted(board.target)} above. Give each target a board of its own."
         )
+
+
+def _settle_token_row(sample: Sample) -> None:
+    if sample["op"] not in tokens.OPS:
+        raise ValueError(
+            f"op {quoted(sample['op'])} is none of the token's: {', '.join(tokens.OPS)}. "
+            "Correct it."
+        )
+    # Another token may have an algorithm that ours lacks.
+    with contextlib.suppress(ValueError):
+        sample["algorithm"] = tokens.algorithm_name(sample["algorithm"])
 
 
 def _check_read_back(sample: Sample) -> None:
@@ -117,6 +131,8 @@ def read(table: Table) -> Samples:
         sample.setdefault("imported_from", FORMAT)
         try:
             _check_row(sample, required, boards.get(sample.get("board", "")))
+            if sample["trial"] == tokens.TRIAL:
+                _settle_token_row(sample)
             bring_up_to_date(sample)
             _check_read_back(sample)
             if (key := tuple(map(sample.get, CELL_COLUMNS))) not in cells:

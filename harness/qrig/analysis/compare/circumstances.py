@@ -73,6 +73,7 @@ def _of_board(side: Side, cells: Sequence[CellResult]) -> Facts:
     ]
     if images:
         yield "images", "per-config" if board.is_per_config else "shared"
+    yield "images' own heap", _all(image.heap for image in images)
     for key in ("build_id", "compiler", "zephyr", "sanitized"):
         yield key.replace("_", " "), _all(getattr(image, key) for image in images)
     for label in ("negotiated_cipher", "aes_hardening", "source", "qkd_source"):

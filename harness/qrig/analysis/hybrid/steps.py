@@ -2,7 +2,6 @@
 
 from qrig.analysis import wording
 from qrig.analysis.exhibit import Exhibit
-from qrig.analysis.hybrid.bars import Bar, StepBars, by_scale
 from qrig.analysis.hybrid.key_managers import Settings
 from qrig.analysis.hybrid.sessions import (
     BYTES,
@@ -14,6 +13,8 @@ from qrig.analysis.hybrid.sessions import (
     name,
     step,
 )
+from qrig.analysis.plots import canvas
+from qrig.analysis.plots.bars import Bar, Palette, StepBars, by_scale
 from qrig.analysis.plots.forest import Forest, Panel, Point
 from qrig.analysis.results import CellResult, one_boot_remark
 from qrig.analysis.statistics.estimates import Estimate
@@ -22,6 +23,22 @@ from qrig.analysis.wording import MISSING, Unit
 from qrig.common.hybrid import STEPS, TRIAL
 
 RETRIEVALS = {"key_retrieval": "client (enc_keys)", "peer_key_retrieval": "server (dec_keys)"}
+# Cool for TLS and warm for QKD. Neighbours are dark and pale in turn, for print in grey.
+_DARK = {
+    "tcp": "#555555",
+    "server_flight": canvas.BLUE,
+    "server_finish": "#00664a",
+    "key_retrieval": "#b84a00",
+    "peer_key_retrieval": "#8c2d62",
+}
+_PALE = {
+    "client_hello": "#a8d8f5",
+    "client_finish": "#8fdcc0",
+    "grant": "#f0e442",
+    "key_id": "#f0c987",
+    "psk_handshake": "#d9c7e8",
+}
+_PALETTE = Palette(STEPS, _DARK, _PALE)
 _TIME_NOTE = (
     "By the client's clock. ClientHello includes making any key share. The server's flight runs "
     "until its last byte is read, so it holds the server's computing and the check of its "
@@ -63,7 +80,9 @@ def time_exhibit(sessions: Sessions) -> Exhibit | None:
         return None
     title = sessions.title("mean time of each step until secured")
     panels = {key: part for group in groups.items() for key, part in by_scale(*group).items()}
-    plot = StepBars(title + ". Each panel has its own scale" * (len(panels) > 1), panels, MS)
+    plot = StepBars(
+        title + ". Each panel has its own scale" * (len(panels) > 1), panels, MS, _PALETTE
+    )
     return Exhibit("step-times", sessions.board, TRIAL, _table(title, groups, MS, _TIME_NOTE), plot)
 
 
@@ -75,7 +94,7 @@ def bytes_exhibit(sessions: Sessions) -> Exhibit | None:
     once: dict[str, Bar] = {}
     for bar in (bar for bars in groups.values() for bar in bars):
         once.setdefault(bar.name, bar)
-    plot = StepBars(title, {"TCP payload, both directions": list(once.values())}, BYTES)
+    plot = StepBars(title, {"TCP payload, both directions": list(once.values())}, BYTES, _PALETTE)
     table = _table(title, groups, BYTES, _BYTES_NOTE)
     return Exhibit("step-bytes", sessions.board, TRIAL, table, plot)
 

@@ -36,9 +36,9 @@ def absent(result: CellResult) -> str:
     return WORDS[result.absence[0]] if result.absence else ""
 
 
-def absence_table(results: Results, board: str) -> Table | None:
+def absence_table(results: Results, board: str, trial: str) -> Table | None:
     ops: dict[tuple[str, str, str, str], list[str]] = {}
-    for result in results.of(board, "primitive"):
+    for result in results.of(board, trial):
         if result.absence:
             key = result.cell.profile, wording.primitive(result.cell), *result.absence
             ops.setdefault(key, []).append(str(result.cell.op))

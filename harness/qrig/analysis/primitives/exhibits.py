@@ -36,7 +36,7 @@ def _of_board(results: Results, board: str) -> Iterator[Exhibit]:
         yield Exhibit("keys", board, TRIAL, keys, size_plot(results, board))
     yield from _costs(results, board)
     for kind, table in (
-        ("absences", absence_table(results, board)),
+        ("absences", absence_table(results, board, TRIAL)),
         ("overhead", sizes.overhead_table(results, board)),
         ("resources", details.resource_table(results, board)),
         ("bursts", details.burst_table(results, board)),

@@ -29,7 +29,7 @@ class Size(NamedTuple):
         return f"{self.mean:,.1f} ({self.least:,.0f} to {self.most:,.0f})"
 
 
-def _size(cells: Sequence[CellResult], metric: str) -> Size | None:
+def size_over(cells: Sequence[CellResult], metric: str) -> Size | None:
     parts = [result.estimates[metric].values for result in cells if metric in result.estimates]
     if not parts:
         return None
@@ -58,7 +58,7 @@ def sizes_of(results: Results, board: str) -> dict[str, Sizes]:
     found = {}
     for name, group in grouped(cells, wording.primitive).items():
         parts = "public_key", "secret_key", OUTPUTS[wording.kind(group[0].cell)]
-        found[name] = Sizes(group[0].cell, *(_size(group, f"{part}_bytes") for part in parts))
+        found[name] = Sizes(group[0].cell, *(size_over(group, f"{part}_bytes") for part in parts))
     return found
 
 

@@ -1,6 +1,6 @@
-"""Stacked bars, with a segment for each step of a session."""
+"""Stacked bars, with a segment for each step."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,26 +10,20 @@ from matplotlib.patches import Patch
 
 from qrig.analysis.plots import canvas
 from qrig.analysis.wording import Unit
-from qrig.common.hybrid import STEPS
 
-# Cool for TLS and warm for QKD. Neighbours are dark and pale in turn, for print in grey.
-_DARK = {
-    "tcp": "#555555",
-    "server_flight": canvas.BLUE,
-    "server_finish": "#00664a",
-    "key_retrieval": "#b84a00",
-    "peer_key_retrieval": "#8c2d62",
-}
-_PALE = {
-    "client_hello": "#a8d8f5",
-    "client_finish": "#8fdcc0",
-    "grant": "#f0e442",
-    "key_id": "#f0c987",
-    "psk_handshake": "#d9c7e8",
-}
-_COLOURS = _DARK | _PALE
 _MOST_SPREAD = 6  # of the longest bar of a panel over its shortest
 _ROOM_FOR_A_FIGURE = 0.07  # of the longest bar
+
+
+class Palette(NamedTuple):
+    """Each is by step."""
+
+    labels: Mapping[str, str]
+    dark: Mapping[str, str]
+    pale: Mapping[str, str]
+
+    def colour(self, step: str) -> str:
+        return self.dark.get(step) or self.pale[step]
 
 
 class Bar(NamedTuple):
@@ -57,16 +51,19 @@ class StepBars:
     title: str
     panels: dict[str, list[Bar]]
     unit: Unit
+    palette: Palette
+    legend_columns: int = 5
 
     def _fill(self, axes: Axes, bars: Sequence[Bar]) -> None:
-        scale = self.unit.scale
+        scale, palette = self.unit.scale, self.palette
         longest = max(max(bar.whole, sum(bar.steps.values())) for bar in bars) or scale
         for row, bar in enumerate(bars):
             start = 0.0
             for step, size in bar.steps.items():
-                axes.barh(row, size / scale, 0.74, start / scale, color=_COLOURS[step])
+                axes.barh(row, size / scale, 0.74, start / scale, color=palette.colour(step))
                 if size > _ROOM_FOR_A_FIGURE * longest:
-                    ink, middle = "white" if step in _DARK else "black", (start + size / 2) / scale
+                    ink = "white" if step in palette.dark else "black"
+                    middle = (start + size / 2) / scale
                     text = self.unit.number(size, 2)
                     axes.text(middle, row, text, color=ink, ha="center", va="center", size=7)
                 start += size
@@ -81,6 +78,12 @@ class StepBars:
         for axes, bars in zip(column, self.panels.values(), strict=True):
             self._fill(axes, bars)
         shown = {step for bars in self.panels.values() for bar in bars for step in bar.steps}
-        keys = [Patch(color=_COLOURS[s], label=label) for s, label in STEPS.items() if s in shown]
-        figure.legend(handles=keys, loc="outside lower center", ncols=5, frameon=False)
+        keys = [
+            Patch(color=self.palette.colour(step), label=label)
+            for step, label in self.palette.labels.items()
+            if step in shown
+        ]
+        figure.legend(
+            handles=keys, loc="outside lower center", ncols=self.legend_columns, frameon=False
+        )
         return figure

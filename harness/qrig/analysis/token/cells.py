@@ -1,0 +1,87 @@
+"""One board's cells of the token trial, by algorithm and operation."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from qrig.analysis import wording
+from qrig.analysis.primitives.figures import why_blank
+from qrig.analysis.results import CellResult, Results, grouped
+from qrig.analysis.statistics.estimates import Estimate
+from qrig.analysis.wording import Unit
+from qrig.common import tokens
+from qrig.common.cell import Cell
+from qrig.common.contents import Contents
+from qrig.store.manifest import BoardRecord, ImageRecord
+
+ByOp = dict[str, CellResult]
+_IMAGE = Contents("fast", application=tokens.APPLICATION)
+_PLACES = {name: place for place, name in enumerate(tokens.ALGORITHMS)}
+
+
+def name(cell: Cell) -> str:
+    """The algorithm, with whatever else sets an imported cell apart."""
+    profile = f", {cell.profile} profile" if cell.profile != _IMAGE.profile else ""
+    return wording.variant(replace(cell, op=None)) + profile
+
+
+def with_interval(found: Estimate, unit: Unit) -> str:
+    """The mean, and the unit's name between it and its interval."""
+    text = f"{unit.number(found.mean)} {unit.name}"
+    if found.interval is None or found.all_equal:
+        return text
+    return f"{text} ({unit.between(found.interval)}){wording.ONE_BOOT * (found.boots == 1)}"
+
+
+def cost_words(result: CellResult | None) -> str:
+    if result is None or result.cost is None:
+        return why_blank(result)
+    return with_interval(result.cost, Unit.suiting(result.cost_metric, [result.cost.mean]))
+
+
+@dataclass(frozen=True)
+class Token:
+    results: Results
+    board: str
+
+    @property
+    def record(self) -> BoardRecord:
+        return self.results.manifest.boards[self.board]
+
+    @property
+    def is_timed(self) -> bool:
+        return self.record.cost == "time_us"
+
+    @property
+    def image(self) -> ImageRecord | None:
+        return self.record.images.get(_IMAGE.key)
+
+    @property
+    def heap(self) -> int | None:
+        """What the board gave the token, which may be more than its other images get."""
+        return (self.image and self.image.heap) or self.record.heap
+
+    @cached_property
+    def cells(self) -> list[CellResult]:
+        found = self.results.of(self.board, tokens.TRIAL)
+        return sorted(found, key=lambda r: _PLACES.get(r.cell.algorithm or "", len(_PLACES)))
+
+    @cached_property
+    def algorithms(self) -> dict[str, ByOp]:
+        """By name."""
+        groups = grouped(self.cells, name).items()
+        return {label: {str(r.cell.op): r for r in cells} for label, cells in groups}
+
+    @property
+    def ops(self) -> list[str]:
+        return [op for op in tokens.OPS if self.doing(op)]
+
+    def doing(self, op: str) -> dict[str, CellResult]:
+        """By the algorithm's name."""
+        return {label: ops[op] for label, ops in self.algorithms.items() if op in ops}
+
+    def title(self, what: str) -> str:
+        return f"{self.results.origin(self.board)}: {what}"
+
+
+def tokens_of(results: Results) -> list[Token]:
+    return [token for board in results.manifest.boards if (token := Token(results, board)).cells]
