@@ -6,7 +6,6 @@ from functools import cached_property
 from qrig.analysis import wording
 from qrig.analysis.primitives.figures import why_blank
 from qrig.analysis.results import CellResult, Results, grouped
-from qrig.analysis.statistics.estimates import Estimate
 from qrig.analysis.wording import Unit
 from qrig.common import tokens
 from qrig.common.cell import Cell
@@ -14,6 +13,8 @@ from qrig.common.contents import Contents
 from qrig.store.manifest import BoardRecord, ImageRecord
 
 ByOp = dict[str, CellResult]
+MS = Unit(1e3, "ms")
+_MILLIONS = Unit(1e6, "million instructions")
 _IMAGE = Contents("fast", application=tokens.APPLICATION)
 _PLACES = {name: place for place, name in enumerate(tokens.ALGORITHMS)}
 
@@ -24,18 +25,23 @@ def name(cell: Cell) -> str:
     return wording.variant(replace(cell, op=None)) + profile
 
 
-def with_interval(found: Estimate, unit: Unit) -> str:
-    """The mean, and the unit's name between it and its interval."""
-    text = f"{unit.number(found.mean)} {unit.name}"
-    if found.interval is None or found.all_equal:
-        return text
-    return f"{text} ({unit.between(found.interval)}){wording.ONE_BOOT * (found.boots == 1)}"
+def _unit(metric: str) -> Unit:
+    """The same for every algorithm and operation, so that figures can be read side by side."""
+    return MS if metric == "time_us" else _MILLIONS
 
 
 def cost_words(result: CellResult | None) -> str:
-    if result is None or result.cost is None:
+    """The mean, with the unit's name between it and its interval."""
+    if result is None or (cost := result.cost) is None:
         return why_blank(result)
-    return with_interval(result.cost, Unit.suiting(result.cost_metric, [result.cost.mean]))
+    unit = _unit(result.cost_metric)
+    if cost.interval is None or cost.interval[0] == cost.interval[1]:
+        return f"{unit.number(cost.mean)} {unit.name}"
+    # No more digits than the interval has.
+    mean, *_ = unit.within(cost.quantity).split()
+    return f"{mean} {unit.name} ({unit.between(cost.interval)})" + wording.ONE_BOOT * (
+        cost.boots == 1
+    )
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,10 @@ class Token:
     @property
     def is_timed(self) -> bool:
         return self.record.cost == "time_us"
+
+    @property
+    def unit(self) -> Unit:
+        return _unit(self.record.cost)
 
     @property
     def image(self) -> ImageRecord | None:

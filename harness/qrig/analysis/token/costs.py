@@ -10,12 +10,10 @@ from qrig.analysis.primitives.figures import why_blank
 from qrig.analysis.results import CellResult
 from qrig.analysis.statistics.estimates import Estimate
 from qrig.analysis.table import Row, Table
-from qrig.analysis.token.cells import Token
+from qrig.analysis.token.cells import MS, Token
 from qrig.analysis.wording import MISSING, TOKEN_OPERATIONS, Unit
 from qrig.common.tokens import LOGIN_STEPS, STEP_METRICS, TRIAL
 
-_MS = Unit(1e3, "ms")
-_MILLIONS = Unit(1e6, "million instructions")
 _OVER_THE_LINK = ("transfer", "login")
 _MEANINGS = {
     "keygen": "Key generation includes sealing and storing the key.",
@@ -36,10 +34,6 @@ _PALETTE = Palette(
     dark={"challenge": "#555555", "unlock": "#b84a00", "signature": canvas.BLUE},
     pale={"certificate": "#a8d8f5", "sign": "#f0c987", "validation": "#d0d0d0"},
 )
-
-
-def unit_of(token: Token) -> Unit:
-    return _MS if token.is_timed else _MILLIONS
 
 
 def link_remark(token: Token) -> str:
@@ -80,7 +74,7 @@ def _interval_note(rows: Iterable[Row]) -> str:
 
 
 def operation_table(token: Token) -> Table:
-    unit = unit_of(token)
+    unit = token.unit
 
     def field(result: CellResult | None) -> str:
         if result is None or result.cost is None:
@@ -121,15 +115,15 @@ def step_exhibit(token: Token) -> Exhibit | None:
         for name, (whole, steps) in logins.items()
     ]
     rows = [
-        Row([label, *(_mean(steps[step], _MS) for _, steps in logins.values())])
+        Row([label, *(_mean(steps[step], MS) for _, steps in logins.values())])
         for step, label in LOGIN_STEPS.items()
     ]
-    rows.append(Row(["In all", *(_mean(whole, _MS) for whole, _ in logins.values())]))
+    rows.append(Row(["In all", *(_mean(whole, MS) for whole, _ in logins.values())]))
     title, panels = token.title("mean time of each step of a login"), by_scale("Login", bars)
     note = f"{_interval_note(rows)} Every step is by the harness's clock. {link_remark(token)}"
     table = Table(f"{title}, in ms", ["Step", *logins], {"": rows}, note=note)
     title += ". Each panel has its own scale" * (len(panels) > 1)
-    plot = StepBars(title, panels, _MS, _PALETTE, legend_columns=3)
+    plot = StepBars(title, panels, MS, _PALETTE, legend_columns=3)
     return Exhibit("login-steps", token.board, TRIAL, table, plot)
 
 
@@ -139,7 +133,7 @@ def share_table(token: Token) -> Table | None:
         for name, result in token.doing(op).items():
             if (whole := result.cost) and (own := result.estimates.get("board_us")):
                 share = wording.percent(own.mean / whole.mean) if whole.mean else MISSING
-                row = Row([name, _mean(whole, _MS), _mean(own, _MS), share])
+                row = Row([name, _mean(whole, MS), _mean(own, MS), share])
                 groups.setdefault(TOKEN_OPERATIONS[op], []).append(row)
     if not groups:
         return None

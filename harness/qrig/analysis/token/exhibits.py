@@ -17,7 +17,7 @@ def _samples(token: Token) -> Exhibit | None:
     if not (cells := [result for result in token.cells if not result.absence]):
         return None
     title = token.title("the token, every valid sample. Each panel has its own scale")
-    plot = Distribution(title, tables.by_heading(cells), costs.unit_of(token))
+    plot = Distribution(title, tables.by_heading(cells), token.unit)
     table = tables.costs_of(cells, token.title("the token's operations in detail"))
     table = replace(table, note=f"{costs.spans(token)} {table.note}".strip())
     return Exhibit("cost", token.board, TRIAL, table, plot)
