@@ -20,6 +20,7 @@ def run(tmp_path_factory):
         {},
         dict.fromkeys(("algorithm", "op", "trial"), str.upper),
         {"algorithm": lambda name: name.replace("ecdsa-p384", "ECDSA P-384")},
+        {"trial": lambda name: "".join(chr(ord(letter) + 0xFEE0) for letter in name)},  # full width
     ],
 )
 def test_a_token_run_comes_back_with_the_same_samples(run, changes):

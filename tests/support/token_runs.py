@@ -61,7 +61,7 @@ def token_run(folder, boards=("host", "rv32"), ops=tokens.OPS, status=None, iter
         image = board["images"]["fast"] | {"flash_bytes": 200_000, "ram_bytes": STATIC_RAM}
         board["images"] = {"fast:token": image}
         if name == "rv32":
-            image["heap"], board["stack"] = tokens.DEFAULT_HEAP, 32_768
+            image["heap"], board["stack"] = 147_456, 32_768
         else:
             board |= {"cost": "time_us", "emulated": False, "heap": None}
     (folder / "manifest.json").write_text(json.dumps(manifest))

@@ -45,7 +45,7 @@ def _label(text: str) -> str:
 
 
 def _keyword(text: str) -> str:
-    return _label(text).lower()
+    return unicodedata.normalize("NFKC", unguarded(text)).lower()
 
 
 def _tls_read_back(text: str) -> str:
