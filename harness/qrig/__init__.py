@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from qrig.api.results import export_csv, load, summarize, write_for_paper, write_report
     from qrig.api.runs import Run, resume_run, run_campaign
     from qrig.api.serving import serve
+    from qrig.api.token_service import serve_logins
     from qrig.common.errors import InputError, QrigError
     from qrig.runner.progress import Progress
     from qrig.services.kme import SimulatedKme
@@ -34,6 +35,7 @@ _HOMES = {
     "api.results": ("export_csv", "load", "summarize", "write_for_paper", "write_report"),
     "api.runs": ("Run", "resume_run", "run_campaign"),
     "api.serving": ("serve",),
+    "api.token_service": ("serve_logins",),
     "common.errors": ("InputError", "QrigError"),
     "runner.progress": ("Progress",),
     "services.kme": ("SimulatedKme",),
@@ -61,6 +63,7 @@ __all__ = [
     "resume_run",
     "run_campaign",
     "serve",
+    "serve_logins",
     "simulate_kme",
     "summarize",
     "write_for_paper",

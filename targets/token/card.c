@@ -7,7 +7,7 @@
 
 enum { PIN_REFERENCE = 0x81, ADMIN_REFERENCE = 0x83, LOG_OUT = 0xff, ALGORITHM_TAG = 0x80 };
 enum { STATE_TAG = 0x0100, PUBLIC_KEY_TAG = 0x7f49, CERTIFICATE_TAG = 0x7f21 };
-enum { BY_NAME = 0x0400, BY_NAME_QUIETLY = 0x040c };
+enum { BY_NAME = 0x0400, BY_NAME_QUIETLY = 0x040c, UNTRIED = 0x0001 };
 
 /* A leading F marks an identifier that is not registered. */
 static const uint8_t application_id[] = {0xf0, 'q', 'r', 'i', 'g', 0x01};
@@ -94,13 +94,17 @@ static qr_word unblock(qr_request *request)
 
 static qr_word generate(qr_request *request)
 {
+    if (request->parameters != 0 && request->parameters != UNTRIED) {
+        return QR_SW_WRONG_PARAMETERS;
+    }
     if (request->length != 3 || request->data[0] != ALGORITHM_TAG || request->data[1] != 1) {
         return QR_SW_WRONG_DATA;
     }
     if (!qr_vault_is_open_to(QR_ADMIN)) {
         return QR_SW_NOT_VERIFIED;
     }
-    return qr_keys_generate(request->data[2], request->data, &request->answer_length);
+    return qr_keys_generate(request->data[2], request->parameters != UNTRIED, request->data,
+                            &request->answer_length);
 }
 
 static qr_word authenticate(qr_request *request)
@@ -190,7 +194,7 @@ qr_word qr_card_handle(qr_request *request)
         {0x20, true, verify},
         {0x24, true, change_code},
         {0x2c, true, unblock},
-        {0x47, false, generate},
+        {0x47, true, generate},
         {0x88, false, authenticate},
         {0xca, true, get_data},
         {QR_PUT_DATA, true, put_data},

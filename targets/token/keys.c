@@ -103,7 +103,16 @@ qr_word qr_keys_public(uint8_t *out, size_t *length)
     return word;
 }
 
-qr_word qr_keys_generate(unsigned algorithm, uint8_t *out, size_t *length)
+static qr_word sign(const qr_scheme *scheme, qr_material *material, uint8_t *message, uint8_t *out)
+{
+    material->message = (qr_buffer){message, QR_SIGNED_BYTES};
+    material->output = (qr_buffer){out, scheme->output_bytes};
+    qr_word word = start_hedge(material) ? run(scheme, QR_PRODUCE, material) : QR_SW_NO_ROOM;
+    qr_wipe(&hedge, sizeof hedge);
+    return word;
+}
+
+qr_word qr_keys_generate(unsigned algorithm, bool must_sign, uint8_t *out, size_t *length)
 {
     const qr_scheme *scheme = scheme_numbered(algorithm);
     qr_state state;
@@ -117,6 +126,10 @@ qr_word qr_keys_generate(unsigned algorithm, uint8_t *out, size_t *length)
     }
     qr_material material = keys_in(box, scheme);
     qr_word word = run(scheme, QR_KEYGEN, &material);
+    if (word == QR_SW_OK && must_sign) {
+        word = sign(scheme, &material, (uint8_t[QR_SIGNED_BYTES]){0}, out);
+        qr_wipe(out, scheme->output_bytes);
+    }
     if (word == QR_SW_OK &&
         (word = qr_vault_seal(box, scheme->public_bytes, scheme->secret_bytes)) == QR_SW_OK &&
         (word = qr_store_read_state(&state)) == QR_SW_OK) {
@@ -145,15 +158,12 @@ qr_word qr_keys_sign(uint8_t message[QR_SIGNED_BYTES], uint8_t *out, size_t *len
         return word == QR_SW_OK ? QR_SW_NO_ROOM : word;
     }
     qr_material material = keys_in(box, scheme);
-    material.message = (qr_buffer){message, QR_SIGNED_BYTES};
-    material.output = (qr_buffer){out, scheme->output_bytes};
     if ((word = qr_vault_unseal(box, scheme->public_bytes, scheme->secret_bytes)) == QR_SW_OK) {
-        word = start_hedge(&material) ? run(scheme, QR_PRODUCE, &material) : QR_SW_NO_ROOM;
+        word = sign(scheme, &material, message, out);
     }
     /* A signature that was given up half way can betray the key. */
     *length = word == QR_SW_OK ? material.output.length : 0;
     qr_wipe(out + *length, scheme->output_bytes - *length);
-    qr_wipe(&hedge, sizeof hedge);
     qr_heap_wipe_and_free(box);
     return word;
 }

@@ -2,6 +2,7 @@
 #ifndef QRIG_KEYS_H
 #define QRIG_KEYS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,8 +13,9 @@ enum { QR_SIGNED_BYTES = 128 };
 
 /* Each `out` has room for QR_OBJECT_MAX bytes. */
 qr_word qr_keys_public(uint8_t *out, size_t *length);
-/* Replaces the key, drops its certificate, and gives the public key. */
-qr_word qr_keys_generate(unsigned algorithm, uint8_t *out, size_t *length);
+/* Replaces the key, drops its certificate, and gives the public key. With `must_sign` the old key
+ * stays unless the new one can sign, which takes more memory than making it. */
+qr_word qr_keys_generate(unsigned algorithm, bool must_sign, uint8_t *out, size_t *length);
 qr_word qr_keys_sign(uint8_t message[QR_SIGNED_BYTES], uint8_t *out, size_t *length);
 
 #endif

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from qrig.services.json_server.connections import Limits
 from qrig.services.kme import ALICE, BOB, prepare_pki
-from qrig.services.kme.connections import Limits
 from qrig.services.kme.https import KmeServer
 from qrig.services.kme.protocol import KeyManagers
 from qrig.services.kme.store import KeyStore

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import pty
+import re
 import select
 import subprocess
 
@@ -46,8 +47,16 @@ def test_a_token_is_issued_and_prints_a_web_eid_token(token, tmp_path):
     certificate.verify_directly_issued_by(ca)
     assert "Zoë <b>" in token("info")
 
-    with webeid.running_login_service([ca], ["ml-dsa-87"]) as service:
-        assert token("login", service.url, codes="pin-one") == "Logged in as Zoë <b>\n"
+    serve = [*QRIG, "token", "serve", "--port", "0", "--algorithm", "ml-dsa-87"]
+    with subprocess.Popen(serve, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as service:
+        try:
+            url = next(
+                found[0] for line in service.stdout if (found := re.search(r"http://[\d.:]+", line))
+            )
+            assert token("login", url, codes="pin-one") == "Logged in as Zoë <b>\n"
+        finally:
+            service.terminate()
+            service.communicate(timeout=60)
 
     assert "--new-key" in token("issue", "--algorithm", "ecdsa-p384", status=2)
     token("issue", codes="administrator")
@@ -88,9 +97,10 @@ def test_a_terminal_is_prompted_twice_and_shows_no_code(tmp_path):
         [*QRIG, "token", "init"], cwd=tmp_path, start_new_session=True, **streams
     ) as process:
         for number, code in enumerate([b"secret-code"] * 2 + [b"secret-pin"] * 2, 1):
-            while shown.count(b": ") < number:
-                assert select.select([ours], [], [], 300)[0]
-                shown += os.read(ours, 1000)
+            while len(re.findall(rb"(code|PIN|Again): ", shown)) < number:
+                assert process.poll() is None, shown
+                if select.select([ours], [], [], 1)[0]:
+                    shown += os.read(ours, 1000)
             os.write(ours, code + b"\n")
         assert process.wait(300) == 0
     assert b"secret" not in shown + os.read(ours, 1000)

@@ -129,9 +129,9 @@ def test_a_power_cut_at_any_write_of_a_new_key_leaves_one_that_signs(boot, publi
     assert kept == [True, True, True, True, False]
 
 
-def test_signing_with_falcon_does_not_fit_an_esp32(boot, public_key):
+def test_an_esp32_keeps_its_key_if_a_new_one_could_not_sign(boot, public_key):
     card = boot(online=True)
-    assert (card.generate("falcon-1024"), card.sign()) == (OK, NO_ROOM)
+    assert (card.generate("falcon-1024"), card.sign()) == (NO_ROOM, OK)
 
 
 class Wire:

@@ -1,7 +1,7 @@
 """A token on one of a rig's boards, for the commands of `qrig token`."""
 
 import contextlib
-import io
+import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -126,7 +126,11 @@ def open_token(
     board.kind.look_at(board)
     image = board.kind.firmware(board, Contents("fast", application=tokens.APPLICATION))
     image.build()
-    with board.kind.attach(name, board, io.BytesIO()) as device, device.boot(image) as agent:
+    with (
+        tempfile.TemporaryFile(buffering=0) as log,
+        board.kind.attach(name, board, log) as device,
+        device.boot(image) as agent,
+    ):
 
         def seed_pool() -> None:
             if network := board.kind.network():

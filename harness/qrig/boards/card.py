@@ -113,9 +113,11 @@ class Card:
     def unblock(self, admin: bytes, pin: bytes) -> None:
         self._present(ADMIN, 0x2C, OWNER.reference, bytes([len(admin)]) + admin + pin)
 
-    def begin_generating(self, algorithm: str) -> bytes:
-        """The first piece of the public key. The link has the rest."""
-        return self.link.begin(0x47, 0, bytes([0x80, 1, tokens.ALGORITHMS[algorithm].number]))
+    def begin_generating(self, algorithm: str, *, tried: bool = True) -> bytes:
+        """The first piece of the public key. The link has the rest. If `tried`, the key must make
+        a signature before it replaces the old one."""
+        data = bytes([0x80, 1, tokens.ALGORITHMS[algorithm].number])
+        return self.link.begin(0x47, int(not tried), data)
 
     def generate(self, algorithm: str) -> bytes:
         return self.begin_generating(algorithm) + self.link.rest()

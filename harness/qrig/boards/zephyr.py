@@ -124,8 +124,8 @@ TARGET = ZephyrTarget(
     standalone=True,
     default_images="per-config",
     meaning=(
-        "A Zephyr application on silicon, over Wi-Fi. Times are by the board's own clock, and "
-        "include the server's work and the round trips."
+        "A Zephyr application on silicon. Times are by the board's own clock unless a table says "
+        "otherwise, and where there is a server they include Wi-Fi, its work and the round trips."
     ),
 )
 SIMULATED = ZephyrTarget(

@@ -8,6 +8,7 @@ from qrig.api.token import DEFAULT_STORAGE, open_token
 from qrig.boards.card import ADMIN, OWNER
 from qrig.cli.codes import CodeReader
 from qrig.cli.terminal import PkiOption, RigOption, out
+from qrig.cli.token_serve import serve
 from qrig.common import tokens
 from qrig.common.errors import InputError
 from qrig.services import webeid
@@ -162,3 +163,6 @@ def login(
     ):
         name = browser.log_in(token.authenticate(browser.origin, browser.challenge))
     out.print(f"Logged in as {name}", soft_wrap=True)
+
+
+app.command()(serve)

@@ -63,7 +63,7 @@ qr_word qr_keys_public(uint8_t *out, size_t *length)
     return give(out, length, 256);
 }
 
-qr_word qr_keys_generate(unsigned algorithm, uint8_t *out, size_t *length)
+qr_word qr_keys_generate(unsigned algorithm, bool must_sign, uint8_t *out, size_t *length)
 {
     return opened_by == QR_ADMIN ? give(out, length, 32 * algorithm) : (abort(), 0);
 }

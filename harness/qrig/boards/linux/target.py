@@ -109,7 +109,8 @@ TARGET = SshTarget(
     name="host",
     cost="time_us",
     meaning=(
-        "A Linux process on a board that is reached over SSH. Times are by that board's own clock, "
-        "and where there is a server they include its work and the round trips."
+        "A Linux process on a board that is reached over SSH. Times are by that board's own clock "
+        "unless a table says otherwise, and where there is a server they include its work and the "
+        "round trips."
     ),
 )

@@ -40,7 +40,10 @@ class Operations:
         card.initialise(_ADMIN_CODE, _PIN)
         if with_key:
             card.unlock(ADMIN, _ADMIN_CODE)
-            self._public_key = card.generate(self._algorithm)
+            self.in_progress = "keygen"
+            self._public_key = (
+                card.begin_generating(self._algorithm, tried=False) + card.link.rest()
+            )
             authority = self._site.authorities[self._algorithm]
             self._certificate = authority.issue(self._algorithm, self._public_key, _NAME)
             card.store_certificate(self._certificate)
@@ -85,7 +88,9 @@ class Operations:
     def keygen(self) -> Sample:
         self._card.unlock(ADMIN, _ADMIN_CODE)
         self.in_progress = "keygen"
-        start, cost, _ = self._costed(lambda: self._card.begin_generating(self._algorithm))
+        start, cost, _ = self._costed(
+            lambda: self._card.begin_generating(self._algorithm, tried=False)
+        )
         self._public_key = start + self._card.link.rest()
         self._unlock()
         self._sign_and_check()

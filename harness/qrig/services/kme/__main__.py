@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import IO
 
 from qrig.common.errors import InputError
+from qrig.services.json_server.connections import Limits
 from qrig.services.json_server.process import serve
-from qrig.services.kme.connections import Limits
 from qrig.services.kme.https import KmeServer
 from qrig.services.kme.protocol import KeyManagers
 from qrig.services.kme.settings import KmeSettings

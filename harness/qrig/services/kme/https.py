@@ -7,8 +7,8 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import IO, Any
 
+from qrig.services.json_server.connections import Limits
 from qrig.services.json_server.handler import JsonHandler, JsonServer
-from qrig.services.kme.connections import Limits
 from qrig.services.kme.folder import CA, SERVER
 from qrig.services.kme.protocol import KeyManagers, call_in
 from qrig.services.kme.settings import ALICE, BOB
