@@ -12,18 +12,18 @@
 static int from_harness, to_harness;
 static uint64_t harness_clock_ns, bridge_instructions;
 
-/* Without a retry, which would add to a span that crosses a multiple of 2^32 and look like a leak.
- */
+/* A retry would add to a span that crosses a multiple of 2^32, and look like a leak. The profiler
+ * takes each read of the low half for one reading. */
 static uint64_t instructions_retired(void)
 {
-    uint32_t earlier_low, high, low, later_high;
+    uint32_t high, low, later_high;
 
-    __asm__ volatile(
-        "csrr %0, minstret\n csrr %1, minstreth\n csrr %2, minstret\n csrr %3, minstreth"
-        : "=r"(earlier_low), "=r"(high), "=r"(low), "=r"(later_high)
-        :
-        : "memory");
-    high += (later_high - high) * (low < earlier_low);
+    __asm__ volatile("csrr %0, minstreth\n csrr %1, minstret\n csrr %2, minstreth"
+                     : "=r"(high), "=r"(low), "=r"(later_high)
+                     :
+                     : "memory");
+    /* If the two differ, a small low half was read after the carry. */
+    high += (later_high - high) & ((low >> 31) - 1);
     return (uint64_t)high << 32 | low;
 }
 
