@@ -5,15 +5,17 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pydantic
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
-from qrig.common import algorithms
-from qrig.common.configurations import configurations_in
+from qrig.common import algorithms, hybrid, primitives
+from qrig.common.configurations import DEFAULTS, configurations_in
+from qrig.common.errors import InputError
 from qrig.trials import TRIALS
 from support import cli
 
@@ -80,14 +82,26 @@ def some(values):
             "sig": some(algorithms.SIGNATURES),
             "verify": some([True, False]),
             "profile": some(algorithms.PROFILES),
+            "tls": some(hybrid.TLS_VERSIONS),
+            "combiner": some(hybrid.COMBINERS),
+            "algorithm": some(["*", "kyber-512", "ml-kem-512", "ml-dsa-87", "falcon-*"]),
+            "op": some(DEFAULTS["op"]),
+            "implementation": some(primitives.IMPLEMENTATIONS),
         },
     ),
 )
 def test_the_sessions_cover_every_cell_once(trials, matrix):
     table = {"trials": trials, "matrix": matrix, "pool_sizes": 32}
-    rig = Rig.model_validate({"boards": {"none": {"target": "rv32"}}})
-    campaign = Campaign.model_validate(table)
+    rig = Rig.model_validate({"boards": {"none": {"target": "host"}}})
+    try:
+        campaign = Campaign.model_validate(table)
+    except pydantic.ValidationError:
+        reject()
     globs = configurations_in(table).values()
+    if not globs:
+        with pytest.raises(InputError, match="nothing to measure"):
+            cells.expand(campaign, rig)
+        return
     chosen = [cell.name for glob in globs for cell in cells.expand(campaign, rig, glob)]
     assert sorted(chosen) == sorted(cell.name for cell in cells.expand(campaign, rig))
 

@@ -40,14 +40,12 @@ class Matrix(Table):
     algorithm: Several[Annotated[str, AfterValidator(primitives.algorithm_name)]] = DEFAULTS[
         "algorithm"
     ]
-    op: Several[Annotated[str, AfterValidator(primitives.op_name)]] = tuple(
-        dict.fromkeys([*primitives.EVERY_OP, *tokens.OPS])
-    )
+    op: Several[Annotated[str, AfterValidator(primitives.op_name)]] = DEFAULTS["op"]
     implementation: Several[Annotated[str, AfterValidator(primitives.implementation_name)]] = (
         DEFAULTS["implementation"]
     )
-    tls: Several[Annotated[str, BeforeValidator(hybrid.tls_version)]] = ("1.3",)
-    combiner: Several[Annotated[str, AfterValidator(hybrid.combiner_name)]] = hybrid.COMBINERS
+    tls: Several[Annotated[str, BeforeValidator(hybrid.tls_version)]] = DEFAULTS["tls"]
+    combiner: Several[Annotated[str, AfterValidator(hybrid.combiner_name)]] = DEFAULTS["combiner"]
     nodelay: Several[bool] = (True,)
 
     @pydantic.model_validator(mode="wrap")

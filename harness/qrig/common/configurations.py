@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from qrig.common import algorithms, primitives, sessions
+from qrig.common import algorithms, hybrid, primitives, sessions, tokens
 from qrig.common.cell import Cell
 from qrig.common.names import choose, squash
 
@@ -19,6 +19,9 @@ DEFAULTS: dict[str, Any] = {
     "paired": False,
     "algorithm": ("*",),
     "implementation": (primitives.WOLFSSL, primitives.PQCLEAN),
+    "op": tuple(dict.fromkeys([*primitives.EVERY_OP, *tokens.OPS])),
+    "tls": ("1.3",),
+    "combiner": hybrid.COMBINERS,
     "trials": ("handshake",),
 }
 Configuration = tuple[str | None, str | None, bool | None]
@@ -61,6 +64,30 @@ def _truth(typed: str) -> bool:
     return typed.lower() in ("true", "t", "yes", "y", "on", "1", "1.0")
 
 
+def _has_hybrid_cell(matrix: Mapping[str, Any], combined: Iterable[Configuration]) -> bool:
+    return any(
+        verify and not hybrid.why_not(str(kex), sig, tls, combiner)
+        for (kex, sig, verify), tls, combiner in itertools.product(
+            combined,
+            _values(matrix, "tls", hybrid.tls_version),
+            _values(matrix, "combiner", hybrid.combiner_name),
+        )
+    )
+
+
+def _implementations(matrix: Mapping[str, Any], trial: str, profile: str) -> Iterator[str]:
+    """Those that have a cell on a Linux board, with repeats."""
+    chosen_ops = {*_values(matrix, "op", primitives.op_name)}
+    for algorithm, name in primitives.implemented(
+        _values(matrix, "algorithm", primitives.algorithm_name),
+        _values(matrix, "implementation", primitives.implementation_name),
+    ):
+        ops = primitives.PRIMITIVES[algorithm].ops
+        is_chosen = chosen_ops.intersection(ops[-1:] if trial == "leakage" else ops)
+        if is_chosen and not primitives.why_not(name, profile, "host"):
+            yield name
+
+
 def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
     """Each one's name, and the glob that selects its cells. The pool trial, which has no key
     exchange, counts as one for each profile, and primitives as one for each implementation.
@@ -99,17 +126,16 @@ def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
                     # The digit starts the size, which keeps a board of the same name, and any
                     # other session, from matching.
                     found[f"{name}/{profile}"] = f"{name}/[0-9]*/{profile}"
-        # Each is whole, since it is read against its controls.
-        for trial in sorted(trials & {"hybrid", "token"}) if profile == "fast" else ():
-            found[f"{trial}/fast"] = f"{trial}/*/fast"
         if "pool" in trials:
             found[f"pool/{profile}"] = f"pool/*/{profile}"
-        for trial, name in itertools.product(
-            sorted(trials & {"primitive", "leakage"}),
-            _values(matrix, "implementation", primitives.implementation_name),
-        ):
-            if trial == "leakage":  # whole, or its verdicts would lack their controls
-                found[f"{trial}/{profile}"] = f"{trial}/*/{profile}"
-            elif not primitives.why_not(name, profile, "host"):
-                found[f"{trial}/{name}/{profile}"] = f"{trial}/*/{name}/{profile}"
+        for trial in sorted(trials & {"hybrid", "token"}) if profile == "fast" else ():
+            # Each is whole, since it is read against its controls.
+            if trial != "hybrid" or _has_hybrid_cell(matrix, combined):
+                found[f"{trial}/fast"] = f"{trial}/*/fast"
+        for trial in sorted(trials & {"primitive", "leakage"}):
+            for name in _implementations(matrix, trial, profile):
+                if trial == "leakage":  # whole, or its verdicts would lack their controls
+                    found[f"{trial}/{profile}"] = f"{trial}/*/{profile}"
+                else:
+                    found[f"{trial}/{name}/{profile}"] = f"{trial}/*/{name}/{profile}"
     return found
