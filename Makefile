@@ -9,7 +9,9 @@ C_FILES := $(shell find targets tests -name '*.[ch]')
 run: setup
 	$(BIN)/qrig run $(ARGS)
 
+# The tests start qrig hundreds of times, and PYTHONDONTWRITEBYTECODE would have each compile it anew.
 test: setup lint test-tools estimators
+	$(BIN)/python -m compileall -q harness
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
 
 lint: $(ENVIRONMENT) .tools/bin/actionlint
