@@ -1,14 +1,16 @@
 """Compares, on `host`, the primitive trial with liboqs's own speed_kem and speed_sig.
 
-The two take turns on each algorithm, and each figure is the middle one of the rounds.
+The two take turns on one processor. A shared machine can run at two thirds of its speed for seconds
+at a time, and interference only ever adds time, so the verdict compares each tool's quickest round.
+The middle rounds are compared too, and "spread" is liboqs's slowest round against its quickest.
 """
 
 import argparse
+import os
 import re
 import statistics
 import sys
 import tempfile
-from collections import defaultdict
 from pathlib import Path
 
 import qrig
@@ -27,11 +29,15 @@ TOLERANCE = 0.10
 SKEWED = {("dilithium", "sign"), ("ml-dsa", "sign"), ("falcon", "keygen")}
 
 
-def their_means(algorithm: str, seconds: int) -> dict[str, float]:
-    known = primitives.PRIMITIVES[algorithm]
+def speed_tool(algorithm: str) -> Path:
     application = primitives.application(primitives.LIBOQS, algorithm)
     agent = Image("host", Contents("fast", application=application), NATIVE).build()
-    command = [str(agent.with_name(f"qrig-speed-{known.kind}")), "-d", str(seconds), known.label]
+    return agent.with_name(f"qrig-speed-{primitives.PRIMITIVES[algorithm].kind}")
+
+
+def their_means(algorithm: str, seconds: int) -> dict[str, float]:
+    label = primitives.PRIMITIVES[algorithm].label
+    command = [str(speed_tool(algorithm)), "-d", str(seconds), label]
     rows = re.findall(
         r"^(\w+) +\| +\d+ \| +[\d.]+ \| +([\d.]+)", run_tool(command, seconds=3600), re.M
     )
@@ -59,30 +65,41 @@ def our_figures(algorithm: str, seconds: int) -> dict[str, tuple[float, float]]:
 
 
 def agrees(algorithm: str, rounds: int, seconds: int) -> bool:
-    figures = defaultdict(list)
-    for _ in range(rounds):
-        theirs, ours = their_means(algorithm, seconds), our_figures(algorithm, seconds)
-        for op, mean in theirs.items():
-            figures[op].append((mean, ours[op][0] / mean - 1, ours[op][1] / mean - 1))
-    verdicts = []
-    for op, rows in figures.items():
-        mean, by_median, by_mean = map(statistics.median, zip(*rows, strict=True))
-        is_skewed = (primitives.PRIMITIVES[algorithm].family, op) in SKEWED
-        verdicts.append(abs(by_mean if is_skewed else by_median) <= TOLERANCE)
-        remark = "judged by the mean " * is_skewed + "MISSED" * (not verdicts[-1])
-        print(f"{algorithm:26}{op:8}{mean:12,.1f}{by_median:+12.1%}{by_mean:+10.1%}  {remark}")
-    return len(verdicts) == len(primitives.PRIMITIVES[algorithm].ops) and all(verdicts)
+    turns = [
+        (their_means(algorithm, seconds), our_figures(algorithm, seconds)) for _ in range(rounds)
+    ]
+    known, verdicts = primitives.PRIMITIVES[algorithm], []
+    for op in known.ops:
+        is_skewed = (known.family, op) in SKEWED
+        theirs = [figures[op] for figures, _ in turns]
+        medians, means = zip(*(figures[op] for _, figures in turns), strict=True)
+        ours = means if is_skewed else medians
+        quickest = min(ours) / min(theirs) - 1
+        middle = statistics.median(ours) / statistics.median(theirs) - 1
+        verdicts.append(abs(quickest) <= TOLERANCE)
+        remark = f"by our mean; our median {min(medians) / min(theirs) - 1:+.1%} " * is_skewed
+        print(
+            f"{algorithm:26}{op:8}{min(theirs):12,.1f}{max(theirs) / min(theirs) - 1:8.0%}"
+            f"{quickest:+10.1%}{middle:+8.1%}  {remark}{'MISSED' * (not verdicts[-1])}",
+            flush=True,
+        )
+    return all(verdicts)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("algorithm", nargs="*", type=primitives.algorithm_name, default=ALGORITHMS)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--seconds", type=int, default=1)
     options = parser.parse_args()
-    print(f"{'':34}{'liboqs, µs':>12}{'our median':>12}{'our mean':>10}")
-    pairs = primitives.implemented(options.algorithm, [primitives.LIBOQS])
-    verdicts = [agrees(name, options.rounds, options.seconds) for name, _ in pairs]
+    if min(options.rounds, options.seconds) < 1:
+        parser.error("--rounds and --seconds must be at least 1")
+    names = [name for name, _ in primitives.implemented(options.algorithm, [primitives.LIBOQS])]
+    for name in names:
+        speed_tool(name)  # builds while every processor is still ours
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    print(f"{'':34}{'liboqs, µs':>12}{'spread':>8}{'quickest':>10}{'middle':>8}")
+    verdicts = [agrees(name, options.rounds, options.seconds) for name in names]
     return 0 if all(verdicts) else 1
 
 
