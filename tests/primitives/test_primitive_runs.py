@@ -151,6 +151,17 @@ def test_the_leaky_control_is_flagged_and_the_constant_one_is_not(tmp_path, boar
     assert 0.35 < np.diff(is_corrupted).mean() < 0.65
 
 
+def test_the_heaps_own_accounting_does_not_look_like_a_leak(tmp_path):
+    """The first decapsulation of a boot raises the heap's peak, which takes instructions."""
+    tuned = {"algorithm": "ml-kem-512", "implementation": "tuned"}
+    outcome = measured(tmp_path, RV32, tuned, trials="leakage", iterations=30, boots=3)
+    counts = {}
+    for sample in outcome.samples:
+        if sample["algorithm"] == "ml-kem-512":
+            counts.setdefault(sample["boot"], set()).add(sample["instructions"])
+    assert [len(each) for each in counts.values()] == [1, 1, 1]
+
+
 def test_a_board_without_the_marker_pin_is_given_up_with_the_cause(tmp_path):
     outcome = measured(tmp_path, RV32 | {"marker_pin": 4}, KYBER)
     assert "cannot use marker_pin 4 of GPIO chip 0: No such device" in outcome.problem

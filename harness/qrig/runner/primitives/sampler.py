@@ -114,15 +114,19 @@ class PrimitiveSampler:
             raise verdict
         return verdict
 
+    def _warmups(self, bench: Bench, trial: str, op: str) -> int:
+        if not self._is_timed:
+            # The first to raise the heap's peak runs a few more instructions, as a leak would.
+            return 1 if trial == leakage.TRIAL.name else 0
+        is_slow = self._seen.slowest_s.get((bench.algorithm, trial, op), 0) > _SLOW_SECONDS
+        return 0 if is_slow else 2
+
     def _sample(self, bench: Bench, op: str, block: Block, iterations: deque[int]) -> None:
         against = self._checked(bench, op)
         checks.prepare(bench, op)
         pacer = Pacer(self._campaign, is_timed=self._is_timed)
         take = self._batch if block.cell.trial == leakage.TRIAL.name else self._burst
-        is_slow = (
-            self._seen.slowest_s.get((bench.algorithm, block.cell.trial, op), 0) > _SLOW_SECONDS
-        )
-        for warmup in range(2 if self._is_timed and not is_slow else 0):
+        for warmup in range(self._warmups(bench, block.cell.trial, op)):
             began = time.monotonic()
             *_, result = take(bench, block.cell, pacer, 1)
             self._record(
