@@ -59,10 +59,6 @@ class Inputs:
         return self._levelled(1)
 
     @property
-    def level(self) -> float:
-        return float(np.mean(self._levels))
-
-    @property
     def n(self) -> int:
         return len(self.valid) + len(self.corrupted)
 

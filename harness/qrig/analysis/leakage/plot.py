@@ -39,15 +39,17 @@ def _draw_t(axes: Axes, cells: Sequence[Assessment]) -> None:
 
 def _draw_distributions(axes: Axes, each: Assessment) -> None:
     inputs = each.inputs
-    unit = Unit.suiting(each.result.cost_metric, [inputs.level])
+    reach = np.abs(np.quantile(np.concatenate([inputs.valid, inputs.corrupted]), _SHARES)).max()
+    unit = Unit.suiting(each.result.cost_metric, [float(reach)])
     for name, values, colour, line in (
         ("valid", inputs.valid, canvas.GREEN, "-"),
         ("corrupted", inputs.corrupted, canvas.PURPLE, "--"),
     ):
-        costs = (inputs.level + np.quantile(values, _SHARES, method="lower")) / unit.scale
+        costs = np.quantile(values, _SHARES, method="lower") / unit.scale
         axes.step(costs, 100 * _SHARES, line, where="post", color=colour, label=name)
     axes.ticklabel_format(axis="x", useOffset=False, style="plain")
-    axes.set(xlabel=unit.name, ylabel="% at or below", ylim=(0, 100))
+    axes.set_xlabel(f"{unit.name} from the lower quartile of the sample's block")
+    axes.set(ylabel="% at or below", ylim=(0, 100))
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
 
