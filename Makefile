@@ -10,9 +10,10 @@ run: setup
 	$(BIN)/qrig run $(ARGS)
 
 # The tests start qrig hundreds of times, and PYTHONDONTWRITEBYTECODE would have each compile it anew.
+# Many wait for a deadline to pass, so there is one more worker than processors.
 test: setup lint test-tools estimators
 	$(BIN)/python -m compileall -q harness
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+	$(BIN)/pytest --numprocesses=$$(($$(nproc) + 1)) --maxprocesses=4 $(ARGS)
 
 lint: $(ENVIRONMENT) .tools/bin/actionlint
 	$(BIN)/ruff check .

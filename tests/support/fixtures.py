@@ -17,7 +17,7 @@ from support.lab import Lab
 # Every native program that a test starts, directly or through qrig, runs under ASan and UBSan.
 os.environ["QRIG_SANITIZE"] = "1"
 # Generous, because the first test to need an image builds it.
-os.environ.setdefault("PYTEST_TIMEOUT", "600")
+os.environ.setdefault("PYTEST_TIMEOUT", "1200")
 # A background job ignores Ctrl-C, and so would the commands that we send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
