@@ -12,7 +12,8 @@ from qrig.boards.target import Device, Target
 from qrig.build import workspace
 from qrig.build.firmware import Firmware
 from qrig.build.tools import Tool
-from qrig.build.zephyr import PrebuiltImage, WestImage
+from qrig.build.prebuilt import PrebuiltImage
+from qrig.build.zephyr import WestImage
 from qrig.common.algorithms import PLAIN
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents

@@ -1,20 +1,20 @@
-"""Zephyr images: built with west and cached by content, or built by the user."""
+"""Zephyr images that qrig builds with west, and caches by content."""
 
 import functools
 import hashlib
 import json
 import logging
 import re
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from qrig.build import cache, elf, images, sources
-from qrig.build.firmware import Label, read_label
+from qrig.build import cache, elf, images, sources, west_output
+from qrig.build.firmware import read_label
 from qrig.build.sources import Source
+from qrig.build.west_output import BINARY, ELF
 from qrig.build.workspace import STAND_IN, Workspace
 from qrig.common.contents import Contents
-from qrig.common.errors import InputError, QrigError
+from qrig.common.errors import QrigError
 from qrig.common.names import file_name
 from qrig.common.paths import TARGETS, cache_folder
 
@@ -24,8 +24,6 @@ APPLICATION = PORT / "app"
 PRIMITIVES = PORT / "primitives"
 _NOT_COMPILED = (STAND_IN, PORT / "sample", APPLICATION / "pytest", APPLICATION / "testcase.yaml")
 _BORROWED = ("zephyr/module.yml", "ports/rv32/arena.c", "ports/rv32/arena.h")
-# What a build leaves in its zephyr/ folder, and an image consists of.
-BINARY, ELF, RUNNERS = "zephyr.bin", "zephyr.elf", "runners.yaml"
 
 
 def heap_of(image: Path) -> int | None:
@@ -109,10 +107,7 @@ class WestImage:
         return elf.compiler(self.path) if self.path.is_file() else "not built yet"
 
     def build(self) -> Path:
-        def is_whole(entry: Path) -> bool:
-            return all((entry / file).is_file() for file in (BINARY, ELF, RUNNERS))
-
-        cache.ensure(self.path.parent, self._compile, is_whole)
+        cache.ensure(self.path.parent, self._compile, west_output.is_whole)
         return self.path
 
     def _compile(self, scratch: Path) -> Path:
@@ -124,66 +119,9 @@ class WestImage:
             *("--", *self._options, *libraries, f"-DQRIG_BUILD_ID={self.build_id}"),
             seconds=1700,
         )
-        made, entry = scratch / "build/zephyr", scratch / "entry"
-        entry.mkdir()
-        try:
-            for file in (BINARY, ELF, RUNNERS, ".config"):
-                shutil.copy(made / file, entry)
-        except FileNotFoundError as error:
-            raise QrigError(
-                f"west left no {Path(error.filename).name} for {self.name}. Turn sysbuild off: "
-                "west config build.sysbuild false"
-            ) from None
+        entry = west_output.keep(scratch / "build", scratch / "entry")
         # Kconfig only warns about a setting that it cannot honour.
         label = read_label((entry / BINARY).read_bytes())
         if label is None or (label.build_id, label.contents) != (self.build_id, self.contents):
             raise QrigError(f"west was asked for {self.name}, but the image is labelled {label}")
         return entry
-
-
-@dataclass(frozen=True)
-class PrebuiltImage:
-    path: Path
-    label: Label
-    sha256: str
-    sanitized = False
-
-    @classmethod
-    def open(cls, given: str | Path) -> "PrebuiltImage":
-        """From a west build folder, the zephyr/ folder in it, or a file in that."""
-        start = Path(given).parent if Path(given).is_file() else Path(given)
-        folder = start / "zephyr" if (start / "zephyr").is_dir() else start
-        if missing := [file for file in (BINARY, ELF, RUNNERS) if not (folder / file).is_file()]:
-            raise InputError(
-                f"prebuilt: {folder} has no {', '.join(missing)}. Give a west build folder."
-            )
-        return cls._read(folder.absolute(), (folder / BINARY).stat().st_mtime_ns)
-
-    @classmethod
-    @functools.cache
-    def _read(cls, folder: Path, _changed: int) -> "PrebuiltImage":
-        binary = (folder / BINARY).read_bytes()
-        if (label := read_label(binary)) is None:
-            raise InputError(
-                f"prebuilt: {folder / BINARY} is not qrig's agent. Build {APPLICATION}."
-            )
-        return cls(folder / ELF, label, hashlib.sha256(binary).hexdigest())
-
-    @property
-    def sources(self) -> tuple[Source, ...]:
-        return sources.needed_by(self.label.contents.application)
-
-    @property
-    def name(self) -> str:
-        return f"prebuilt-{self.label.contents.slug}-{self.sha256[:8]}"
-
-    @property
-    def build_id(self) -> str:
-        return self.label.build_id
-
-    @property
-    def compiler_version(self) -> str:
-        return elf.compiler(self.path)
-
-    def build(self) -> Path:
-        return self.path

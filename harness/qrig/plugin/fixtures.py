@@ -10,7 +10,7 @@ import pytest
 from qrig.api.bench import Board
 from qrig.boards.twister import Dut, TwisterDevice
 from qrig.build import tools
-from qrig.build.zephyr import PrebuiltImage
+from qrig.build.prebuilt import PrebuiltImage
 from qrig.campaign import rig_file
 from qrig.campaign.campaign_file import DEFAULT_MTU
 from qrig.common.algorithms import SIGNATURES

@@ -6,7 +6,8 @@ from importlib.metadata import version
 
 from qrig.build import elf
 from qrig.build.firmware import Firmware
-from qrig.build.zephyr import PrebuiltImage, WestImage, heap_of
+from qrig.build.prebuilt import PrebuiltImage
+from qrig.build.zephyr import WestImage, heap_of
 from qrig.common.primitives import DEFAULT_STACK
 from qrig.runner.setup import Setup
 from qrig.store.manifest import (

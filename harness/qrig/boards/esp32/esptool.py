@@ -9,7 +9,7 @@ from typing import IO
 from qrig.boards.esp32.port import DEFAULT_BAUD
 from qrig.boards.esp32.runners import read_runners
 from qrig.boards.target import Chip
-from qrig.build.zephyr import BINARY, RUNNERS
+from qrig.build.west_output import BINARY, RUNNERS
 from qrig.common.errors import QrigError
 from qrig.common.names import squash
 from qrig.common.processes import ToolError, environment, run_tool
