@@ -42,7 +42,7 @@ def online(start, server):
 
 def test_the_greeting_says_that_the_board_is_simulated(start):
     greeting = start().wait_for("@0 hello")
-    assert {"build=test", "profile=fast", "simulated=1", "radio=1"} <= set(greeting.split())
+    assert {"build=test", "profile=fast", "simulated=1", "network=1"} <= set(greeting.split())
 
 
 def test_there_is_no_link_and_no_key_material_before_a_join(start, server):

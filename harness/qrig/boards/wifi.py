@@ -32,6 +32,10 @@ class Network:
     password: bytes = field(repr=False)
 
 
+# A board with a cable has nothing to join, and only waits for an address.
+WIRED = Network(b"", b"")
+
+
 def network_from_environment(default_ssid: str = "") -> Network:
     """With no password, the network is an open one."""
     __tracebackhide__ = True
@@ -55,10 +59,12 @@ def network_from_environment(default_ssid: str = "") -> Network:
 
 @dataclass(frozen=True)
 class Link:
+    """A wired link has no signal, channel or power save."""
+
     address: str
-    rssi_dbm: int
-    channel: int
-    power_save: bool
+    rssi_dbm: int | None
+    channel: int | None
+    power_save: bool | None
     joins: int
 
 
@@ -67,6 +73,8 @@ def read_link(agent: Agent) -> Link | None:
     reply = agent.query("link")
     if reply["status"] != "ok":
         return None
+    if "rssi_dbm" not in reply:
+        return Link(reply["address"], None, None, None, int(reply["joins"]))
     return Link(
         reply["address"],
         int(reply["rssi_dbm"]),
@@ -76,22 +84,30 @@ def read_link(agent: Agent) -> Link | None:
     )
 
 
+def _why_not_joined(network: Network, reply: dict[str, str]) -> str:
+    if network != WIRED:
+        cause = _CAUSES.get(reply.get("detail", ""), reply["status"])
+        return f"the board could not join Wi-Fi: {cause}"
+    if reply["status"] == "bad-argument":
+        return "the board's image has no wired interface"
+    return f"the board's wired interface got no address from DHCP in {_JOIN_SECONDS} s"
+
+
 def join(agent: Agent, network: Network, *, power_save: bool) -> Link:
     __tracebackhide__ = True
     agent.transcript.hide(network.password)
-    arguments = {
-        "ssid": network.ssid.hex(),
-        "password": network.password.hex(),
+    arguments: dict[str, object] = {
         "power_save": int(power_save),
         "timeout_ms": _JOIN_SECONDS * 1000,
     }
+    if network != WIRED:
+        arguments |= {"ssid": network.ssid.hex(), "password": network.password.hex()}
     # The radio can know of a lost link before the board's own bookkeeping does.
     for _ in range(_JOINS):
         reply = agent.ask("wifi", arguments, _JOIN_SECONDS + 10, secret=True)
         if reply["status"] != "ok":
-            cause = _CAUSES.get(reply.get("detail", ""), reply["status"])
-            raise BoardFaultError("no-wifi", f"the board could not join Wi-Fi: {cause}")
+            raise BoardFaultError("no-wifi", _why_not_joined(network, reply))
         if link := read_link(agent):
             return link
         threads.sleep(0.5)
-    raise BoardFaultError("no-wifi", "the board lost Wi-Fi each time that it had joined")
+    raise BoardFaultError("no-wifi", "the board lost its link each time that it had joined")

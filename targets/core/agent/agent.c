@@ -24,7 +24,7 @@ static qr_status hello(const qr_command *command, qr_reply *reply)
     (void)command;
     qr_reply_number(reply, "protocol", PROTOCOL_VERSION);
     qr_reply_fields(reply, qr_image_label + strlen(QR_LABEL_MARK));
-    qr_reply_number(reply, "radio", qr_board_has_radio());
+    qr_reply_number(reply, "network", qr_board_has_network());
     qr_reply_number(reply, "aes_hardening", qr_aes_is_hardened);
     qr_reply_number(reply, "heap_live", (int64_t)qr_heap.live);
     return QR_OK;
@@ -64,7 +64,7 @@ static const qr_verb own_verbs[] = {
 static void report_what_is_left(qr_reply *reply)
 {
     qr_reply_number(reply, "heap_after", (int64_t)qr_heap.live);
-    if (qr_board_has_radio()) {
+    if (qr_board_has_network()) {
         qr_reply_number(reply, "system_heap_free", (int64_t)qr_this_board->system_heap_free());
     }
 }

@@ -1,4 +1,4 @@
-/* The commands of boards that have a radio. */
+/* The commands of boards that have a network. */
 #include "board.h"
 
 #include <stdio.h>
@@ -7,9 +7,21 @@
 
 const qr_board *qr_this_board;
 
-bool qr_board_has_radio(void)
+bool qr_board_has_network(void)
 {
     return qr_this_board != NULL && qr_this_board->join != NULL;
+}
+
+/* A wired link has neither a name nor a password. */
+static bool read_credentials(const qr_command *command, qr_network *network)
+{
+    if (qr_command_text(command, "ssid") == NULL) {
+        return qr_command_text(command, "password") == NULL;
+    }
+    return qr_command_bytes(command, "ssid", network->ssid, sizeof network->ssid,
+                            &network->ssid_length) &&
+           qr_command_bytes(command, "password", network->password, sizeof network->password,
+                            &network->password_length);
 }
 
 qr_status qr_board_join(const qr_command *command, qr_reply *reply)
@@ -19,11 +31,7 @@ qr_status qr_board_join(const qr_command *command, qr_reply *reply)
     qr_status status = QR_BAD_ARGUMENT;
     int detail = 0;
 
-    if (qr_board_has_radio() &&
-        qr_command_bytes(command, "ssid", network.ssid, sizeof network.ssid,
-                         &network.ssid_length) &&
-        qr_command_bytes(command, "password", network.password, sizeof network.password,
-                         &network.password_length) &&
+    if (qr_board_has_network() && read_credentials(command, &network) &&
         qr_command_number(command, "power_save", 1, &power_save) &&
         qr_command_number(command, "timeout_ms", INT32_MAX, &timeout_ms)) {
         network.power_save = power_save != 0;
@@ -41,7 +49,7 @@ qr_status qr_board_link(const qr_command *command, qr_reply *reply)
     char address[sizeof "255.255.255.255"];
     (void)command;
 
-    if (!qr_board_has_radio()) {
+    if (!qr_board_has_network()) {
         return QR_BAD_ARGUMENT;
     }
     qr_this_board->read_link(&link);
@@ -52,9 +60,11 @@ qr_status qr_board_link(const qr_command *command, qr_reply *reply)
     snprintf(address, sizeof address, "%u.%u.%u.%u", link.address[0], link.address[1],
              link.address[2], link.address[3]);
     qr_reply_text(reply, "address", address);
-    qr_reply_number(reply, "rssi_dbm", link.rssi_dbm);
-    qr_reply_number(reply, "channel", link.channel);
-    qr_reply_number(reply, "power_save", link.power_save);
+    if (link.has_radio) {
+        qr_reply_number(reply, "rssi_dbm", link.rssi_dbm);
+        qr_reply_number(reply, "channel", link.channel);
+        qr_reply_number(reply, "power_save", link.power_save);
+    }
     return QR_OK;
 }
 

@@ -7,7 +7,7 @@
 
 extern const qr_board *qr_this_board;
 
-bool qr_board_has_radio(void);
+bool qr_board_has_network(void);
 
 qr_handler qr_board_join;
 qr_handler qr_board_link;

@@ -4,13 +4,13 @@
 #include "qrig/network.h"
 #include "qrig/status.h"
 
-/* What a board with an operating system adds to port.h. Without a radio it sets only `reboot`. */
+/* What a board with an operating system adds to port.h. With no network it sets only `reboot`. */
 typedef struct {
     /* QR_OK once there is an address, at once if that network is already up. Otherwise QR_NO_WIFI,
      * with one of QR_JOIN_* as the detail. `network` is wiped afterwards. */
     qr_status (*join)(const qr_network *network, int *detail);
     void (*read_link)(qr_link *link);
-    /* Of the heap that the radio's driver uses. */
+    /* Of the heap that the network's driver uses. */
     size_t (*system_heap_free)(void);
     void (*reboot)(void);
 } qr_board;

@@ -1,4 +1,4 @@
-/* The Wi-Fi link of a board that has one. */
+/* The Wi-Fi or wired link of a board that has one. */
 #ifndef QRIG_NETWORK_H
 #define QRIG_NETWORK_H
 
@@ -10,7 +10,7 @@ enum { QR_SSID_MAX = 32, QR_PASSWORD_MAX = 64 };
 
 typedef struct {
     uint8_t ssid[QR_SSID_MAX];
-    size_t ssid_length;
+    size_t ssid_length; /* zero for a wired link, which only waits for an address */
     uint8_t password[QR_PASSWORD_MAX];
     size_t password_length; /* zero for an open network */
     bool power_save;
@@ -27,8 +27,9 @@ enum {
 };
 
 typedef struct {
-    bool up; /* joined, and with an address; the next four fields mean nothing otherwise */
+    bool up; /* joined, and with an address; the next five fields mean nothing otherwise */
     uint8_t address[4];
+    bool has_radio; /* the next three fields mean nothing otherwise */
     int rssi_dbm;
     unsigned channel;
     bool power_save; /* as the driver reports it, not as it was asked for */

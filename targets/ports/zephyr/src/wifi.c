@@ -263,6 +263,7 @@ void qr_wifi_read_link(qr_link *link)
         status.state == WIFI_STATE_COMPLETED) {
         link->up = true;
         memcpy(link->address, address, sizeof link->address);
+        link->has_radio = true;
         link->rssi_dbm = status.rssi;
         link->channel = status.channel;
         link->power_save = power_save_is_on();
