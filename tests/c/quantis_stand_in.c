@@ -1,5 +1,6 @@
-/* libQuantis as documented, over the kernel's generator. The first word of the file that
+/* libQuantis as its source behaves, over the kernel's generator. The first word of the file that
  * QUANTIS_MODE_FILE names says how it behaves just now. */
+#include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -9,7 +10,9 @@
 #include <unistd.h>
 
 enum { PCI = 1, USB = 2, MOST_READ = 16 << 20 };
-enum { BAD_NUMBER = -102, BAD_SIZE = -103, IO_ERROR = -107, NO_DEVICE = -108 };
+enum { BAD_NUMBER = -102, BAD_SIZE = -103, IO_ERROR = -107, NO_DEVICE = -108, BAD_STATUS = -110 };
+/* A failed USB transfer returns libusb's own code. */
+enum { LIBUSB_NO_DEVICE = -4 };
 
 typedef struct {
     int type;
@@ -44,6 +47,9 @@ static int is(const char *wanted)
 
 int QuantisCount(int type)
 {
+    if (type == USB && is("no-libusb")) {
+        return IO_ERROR;
+    }
     return (type == PCI || type == USB) && !is("gone");
 }
 
@@ -52,9 +58,15 @@ int QuantisOpen(int type, unsigned number, handle **opened)
     if (number >= (unsigned)QuantisCount(type)) {
         return is("gone") ? NO_DEVICE : BAD_NUMBER;
     }
+    /* Counting needs no permission. Only errno tells why opening failed. */
+    if (is("denied")) {
+        errno = EACCES;
+        return type == USB ? IO_ERROR : NO_DEVICE;
+    }
     /* A USB device can be claimed once. */
-    if (type == USB && usb_handles++ > 0) {
+    if (type == USB && (usb_handles++ > 0 || is("claimed"))) {
         usb_handles--;
+        errno = EBUSY;
         return IO_ERROR;
     }
     *opened = calloc(1, sizeof **opened);
@@ -91,8 +103,12 @@ int QuantisReadHandled(handle *opened, unsigned char *out, size_t size)
     if (size > MOST_READ) {
         return BAD_SIZE;
     }
-    if (strcmp(mode, "gone") == 0 || strcmp(mode, "error") == 0 || strcmp(mode, "no-module") == 0) {
-        return strcmp(mode, "gone") == 0 ? NO_DEVICE : IO_ERROR;
+    /* Each read begins by asking for the modules' status. */
+    if (strcmp(mode, "gone") == 0 || strcmp(mode, "no-module") == 0) {
+        return BAD_STATUS;
+    }
+    if (strcmp(mode, "error") == 0) {
+        return opened->type == USB ? LIBUSB_NO_DEVICE : IO_ERROR;
     }
     size = strcmp(mode, "empty") == 0 ? 0 : strcmp(mode, "short") == 0 && size > 333 ? 333 : size;
     if (getrandom(out, size, 0) != (ssize_t)size) {
@@ -113,5 +129,22 @@ int QuantisReadHandled(handle *opened, unsigned char *out, size_t size)
 
 char *QuantisStrError(int error)
 {
-    return error == IO_ERROR ? "Input/output error" : error == NO_DEVICE ? "No such device" : NULL;
+    switch (error) {
+    case IO_ERROR:
+        return "Input/output error";
+    case NO_DEVICE:
+        return "No such device (it may have been disconnected)";
+    case BAD_STATUS:
+        return "the module returns an invalid status";
+    default:
+        return NULL;
+    }
 }
+
+#ifndef NO_FULL_ERRORS
+char *QuantisFullStrError(int type, int error)
+{
+    return type == USB && error == LIBUSB_NO_DEVICE ? "LIBUSB_ERROR_NO_DEVICE"
+                                                    : QuantisStrError(error);
+}
+#endif

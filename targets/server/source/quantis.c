@@ -1,5 +1,6 @@
 /* ID Quantique's libQuantis, which the device's owner installs. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,6 +64,8 @@ bool qr_quantis_load(qr_raw *raw, char error[QR_MESSAGE_MAX])
         }
         memcpy(wanted[i].function, &address, sizeof address);
     }
+    void *optional = dlsym(library, "QuantisFullStrError");
+    memcpy(&raw->quantis.describe_fully, &optional, sizeof optional);
     raw->is_quantum = !is_imitation(library);
     if (!raw->is_quantum) {
         raw->label = "quantis-nohw";
@@ -72,10 +75,36 @@ bool qr_quantis_load(qr_raw *raw, char error[QR_MESSAGE_MAX])
 
 static void explain(const qr_raw *raw, const char *what, int code, char error[QR_MESSAGE_MAX])
 {
-    const char *text = raw->quantis.describe(code);
+    /* Only the fuller form knows libusb's codes, which a failed USB read returns. */
+    const char *text = raw->quantis.describe_fully != NULL
+                           ? raw->quantis.describe_fully(raw->quantis.type, code)
+                           : raw->quantis.describe(code);
 
     snprintf(error, QR_MESSAGE_MAX, "cannot %s %s %u: %.120s (%d)", what, raw->label,
              raw->quantis.number, text == NULL ? "unknown error" : text, code);
+}
+
+/* The library reports any failure to open as a missing card, or for USB as an I/O error. The system
+ * call that failed has left the real cause in errno. */
+static void explain_opening(const qr_raw *raw, int code, int cause, char error[QR_MESSAGE_MAX])
+{
+    unsigned number = raw->quantis.number;
+    bool is_denied = cause == EACCES || cause == EPERM;
+
+    if (is_denied && raw->quantis.type == QUANTIS_USB) {
+        snprintf(error, QR_MESSAGE_MAX,
+                 "no permission to open %s %u. Add a udev rule that lets this user read and write "
+                 "the USB device with the vendor id 0aba, then plug it in again",
+                 raw->label, number);
+    } else if (is_denied) {
+        snprintf(error, QR_MESSAGE_MAX,
+                 "no permission to open %s %u. Give this user read access to /dev/qrandom%u",
+                 raw->label, number, number);
+    } else if (cause == EBUSY) {
+        snprintf(error, QR_MESSAGE_MAX, "%s %u is in use by another program", raw->label, number);
+    } else {
+        explain(raw, "open", code, error);
+    }
 }
 
 static bool open_quantis(qr_raw *raw, qr_raw_handle *handle, char error[QR_MESSAGE_MAX])
@@ -83,11 +112,16 @@ static bool open_quantis(qr_raw *raw, qr_raw_handle *handle, char error[QR_MESSA
     int type = raw->quantis.type, count = raw->quantis.count(type);
     unsigned number = raw->quantis.number;
 
-    if (count <= (int)number) {
-        snprintf(error, QR_MESSAGE_MAX, "there is no %s %u: the library sees %d", raw->label,
-                 number, count < 0 ? 0 : count);
+    if (count < 0) {
+        explain(raw, "look for", count, error);
         return false;
     }
+    if (count <= (int)number) {
+        snprintf(error, QR_MESSAGE_MAX, "there is no %s %u: the library sees %d", raw->label,
+                 number, count);
+        return false;
+    }
+    errno = 0;
     /* This opens the device itself, which a USB one allows only while we have not. */
     int result = raw->quantis.modules_status(type, number);
     if (result == 0) {
@@ -95,8 +129,12 @@ static bool open_quantis(qr_raw *raw, qr_raw_handle *handle, char error[QR_MESSA
         return false;
     }
     *handle = (qr_raw_handle){0};
-    if (result < 0 || (result = raw->quantis.open(type, number, &handle->pointer)) < 0) {
-        explain(raw, "open", result, error);
+    if (result > 0) {
+        errno = 0;
+        result = raw->quantis.open(type, number, &handle->pointer);
+    }
+    if (result < 0) {
+        explain_opening(raw, result, errno, error);
         return false;
     }
     return true;

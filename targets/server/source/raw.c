@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { QUANTIS_PCI = 1, QUANTIS_USB = 2, QUANTIS_NUMBER_DIGITS = 3 };
+enum { QUANTIS_NUMBER_DIGITS = 3 };
 
 static const char *after(const char *text, const char *prefix)
 {

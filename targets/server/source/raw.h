@@ -8,6 +8,7 @@
 #include "source.h"
 
 enum { QR_RAW_FAILED = -1, QR_RAW_ENDED = -2 };
+enum { QUANTIS_PCI = 1, QUANTIS_USB = 2 };
 
 typedef struct qr_raw qr_raw;
 
@@ -41,6 +42,7 @@ struct qr_raw {
         int (*read)(void *handle, void *out, size_t length);
         void (*close)(void *handle);
         char *(*describe)(int error);
+        char *(*describe_fully)(int type, int error); /* NULL if the library lacks it */
     } quantis;
 
     struct {
