@@ -12,7 +12,6 @@ import pytest
 
 import qrig
 from qrig.boards import TARGETS
-from qrig.boards.esp32.runners import read_runners
 from qrig.boards.settings import BoardSettings
 from qrig.build import workspace
 from qrig.common.contents import Contents
@@ -170,9 +169,6 @@ def test_a_prebuilt_image_is_never_taken_for_what_it_is_not(lab, prebuilt):
         lab.run(wire, {"matrix": {"profile": "paper"}}, prebuilt="build")
     with pytest.raises(qrig.InputError, match=r'for a simulated board. Set target = "simulated"'):
         lab.run(wire, prebuilt="build", target="zephyr")
-    (prebuilt / "runners.yaml").write_text("args:\n  openocd: []\n")
-    with pytest.raises(qrig.InputError, match="no usable --esp-app-address"):
-        read_runners(prebuilt / "runners.yaml")
 
 
 @pytest.fixture

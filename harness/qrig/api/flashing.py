@@ -7,6 +7,8 @@ from pathlib import Path
 
 from qrig.api.boards import separate_boards
 from qrig.api.machine import usual_images
+from qrig.boards.esp32.runners import read_runners
+from qrig.boards.settings import WHEREABOUTS
 from qrig.build import tools
 from qrig.build.firmware import Firmware
 from qrig.campaign.rig_file import Board, load_rig
@@ -58,8 +60,11 @@ def flash_boards(
         for name, board in boards.items()
         if not board.ssh
     }
-    for image in images.values():
+    for name, image in images.items():
         image.build()
+        if boards[name].given.intersection(WHEREABOUTS):
+            # An image that is refused is a mistake in the input, so no board is touched.
+            read_runners(image.path.parent)
     return threads.side_by_side(
         [partial(_flash, name, boards[name], contents, images.get(name)) for name in boards]
     )

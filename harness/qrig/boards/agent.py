@@ -1,9 +1,10 @@
 """The conversation with the agent during one boot."""
 
+import contextlib
 import re
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO
 
@@ -18,7 +19,9 @@ _CA_BYTES_PER_LINE = 256
 # A pause this long means that the board has finished what it was printing.
 _QUIET_SECONDS = 0.25
 _LAST_WORDS_SECONDS = 3
-_LINES_KEPT = 120
+# From the ROM's banner until the agent listens, with room to spare.
+_BOOT_SECONDS = 2
+_LINES_KEPT = 400
 _PIECE_OF_A_REPLY = re.compile(rb"@\d+ |boot=\d| \*[0-9a-f]{8}\r?$")
 
 
@@ -35,6 +38,23 @@ class Agent:
         self.boot_id: str | None = None
         self.saw_the_boot = False  # heard the greeting that only a fresh start gives
         self.ran_out_of_memory = False  # the system has said so, in a log line
+
+    def await_boot(self, seconds: float) -> None:
+        """Says nothing until the agent does, or should have: its first line may be lost.
+
+        A chip's own USB port can stay deaf if a packet reaches it before its driver has started.
+        """
+        deadline = time.monotonic() + seconds
+        until = time.monotonic() + _BOOT_SECONDS
+        with self._noticing_the_end():
+            while (raw := self.transcript.read_line(min(until, deadline))) is not None:
+                if (line := lines.decode(raw)) is None:
+                    self._notice(raw, "hello")
+                    if symptoms.is_banner(raw):
+                        until = time.monotonic() + _BOOT_SECONDS
+                elif line.word == "hello":
+                    self.saw_the_boot = True
+                    return
 
     def greet(self, seconds: float = _SETUP_SECONDS, *, repeat_every: float = 2) -> None:
         self.greeting = self.ask("hello", {}, seconds, repeat_every=repeat_every)
@@ -92,7 +112,7 @@ class Agent:
         shown = f"@{self._sequence} {verb} [hidden]\n".encode() if secret else None
         deadline, garbled = time.monotonic() + seconds, 0
         is_last_chance = False
-        try:
+        with self._noticing_the_end():
             while garbled < _MOST_GARBLED:
                 self.transcript.write(command, shown_as=shown)
                 until = min(deadline, time.monotonic() + (repeat_every or seconds))
@@ -106,10 +126,15 @@ class Agent:
                         raise self._silence(verb, seconds)
                     # The span is over by now, and the whole reply may have been lost.
                     is_last_chance, deadline = True, time.monotonic() + min(seconds, 2)
+        raise BoardFaultError("garbled", f"{verb!r} was garbled {garbled} times on the console")
+
+    @contextlib.contextmanager
+    def _noticing_the_end(self) -> Iterator[None]:
+        try:
+            yield
         except EOFError as ending:
             self.transcript.finish_line()
             raise BoardFaultError("crash", f"the board {ending}; see its log") from ending
-        raise BoardFaultError("garbled", f"{verb!r} was garbled {garbled} times on the console")
 
     def _silence(self, verb: str, seconds: float) -> BoardFaultError:
         self._other_output.append(self.transcript.finish_line())
@@ -153,11 +178,15 @@ class Agent:
         return line.word == "done" and line.sequence == self._sequence
 
     def _notice(self, raw: bytes, verb: str) -> None:
-        self._other_output.append(raw)
+        # A ROM repeats its complaint hundreds of times, which would push out its banner.
+        if symptoms.is_banner(raw) or not self._other_output or raw != self._other_output[-1]:
+            self._other_output.append(raw)
         self.ran_out_of_memory |= symptoms.is_allocation_error(raw)
         if symptoms.ends_the_boot(raw, starting=not self.greeting):
             self._hear_last_words()
             raise self._ending(verb)
+        if symptoms.is_banner(raw) and symptoms.keeps_resetting(self._other_output):
+            raise self._silence(verb, 0)
 
     def _hear_last_words(self) -> None:
         deadline = time.monotonic() + _LAST_WORDS_SECONDS

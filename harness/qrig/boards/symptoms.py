@@ -1,67 +1,78 @@
 """Reading what an ESP32's ROM and Zephyr print when something is wrong."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from qrig.boards import crash_dump
 from qrig.boards.faults import BoardFaultError
-from qrig.build import elf
 
+OLD_REVISION_OPTION = "CONFIG_ESP32_USE_UNSUPPORTED_REVISION"
+OLD_REVISION = (
+    f"this image aborts on an ESP32 below revision 3. Build it with {OLD_REVISION_OPTION}=y"
+)
 _BANNER = re.compile(rb"rst:0x[0-9a-f]+ \((\w+)\)")
-_BROWNOUT = re.compile(rb"brown_?out", re.I)
+# The ESP32-C6's ROM calls it LP_BOD_SYS.
+_BROWNOUT = re.compile(rb"brown_?out|\(LP_BOD_SYS\)", re.I)
 _DOWNLOAD = re.compile(rb"waiting for download")
-_FATAL = re.compile(rb"ZEPHYR FATAL ERROR|FATAL EXCEPTION|Guru Meditation|ASSERTION FAIL")
-_REASONS = re.compile(
-    rb"(ZEPHYR FATAL ERROR \d+: [\w ]+?)(?: on CPU|\r|\x1b|$)|EXCCAUSE \d+ \(([\w /]+)\)"
-    rb"|mcause: \d+, ([\w /]+)|(ASSERTION FAIL[ -~]*)"
+# The HAL complains about an old chip at every start, but names the option only when it aborts.
+_REVISION_ABORT = re.compile(OLD_REVISION_OPTION.encode())
+_ENDINGS = (_BROWNOUT, _DOWNLOAD, _REVISION_ABORT, crash_dump.FATAL)
+# A failed SHA-256 comparison is not among these, since a healthy simple boot can have one.
+_ROM_COMPLAINT = re.compile(
+    rb"(?:invalid header: |flash read err|csum err|Checksum failure|Invalid image block"
+    rb"|Invalid chip id|ets_(?:main|loader)\.c \d)[ -~]*"
 )
-# The program counter and return addresses, on Xtensa and on RISC-V.
-_CODE_ADDRESS = re.compile(
-    rb"\b(?:PC |mepc: |ra: )(?:0x)?([0-9a-f]{1,16})\b|0x([0-9a-f]{8,16}):0x[0-9a-f]{8}"
-)
+_ROM_HANDS_OVER = b"entry 0x"
+# Espressif's log, Zephyr's in both forms, and MCUboot's.
+_ERROR = re.compile(r"^E \(\d+\) |^E: |<err> |\[ERR\]|\babort\(\)")
+_COLOUR = re.compile(rb"\x1b\[[\d;]*m")
 _ALLOCATION = re.compile(
     rb"allocation failed|(failed|unable) to (allocate|get) |alloc \w* ?fail|no(t enough)? memory",
     re.I,
 )
-_MOST_FRAMES = 8
 _NOISE = 16  # bytes that are not text. Fewer come with any reset.
+# A good start can show three: for opening the port, for our reset, and for an old chip's watchdog.
+_MOST_BANNERS = 3
+
+
+def is_banner(line: bytes) -> bool:
+    return bool(_BANNER.search(line))
+
+
+def keeps_resetting(lines: Iterable[bytes]) -> bool:
+    return sum(map(is_banner, lines)) > _MOST_BANNERS
 
 
 def ends_the_boot(line: bytes, *, starting: bool) -> bool:
     """While a board is starting, its ROM's banner is expected and names the previous reset."""
-    if _BANNER.search(line):
+    if is_banner(line):
         return not starting
-    return any(pattern.search(line) for pattern in (_BROWNOUT, _DOWNLOAD, _FATAL))
+    return any(pattern.search(line) for pattern in _ENDINGS)
 
 
 def is_allocation_error(line: bytes) -> bool:
     return bool(_ALLOCATION.search(line))
 
 
-def _backtrace(text: bytes, image: Path | None) -> str:
-    found = (int(one or other, 16) for one, other in _CODE_ADDRESS.findall(text))
-    addresses = list(dict.fromkeys(found))
-    names = elf.functions_at(image, addresses) if image and addresses else {}
-    frames = [names.get(at, f"{at:#x}") for at in addresses if at in names or not names]
-    once = list(dict.fromkeys(frames))[:_MOST_FRAMES]
-    return f" in {' < '.join(once)}" if once else ""
+def _brownout(when: str) -> BoardFaultError:
+    return BoardFaultError(
+        "brownout",
+        f"a brownout reset the board {when}: its power supply sagged. Use a short cable and "
+        "a powered hub",
+    )
 
 
 def explain_ending(lines: Sequence[bytes], when: str, image: Path | None) -> BoardFaultError:
     """`lines` end with, or soon after, the one that ended the boot."""
     text = b"\n".join(lines)
-    if _FATAL.search(text):
-        reasons = [b"".join(found) for line in lines for found in _REASONS.findall(line)]
-        reason = b"; ".join(reasons).decode().strip()[:200] or "a fatal error"
-        return BoardFaultError(
-            "crash", f"the board crashed {when}{_backtrace(text, image)} ({reason})"
-        )
+    if _REVISION_ABORT.search(text):
+        return BoardFaultError("crash", OLD_REVISION)
+    if crash_dump.FATAL.search(text):
+        where_and_why = crash_dump.describe(text, image)
+        return BoardFaultError("crash", f"the board crashed {when} {where_and_why}")
     if _BROWNOUT.search(text):
-        return BoardFaultError(
-            "brownout",
-            f"a brownout reset the board {when}: its power supply sagged. Use a short cable and "
-            "a powered hub",
-        )
+        return _brownout(when)
     if _DOWNLOAD.search(text):
         return BoardFaultError(
             "download-mode",
@@ -73,9 +84,39 @@ def explain_ending(lines: Sequence[bytes], when: str, image: Path | None) -> Boa
     return BoardFaultError("crash", f"the board rebooted {when}{cause}")
 
 
+def _telling_line(heard: bytes) -> str:
+    """A sentence that quotes the first error, since later ones follow from it."""
+    text = _COLOUR.sub(b"", heard).decode("ascii", "replace")
+    said = [line.strip() for line in text.splitlines() if line.strip()] or [""]
+    for line in said:
+        if _ERROR.search(line) and "ESP32 chip revision" not in line:
+            return f"Its first error was {line[:160]!r}"
+    return f"The last output was {said[-1][:160]!r}"
+
+
 def explain_no_greeting(heard: bytes, seconds: float) -> BoardFaultError:
     """`heard` is what came instead of the agent's answer."""
     banners = list(_BANNER.finditer(heard))
+    # A complaint does not count if the ROM started an image after it.
+    if complaint := _ROM_COMPLAINT.search(heard.rpartition(_ROM_HANDS_OVER)[2]):
+        again = ", and keeps resetting" * (len(banners) > 1)
+        return BoardFaultError(
+            "crash",
+            f"the ROM cannot boot the image{again}. It says {complaint[0].decode().strip()!r}. "
+            "Check the image's chip, address and flash mode, and that nothing is wired to the "
+            "flash or strapping pins",
+        )
+    if len(banners) > _MOST_BANNERS:
+        last = banners[-1]
+        if _BROWNOUT.search(last[0]):
+            return _brownout("at every start")
+        # The ROM's lines before the last banner would hide what the image said last.
+        one_boot = re.split(rb"ESP-ROM:|ets \w{3} ", heard[banners[-2].end() : last.start()])[0]
+        return BoardFaultError(
+            "crash",
+            f"the board keeps resetting (reset reason {last[1].decode()}). "
+            + _telling_line(one_boot.partition(b"\n")[2]),
+        )
     since_banner = heard[banners[-1].end() :] if banners else heard
     if len(re.findall(rb"[^\t\n\r\x1b -~]", since_banner)) >= _NOISE:
         cause = (
@@ -88,7 +129,6 @@ def explain_no_greeting(heard: bytes, seconds: float) -> BoardFaultError:
         return BoardFaultError("not-text", f"{cause}. The raw bytes are in the board's log")
     if not heard.strip():
         return BoardFaultError("no-answer", f"the board stayed silent for {seconds:g} s")
-    last = heard.strip().splitlines()[-1].decode("ascii", "replace")[:120]
     return BoardFaultError(
-        "no-answer", f"the agent did not answer in {seconds:g} s. The last output was {last!r}"
+        "no-answer", f"the agent did not answer in {seconds:g} s. {_telling_line(heard)}"
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from qrig.build import elf, sources
 from qrig.build.firmware import Label, read_label
 from qrig.build.sources import Source
-from qrig.build.west_output import BINARY, ELF, RUNNERS
+from qrig.build.west_output import DOMAINS, Output
 from qrig.build.zephyr import APPLICATION
 from qrig.common.errors import InputError
 
@@ -24,22 +24,25 @@ class PrebuiltImage:
     def open(cls, given: str | Path) -> "PrebuiltImage":
         """From a west build folder, the zephyr/ folder in it, or a file in that."""
         start = Path(given).parent if Path(given).is_file() else Path(given)
-        folder = start / "zephyr" if (start / "zephyr").is_dir() else start
-        if missing := [file for file in (BINARY, ELF, RUNNERS) if not (folder / file).is_file()]:
+        if (start / DOMAINS).is_file():
             raise InputError(
-                f"prebuilt: {folder} has no {', '.join(missing)}. Give a west build folder."
+                f"prebuilt: {start} is a sysbuild, and qrig writes one image only. Write its boot "
+                "loader with `west flash`, then give the application's folder inside it."
             )
-        return cls._read(folder.absolute(), (folder / BINARY).stat().st_mtime_ns)
+        folder = (start / "zephyr" if (start / "zephyr").is_dir() else start).absolute()
+        output = Output.read(folder)
+        if missing := ", ".join(output.missing):
+            raise InputError(f"prebuilt: {folder} has no {missing}. Give a west build folder.")
+        loaded = output.binary or output.elf
+        return cls._read(output.elf, loaded, loaded.stat().st_mtime_ns)
 
     @classmethod
     @functools.cache
-    def _read(cls, folder: Path, _changed: int) -> "PrebuiltImage":
-        binary = (folder / BINARY).read_bytes()
-        if (label := read_label(binary)) is None:
-            raise InputError(
-                f"prebuilt: {folder / BINARY} is not qrig's agent. Build {APPLICATION}."
-            )
-        return cls(folder / ELF, label, hashlib.sha256(binary).hexdigest())
+    def _read(cls, path: Path, loaded: Path, _changed: int) -> "PrebuiltImage":
+        content = loaded.read_bytes()
+        if (label := read_label(content)) is None:
+            raise InputError(f"prebuilt: {loaded} is not qrig's agent. Build {APPLICATION}.")
+        return cls(path, label, hashlib.sha256(content).hexdigest())
 
     @property
     def sources(self) -> tuple[Source, ...]:

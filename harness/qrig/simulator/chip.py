@@ -14,6 +14,8 @@ from qrig.common.processes import Child
 from qrig.simulator.rom import Rom
 
 _PAUSE_SECONDS = 0.05
+_ROM_SECONDS = 0.3
+_POWER_ON = "0x1 (POWERON_RESET)"
 
 
 class State(enum.Enum):
@@ -29,38 +31,50 @@ class Chip:
     def __init__(self, family: str, number: int) -> None:
         self.send: Callable[[bytes], None] = lambda data: None
         self.environment: dict[str, str] = {}  # for the firmware, from its next boot on
+        self.on_own_usb = False  # whether the wire is the chip's USB-JTAG port
         # A locally administered address, which no real chip has.
         self.rom = Rom(family, b"\x02\0\0\0" + number.to_bytes(2))
         self.state = State.RUNNING
         self.firmware: Child | None = None
-        self._reason = "0x1 (POWERON_RESET)"
+        self._reason = _POWER_ON
+        self._has_heard = False  # since the last reset
         self._events: queue.SimpleQueue[bytes | State | Child] = queue.SimpleQueue()
         self._next: State | None = None
         self._thread = threading.Thread(target=self._live, name=f"simulated {family}")
         self._thread.start()
 
     def receive(self, data: bytes) -> None:
-        self._events.put(data)
+        if data:
+            self._has_heard = True
+            self._events.put(data)
 
     def reset(self, into: State = State.RUNNING) -> None:
-        self.state = into
+        self.state, self._has_heard = into, False
         self._events.put(into)
 
     def close(self) -> None:
         self.reset(State.GONE)
         self._thread.join(30)
 
-    def _input(self) -> bytes:
+    def _input(self, watchdog_at: float | None = None) -> bytes:
         """Nothing once there has been a reset."""
         while self._next is None:
-            event = self._events.get()
+            seconds = None if watchdog_at is None else max(0, watchdog_at - time.monotonic())
+            try:
+                event = self._events.get(timeout=seconds)
+            except queue.Empty:
+                self._restart("0x10 (RTCWDT_RTC_RESET)")
+                break
             if isinstance(event, State):
-                self._next, self._reason = event, "0x1 (POWERON_RESET)"
+                self._next, self._reason = event, _POWER_ON
             elif event is self.firmware:
-                self._next, self._reason = State.RUNNING, "0xc (SW_CPU_RESET)"
-            elif isinstance(event, bytes) and event:
+                self._restart("0xc (SW_CPU_RESET)")
+            elif isinstance(event, bytes):
                 return event
         return b""
+
+    def _restart(self, reason: str) -> None:
+        self._next, self._reason, self._has_heard = State.RUNNING, reason, False
 
     def _send(self, data: bytes) -> None:
         self.send(data)  # whichever wire it is by now
@@ -86,22 +100,43 @@ class Chip:
                     pass
                 state = self._next
 
+    def _fail_to_boot(self) -> None:
+        """The ROM keeps looking for an image until its watchdog resets the chip."""
+        self._say(*["invalid header: 0xffffffff"] * 8)
+        watchdog_at = time.monotonic() + _ROM_SECONDS
+        while self._input(watchdog_at):
+            pass
+
+    def _boots_deaf(self) -> bool:
+        """The USB port takes no packet while one is unread, and Zephyr's driver forgets one that
+        came before it started. We assume an image that does not empty the FIFO itself."""
+        if self.on_own_usb:
+            time.sleep(_ROM_SECONDS)
+        return self.on_own_usb and self._has_heard
+
     def _run(self, folder: Path) -> None:
         if not (image := self.rom.image).startswith(b"\x7fELF"):
-            self._say("invalid header: 0xffffffff")
+            self._fail_to_boot()
             return
+        self._say("entry 0x40080000")
+        is_deaf = self._boots_deaf()
         program = folder / "firmware"
         program.unlink(missing_ok=True)
         program.write_bytes(image)
         program.chmod(0o700)
-        # The storage partition, which outlasts resets and new images.
-        environment = {"QRIG_STANDIN_FLASH": str(folder / "storage"), **self.environment}
+        environment = {
+            # The storage partition, which outlasts resets and new images.
+            "QRIG_STANDIN_FLASH": str(folder / "storage"),
+            "QRIG_STANDIN_CHIP_REVISION": str(self.rom.revision),
+            **self.environment,
+        }
         firmware = self.firmware = Child([program], subprocess.DEVNULL, environment)
         is_over = threading.Event()
         speaker = threading.Thread(target=self._speak, args=(firmware, is_over))
         speaker.start()
         while data := self._input():
-            firmware.write(data)
+            if not is_deaf:
+                firmware.write(data)
         is_over.set()
         speaker.join()
         firmware.stop()

@@ -5,11 +5,17 @@ import threading
 from collections.abc import Callable
 
 from esp32_mock_bootloader import protocol, server
-from esptool.targets import CHIP_DEFS
+from esptool.targets import CHIP_DEFS, ESP32ROM
 
 _END = bytes([protocol.SLIP_END])
 # Where each chip's ROM looks for its first image.
-_BOOT_ADDRESSES = {"esp32": 0x1000, "esp32s3": 0, "esp32c3": 0}
+_BOOT_ADDRESSES = {"esp32": 0x1000, "esp32s3": 0, "esp32c3": 0, "esp32c6": 0}
+# An ESP32 of revision N has the first N of these bits set. Each is a register and a position.
+_REVISION_BITS = (
+    (ESP32ROM.EFUSE_RD_REG_BASE + 12, 15),
+    (ESP32ROM.EFUSE_RD_REG_BASE + 20, 20),
+    (ESP32ROM.APB_CTL_DATE_ADDR, ESP32ROM.APB_CTL_DATE_S),
+)
 
 
 class _Connection:
@@ -52,24 +58,28 @@ class Rom:
     def __init__(self, family: str, mac: bytes) -> None:
         self._family, self._mac = family, mac
         self.flash = server.FlashImage()
+        # The major revision. Only an ESP32's matters to Zephyr, and so only that may be changed.
+        self.revision = 3 if family == "esp32" else 0
 
     @property
     def image(self) -> bytes:
         return bytes(self.flash.data[_BOOT_ADDRESSES[self._family] :]).rstrip(b"\xff")
 
-    def _burn_mac(self) -> list[bytes]:
+    def _burn_fuses(self) -> list[bytes]:
         """The mock gives every chip of a family one MAC, but remembers registers that are set."""
         chip = CHIP_DEFS[self._family]
         first = chip.EFUSE_RD_REG_BASE + 4 if self._family == "esp32" else chip.MAC_EFUSE_REG
         high, low = struct.unpack(">HI", self._mac)
+        registers = {first: low, first + 4: high}
+        registers |= {at: 1 << bit for at, bit in _REVISION_BITS[: self.revision]}
         return [
             server.slip_encode(
                 struct.pack("<BBHI4I", 0, protocol.CMD_WRITE_REG, 16, 0, at, value, 2**32 - 1, 0)
             )
-            for at, value in ((first, low), (first + 4, high))
+            for at, value in registers.items()
         ]
 
     def serve(self, receive: Callable[[], bytes], send: Callable[[bytes], None]) -> None:
         """Until `receive` gives nothing."""
-        connection = _Connection(self._burn_mac(), receive, send)
+        connection = _Connection(self._burn_fuses(), receive, send)
         server.handle_client(connection, threading.Event(), self._family, flash=self.flash)

@@ -5,14 +5,18 @@ import logging
 from collections.abc import Callable, Iterator
 from typing import IO
 
+from qrig.boards import symptoms
 from qrig.boards.agent import Agent
 from qrig.boards.esp32 import esptool, usb
 from qrig.boards.esp32.finding import Found, find, run_command
 from qrig.boards.esp32.port import PortLostError
+from qrig.boards.esp32.runners import read_runners
 from qrig.boards.faults import BoardFaultError, BoardUnusableError
 from qrig.boards.restart import GREETING_SECONDS, reboot_by_command
 from qrig.boards.settings import BoardSettings
 from qrig.build.firmware import UNNAMED, Firmware
+from qrig.build.west_output import is_enabled
+from qrig.common.errors import InputError
 
 _log = logging.getLogger(__name__)
 _MOST_PORT_LOSSES = 3
@@ -51,15 +55,39 @@ class Esp32:
             return None
         return agent if agent.runs(image.build_id) else None
 
+    def _check_revision(self, image: Firmware) -> None:
+        """An image without its settings is tried, and the HAL's own message is then recognised."""
+        chip = self.chip
+        if (
+            chip
+            and chip.family == "esp32"
+            and esptool.major_revision(chip) in (0, 1, 2)
+            and is_enabled(image.path.parent, symptoms.OLD_REVISION_OPTION) is False
+        ):
+            raise BoardUnusableError(f"it is an {chip.description}, and {symptoms.OLD_REVISION}")
+
+    def _hint(self, image: Firmware, fault: BoardFaultError) -> str:
+        hint = ""
+        if is_enabled(image.path.parent, "CONFIG_BOOTLOADER_MCUBOOT"):
+            hint += ". This image needs MCUboot, which `west flash` of a sysbuild puts on the board"
+        if fault.status == "no-answer" and self.port.is_on_the_chip:
+            hint += f". This port needs build_options = {usb.CONSOLE_ON_THE_CHIP!r}"
+        return hint
+
     def flash(self, image: Firmware) -> Agent:
         """Writes and verifies the image, then boots it."""
+        try:
+            how = read_runners(image.path.parent)
+        except InputError as error:
+            raise BoardUnusableError(str(error)) from error
+        self._check_revision(image)
         self._holds = None
         self.port.close()
         _log.info("Flashing %s with %s", self._name, image.name)
         for is_retry in (False, True):
             try:
                 name, baud = self.port.await_name(), self._settings.flash_baud
-                esptool.write(name, image.path.parent, self._log, baud=baud, slowly=is_retry)
+                esptool.write(name, how, self._log, baud=baud, slowly=is_retry)
                 break
             except esptool.FlasherError as error:
                 if is_retry:
@@ -70,9 +98,9 @@ class Esp32:
         try:
             agent = self._restart(image)
         except BoardFaultError as fault:
-            needs_overlay = fault.status == "no-answer" and self.port.is_on_the_chip
-            hint = f". This port needs build_options = {usb.CONSOLE_ON_THE_CHIP!r}" * needs_overlay
-            raise BoardUnusableError(f"after flashing, {fault}{hint}") from fault
+            raise BoardUnusableError(
+                f"after flashing, {fault}{self._hint(image, fault)}"
+            ) from fault
         if not agent.runs(image.build_id):
             raise BoardUnusableError(
                 f"after flashing build {image.build_id}, the board still runs "
@@ -106,19 +134,21 @@ class Esp32:
         was_reset = True
         with contextlib.suppress(PortLostError):
             was_reset = reset()
-        agent = self.greet(image)
+        agent = self.greet(image, may_be_booting=was_reset)
         if not (was_reset and (agent.saw_the_boot or agent.boot_id != self._last_boot_id)):
             agent = reboot_by_command(agent, lambda: self.greet(image))
         self._last_boot_id = agent.boot_id
         return agent
 
-    def greet(self, image: Firmware | None = None) -> Agent:
+    def greet(self, image: Firmware | None = None, *, may_be_booting: bool = True) -> Agent:
         """A chip's own USB port leaves at each reset. Opening it again does not reset the chip."""
         for losses in range(1, _MOST_PORT_LOSSES + 1):
             if not self.port.is_open:
                 self.port.open()
             agent = Agent(self.port, self._log, image.path if image else None)
             try:
+                if may_be_booting or losses > 1:
+                    agent.await_boot(GREETING_SECONDS)
                 agent.greet(GREETING_SECONDS, repeat_every=0.5)
                 break
             except BoardFaultError:

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import IO
 
 from qrig.boards.esp32.port import DEFAULT_BAUD
-from qrig.boards.esp32.runners import read_runners
+from qrig.boards.esp32.runners import Flashing
 from qrig.boards.target import Chip
-from qrig.build.west_output import BINARY, RUNNERS
 from qrig.common.errors import QrigError
 from qrig.common.names import squash
 from qrig.common.processes import ToolError, environment, run_tool
@@ -57,15 +56,17 @@ def identify(port: str, log: IO[bytes], seconds: float = IDENTIFY_SECONDS) -> Ch
     return Chip(squash(family[1]), description[1].strip(), mac[1].lower())
 
 
-def write(port: str, folder: Path, log: IO[bytes], *, baud: int | None, slowly: bool) -> None:
-    """Writes the image in a folder, and has the board hash what its flash now holds."""
-    how = read_runners(folder / RUNNERS)
+def major_revision(chip: Chip) -> int | None:
+    found = re.search(r"\(revision v(\d+)\.", chip.description)
+    return int(found[1]) if found else None
+
+
+def write(port: str, how: Flashing, log: IO[bytes], *, baud: int | None, slowly: bool) -> None:
+    """Writes an image, and has the board hash what its flash now holds."""
     speed = min(DEFAULT_BAUD, baud or how.baud) if slowly else baud or how.baud
     arguments = [
         *("--baud", str(speed), *how.general_options),
         *("write-flash", "--no-progress", *how.write_options, hex(how.address)),
     ]
-    if "Hash of data verified" not in _run(
-        port, [*arguments, folder / BINARY], log, _WRITE_SECONDS
-    ):
+    if "Hash of data verified" not in _run(port, [*arguments, how.binary], log, _WRITE_SECONDS):
         raise FlasherError("esptool wrote the image but did not verify it; see the board's log")

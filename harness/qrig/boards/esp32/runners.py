@@ -2,52 +2,79 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
+from qrig.build.west_output import BINARY, RUNNERS, Output
 from qrig.common.errors import InputError
-from qrig.common.saved_text import read_text
+
+RUNNER = "esp32"
+BAUD_OPTION, PORT_OPTION = "--esp-baud-rate", "--esp-device"
+_ADDRESS_OPTION, _NO_STUB = "--esp-app-address", "--esp-no-stub"
+_NUMBER, _WORD = r"0[xX][0-9a-fA-F]+|0|[1-9][0-9]*", r"\w+"
+# Each option's form, and its default in Zephyr's runner. A guessed address would not boot.
+_OBEYED = {
+    _ADDRESS_OPTION: (_NUMBER, ""),
+    BAUD_OPTION: (_NUMBER, "921600"),
+    "--esp-flash-mode": (_WORD, "dio"),
+    "--esp-flash-freq": (_WORD, "40m"),
+    "--esp-flash-size": (_WORD, "detect"),
+}
+# These change nothing in what is written. The rig file chooses the port.
+_HARMLESS = {
+    *(PORT_OPTION, "--esp-idf-path", "--esp-monitor-baud", "--esp-tool", "--reset"),
+    *("--esp-boot-address", "--esp-partition-table-address"),
+}
+_REFUSED = {
+    "--esp-flash-bootloader": "a boot loader to be written too",
+    "--esp-flash-partition_table": "a partition table to be written too",
+    "--esp-encrypt": "encrypted flash",
+}
 
 
 @dataclass(frozen=True)
 class Flashing:
+    binary: Path
     address: int
     baud: int
     general_options: tuple[str, ...]  # for esptool, before its command
     write_options: tuple[str, ...]
 
 
-def _options(arguments: list[str]) -> dict[str, str]:
+def runner_options(arguments: Sequence[str]) -> dict[str, str]:
     """Both `--key=value` and `--key value`. The last one counts."""
     options = {}
     for argument, following in itertools.pairwise([*arguments, "--"]):
-        if argument.startswith("--"):
+        if argument.startswith("-"):
             key, equals, value = argument.partition("=")
-            options[key] = value if equals or following.startswith("--") else following
+            options[key] = value if equals or following.startswith("-") else following
     return options
 
 
-def read_runners(path: Path) -> Flashing:
-    """The defaults are those of Zephyr's esp32 runner. A guessed address would not boot."""
-    try:
-        options = _options(list(yaml.load(read_text(path), yaml.BaseLoader)["args"]["esp32"]))
-        address = int(options["--esp-app-address"], 0)
-        baud = int(options.get("--esp-baud-rate") or 921_600)
-    except (yaml.YAMLError, KeyError, TypeError, ValueError, AttributeError) as error:
+def read_runners(folder: Path) -> Flashing:
+    """Refuses a build for which `west flash` would do more than we do."""
+    output, path = Output.read(folder), folder / RUNNERS
+    options = runner_options(output.arguments(RUNNER))
+    if not options.get(_ADDRESS_OPTION):
         raise InputError(
-            f"{path} has no usable --esp-app-address under args.esp32. Is it an ESP32 build?"
-        ) from error
-    if "--esp-encrypt" in options:
-        raise InputError(f"{path} asks for encrypted flash, which esptool cannot verify.")
-    defaults = {"mode": "dio", "freq": "40m", "size": "detect"}
-    values = {key: options.get(f"--esp-flash-{key}") or value for key, value in defaults.items()}
-    if not all(re.fullmatch(r"\w+", value) for value in values.values()):
-        raise InputError(f"{path} has a malformed --esp-flash option: {values}")
+            f"{path} has no usable {_ADDRESS_OPTION} under args.{RUNNER}. Is it an ESP32 build?"
+        )
+    if skipped := sorted(options.keys() - {*_OBEYED, *_HARMLESS, _NO_STUB}):
+        asked = " and ".join(_REFUSED.get(key, key) for key in skipped)
+        raise InputError(
+            f"{path} asks for {asked}, which qrig does not do. Build the image without that, "
+            "with Zephyr's simple boot or for MCUboot."
+        )
+    values = {key: options.get(key) or default for key, (_, default) in _OBEYED.items()}
+    for key, (form, _) in _OBEYED.items():
+        if not re.fullmatch(form, values[key]):
+            raise InputError(f"{path} has a malformed {key}: {values[key][:40]!r}.")
+    address, baud = int(values.pop(_ADDRESS_OPTION), 0), int(values.pop(BAUD_OPTION), 0)
     return Flashing(
+        output.binary or folder / BINARY,
         address,
         baud,
-        ("--no-stub",) * ("--esp-no-stub" in options),
-        tuple(word for key, value in values.items() for word in (f"--flash-{key}", value)),
+        ("--no-stub",) * (_NO_STUB in options),
+        tuple(word for key, value in values.items() for word in (key.replace("esp-", ""), value)),
     )
