@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support import cli
-from support.lab import at_trials
+from support.lab import at_trials, put_in_flash
 
 TOOLS = Path(__file__).parents[2] / ".tools/bin"
 
@@ -69,6 +69,13 @@ def test_a_campaign_through_a_place(lab, place):
     outcome = lab.run(campaign={"boots": 2}, **place.settings)
     assert (outcome.statuses(), outcome.record()["flashes"]) == (["ok"] * 6, 0)
     assert (while_running, place.is_free()) == ([False], True)
+
+
+def test_a_blank_board_behind_a_place_is_flashed(lab, place):
+    put_in_flash(place.wire.chip, bytes(4))
+    outcome = lab.run(**place.settings)
+    assert outcome.run.problems == ()
+    assert (outcome.statuses(), outcome.record()["flashes"]) == (["ok"] * 6, 1)
 
 
 def test_a_place_is_released_after_a_failure_and_never_taken_from_its_holder(lab, place):

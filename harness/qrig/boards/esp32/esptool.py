@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from qrig.boards.esp32.port import DEFAULT_BAUD
+from qrig.boards.esp32.rfc2217 import esptool_command
 from qrig.boards.esp32.runners import Flashing
 from qrig.boards.target import Chip
 from qrig.common.errors import QrigError
@@ -36,7 +37,7 @@ def _run(port: str, arguments: Sequence[str | Path], log: IO[bytes], seconds: fl
     env = environment() | {"NO_COLOR": "1", "TERM": "dumb", "COLUMNS": "1000"}
     output = ""
     try:
-        output = run_tool([sys.executable, "-m", "esptool", *words], seconds=seconds, env=env)
+        output = run_tool([*esptool_command(port), *words], seconds=seconds, env=env)
     except ToolError as error:
         output = error.output
         raise FlasherError(_complaint(error)) from error

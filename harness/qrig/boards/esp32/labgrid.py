@@ -31,12 +31,8 @@ def _serial_url(place: str, shown: str) -> str:
             found = ast.literal_eval(resource.strip())
             details = found["params"]
             if found["cls"] == "NetworkSerialPort" and found["avail"] and details["port"]:
-                address = f"{details['host']}:{details['port']}"
-                is_raw = details.get("protocol") == "raw"
-                # ser2net does not confirm changes to DTR and RTS as pyserial expects.
-                urls.append(
-                    f"socket://{address}" if is_raw else f"rfc2217://{address}?ign_set_control"
-                )
+                scheme = "socket" if details.get("protocol") == "raw" else "rfc2217"
+                urls.append(f"{scheme}://{details['host']}:{details['port']}")
     if len(urls) != 1:
         raise BoardUnusableError(
             f"the labgrid place {place} has {len(urls)} serial ports available, and needs one"

@@ -9,10 +9,11 @@ import struct
 import threading
 import time
 import warnings
+from typing import cast
 
 import serial
 
-from qrig.boards.esp32 import usb
+from qrig.boards.esp32 import rfc2217, usb
 from qrig.boards.esp32.holders import holders
 from qrig.boards.esp32.locks import BusyError
 from qrig.boards.faults import BoardUnusableError
@@ -101,9 +102,13 @@ class Port:
     def _connect(self, name: str) -> serial.Serial:
         # The lines start asserted, as the kernel leaves them. Releasing RTS and then DTR is the one
         # order that resets no board.
-        link = serial.serial_for_url(
-            name, self._baud, timeout=threads.NAP_SECONDS, do_not_open=True
-        )
+        if rfc2217.is_url(name):
+            # The stubs know only the local class, whose interface this one shares.
+            link = cast(serial.Serial, rfc2217.Serial())
+            link.port = name
+        else:
+            link = serial.serial_for_url(name, do_not_open=True)
+        link.baudrate, link.timeout = self._baud, threads.NAP_SECONDS
         if self.is_local:
             link.exclusive, link.write_timeout = True, _WRITE_SECONDS
             link.open()
