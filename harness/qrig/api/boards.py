@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -49,20 +49,19 @@ def _sight(name: str, settings: BoardSettings, whereabouts: tuple[str, str] | No
     return Sighting(name, port, (adapter and adapter.adapter) or "", chip, trouble, whereabouts)
 
 
+def _sight_port(port: usb.UsbPort, everyone: list[usb.UsbPort]) -> Sighting:
+    """Named after its chip, so that the name holds however the ports are numbered."""
+    settings = BoardSettings(port=port.device)
+    seen = _sight(Path(port.device).name, settings, _whereabouts(port, everyone))
+    if seen.chip is None:
+        return seen
+    return replace(seen, name=f"{seen.chip.family}-{seen.chip.mac.replace(':', '')[-6:]}")
+
+
 def scan() -> list[Sighting]:
     """Opens only the ports whose USB ids are those of an ESP32 board's adapter."""
     ports = usb.board_ports()
-    return threads.side_by_side(
-        [
-            partial(
-                _sight,
-                f"board-{number}",
-                BoardSettings(port=port.device),
-                _whereabouts(port, ports),
-            )
-            for number, port in enumerate(ports, 1)
-        ]
-    )
+    return threads.side_by_side([partial(_sight_port, port, ports) for port in ports])
 
 
 def serial_boards(rig: Rig) -> dict[str, Board]:
@@ -103,6 +102,8 @@ def look_up(rig: Rig) -> list[Sighting]:
 
 def starter_text(sightings: Sequence[Sighting]) -> str | None:
     """A rig file for the boards that qrig can build for, if there are any."""
+    # A kit may be plugged in by both of its ports. The bridge needs no overlay, so it comes last.
+    ordered = sorted(sightings, key=lambda each: (each.name, each.adapter != usb.ON_THE_CHIP))
     boards = {
         each.name: {
             "target": "zephyr",
@@ -115,7 +116,7 @@ def starter_text(sightings: Sequence[Sighting]) -> str | None:
                 else {}
             ),
         }
-        for each in sightings
+        for each in ordered
         if each.chip and each.chip.family in PLATFORMS
     }
     heading = "Each platform is the chip's usual development kit. Correct it if yours is another."

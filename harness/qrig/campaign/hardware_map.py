@@ -1,94 +1,86 @@
 """twister's hardware maps, to and from a rig's boards."""
 
+import hashlib
 import logging
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from qrig.boards.esp32.usb import CONSOLE_ON_THE_CHIP
+from qrig.boards.esp32 import usb
+from qrig.boards.esp32.runners import BAUD_OPTION, RUNNER
+from qrig.campaign.map_entry import NAME_NOTE, Entry
 from qrig.campaign.rig_file import Board, Rig
 from qrig.common import files
 from qrig.common.errors import InputError
 from qrig.common.saved_text import read_text
 
 _log = logging.getLogger(__name__)
-_RUNNER = "esp32"
-_NAME_NOTE = "qrig board: "
-# What twister's own scan writes where it cannot tell.
-_BLANKS = (None, "", "unknown", "null", "~")
+_LONGEST_STEM = 56
 
 
-def _text(entry: Mapping[str, Any], key: str) -> Any:
-    value = entry.get(key)
-    return None if value in _BLANKS else value
+def _names(entries: Sequence[Entry]) -> list[str]:
+    """No name depends on the order, since twister sorts a map anew whenever it updates it."""
+    uses = Counter(entry.name.casefold() for entry in entries)
+    return [
+        entry.name
+        if uses[entry.name.casefold()] == 1
+        else f"{entry.name[:_LONGEST_STEM]}-{_digest(entry.whereabouts)}"
+        for entry in entries
+    ]
 
 
-def _why_left_out(entry: Mapping[str, Any]) -> str | None:
-    connected = str(entry.get("connected")).lower()
-    if connected in ("false", "no", "off"):
-        return "it is not connected"
-    if connected not in ("true", "yes", "on"):
-        raise ValueError("`connected` must be true or false.")
-    if (runner := _text(entry, "runner")) not in (None, _RUNNER):
-        return f"its runner is {str(runner)[:40]!r}, not {_RUNNER}"
-    return None
-
-
-def _board(entry: Mapping[str, Any]) -> dict[str, Any]:
-    platform = _text(entry, "platform")
-    if isinstance(platform, str):
-        platform = platform.split()
-    if not isinstance(platform, list) or len(platform) != 1:
-        raise ValueError("give it one `platform`.")
-    port = _text(entry, "serial") or _text(entry, "id")
-    # For this runner the id is the port, but twister's scan writes the USB serial number there.
-    where = "port" if "/" in str(port) else "usb_serial"
-    baud = _text(entry, "serial_baud") or _text(entry, "baud")
-    board = {"target": "zephyr", "platform": platform[0], where: port, "baud": baud}
-    if "JTAG" in str(entry.get("product")):
-        board["build_options"] = CONSOLE_ON_THE_CHIP
-    return {key: value for key, value in board.items() if value is not None}
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:6]
 
 
 def read_map(path: Path) -> Rig:
     try:
         # Everything as text: a serial number such as 0001 must not turn into a number.
-        entries = yaml.load(read_text(path), yaml.BaseLoader)
+        listed = yaml.load(read_text(path), yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
-    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+    if not isinstance(listed, list) or not all(isinstance(typed, dict) for typed in listed):
         raise InputError(f"{path}: a hardware map is a list, with an entry for each board.")
-    boards: dict[str, Any] = {}
-    for number, typed in enumerate(entries, 1):
-        entry = {key.strip().lower(): value for key, value in typed.items()}
+    entries: dict[str, Entry] = {}
+    for number, typed in enumerate(listed, 1):
         try:
-            if reason := _why_left_out(entry):
-                _log.warning("%s: entry %s is left out, because %s.", path, number, reason)
-                continue
-            notes = str(entry.get("notes", ""))
-            name = notes.removeprefix(_NAME_NOTE) if notes.startswith(_NAME_NOTE) else ""
-            boards[name if name and name not in boards else f"board-{number}"] = _board(entry)
+            entry = Entry(typed)
         except ValueError as error:
             raise InputError(f"{path}: entry {number}: {error}") from None
-    if not boards:
-        raise InputError(f"{path}: it lists no connected ESP32 board.")
+        if reason := entry.why_left_out():
+            _log.warning("%s: entry %s is left out, because %s.", path, number, reason)
+        elif entries.setdefault(entry.whereabouts, entry) is not entry:
+            raise InputError(
+                f"{path}: entry {number} is on {entry.whereabouts}, like one before it. Remove "
+                "one, or give each its own `serial`."
+            )
+    if not entries:
+        raise InputError(f"{path}: it lists no connected ESP32 board that has a `platform`.")
+    boards = {}
+    for name, entry in zip(_names(list(entries.values())), entries.values(), strict=True):
+        boards[name] = entry.board()
+        for loss in entry.losses():
+            _log.warning("%s: %s %s.", path, name, loss)
     return files.validate(Rig, {"boards": boards}, path)
 
 
-def _entry(name: str, board: Board, port: str, product: str) -> dict[str, Any]:
+def _entry(name: str, board: Board, port: str, adapter: str) -> dict[str, Any]:
+    is_on_the_chip = usb.CONSOLE_ON_THE_CHIP in (board.build_options or ())
     return {
         "connected": True,
         "id": port,
         "platform": board.platform,
-        "product": product,
-        "runner": _RUNNER,
+        "product": usb.ON_THE_CHIP if is_on_the_chip else adapter,
+        "runner": RUNNER,
+        **({"runner_params": [f"{BAUD_OPTION}={board.flash_baud}"]} if board.flash_baud else {}),
         "serial": port,
         **({"baud": board.baud} if board.baud else {}),
         # The flasher needs the port that twister would otherwise be listening on.
         "flash_before": True,
-        "notes": _NAME_NOTE + name,
+        "notes": NAME_NOTE + name,
     }
 
 

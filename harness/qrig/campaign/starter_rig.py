@@ -12,7 +12,7 @@ def _toml(value: object) -> str:
 def rig_text(heading: str, boards: Mapping[str, Mapping[str, object]]) -> str:
     lines = [f"# {heading}"]
     for name, board in boards.items():
-        is_bare = name.isascii() and name.replace("-", "").isalnum()
+        is_bare = name.isascii() and name.replace("-", "").replace("_", "").isalnum()
         lines += ["", f"[boards.{name if is_bare else _toml(name)}]"]
         lines += [f"{key} = {_toml(value)}" for key, value in board.items()]
     return "\n".join(lines) + "\n"
