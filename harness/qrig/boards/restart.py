@@ -1,6 +1,5 @@
 """Restarting a board through its agent, where there is no reset line to pull."""
 
-import time
 from collections.abc import Callable
 
 from qrig.boards.agent import Agent
@@ -11,14 +10,13 @@ _ATTEMPTS = 3
 
 
 def reboot_by_command(agent: Agent, greet: Callable[[], Agent]) -> Agent:
-    """`greet` starts a new conversation on the same console."""
+    """`greet` waits for the boot, and starts a new conversation on the same console."""
     old_boot = agent.boot_id
-    for attempt in range(_ATTEMPTS):
+    for _ in range(_ATTEMPTS):
         try:
             agent.send("reboot")
         except EOFError as ending:
             raise BoardFaultError("crash", f"the board {ending}") from ending
-        time.sleep(0.05 + 0.5 * attempt)
         agent = greet()
         if agent.saw_the_boot or agent.boot_id != old_boot:
             return agent

@@ -70,6 +70,7 @@ class TwisterDevice:
     def boot(self, image: Firmware) -> Iterator[Agent]:
         def greet() -> Agent:
             agent = Agent(self._console, self._log, image.path)
+            agent.await_boot(GREETING_SECONDS)
             agent.greet(GREETING_SECONDS, repeat_every=0.5)
             return agent
 
