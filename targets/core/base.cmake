@@ -7,6 +7,14 @@ target_compile_definitions(${prefix}library_headers INTERFACE
 target_compile_options(${prefix}libraries PRIVATE -U__unix__)
 target_sources(${prefix}libraries PRIVATE core/glue/aes.c)
 
+# Only an agent with a radio is sent a password. These are the Zephyr port's options.
+set(sealing "")
+if(CONFIG_QRIG_WIFI AND CONFIG_QRIG_AGENT)
+  set(sealing core/agent/seal.c)
+  target_sources(${prefix}libraries PRIVATE core/glue/small_x25519.c)
+  target_compile_definitions(${prefix}library_headers INTERFACE QR_SEALS)
+endif()
+
 set(label " profile=${QRIG_PROFILE}")
 foreach(part kex sig application)
   string(TOUPPER "QRIG_${part}" option)
@@ -24,6 +32,7 @@ function(qrig_core)
   add_library(${prefix}core STATIC
     $<TARGET_OBJECTS:${prefix}libraries>
     ${ARGN}
+    ${sealing}
     core/calendar.c
     core/entropy.c
     core/hash.c

@@ -22,6 +22,7 @@ def run(agent, tmp_path_factory):
             *("cc", "-Wall", "-Wextra", "-Werror", Path(__file__).parent / "c/steps.c"),
             *(f"-I{folder}" for folder in includes),
             *("-Wl,--whole-archive", *libraries, "-Wl,--no-whole-archive"),
+            *("-Wl,-u,standin_free_ram", agent.out / "snippets.ld"),
             *("-no-pie", "-pthread", "-Wl,--gc-sections,--wrap=main", "-o", program),
         ],
         check=True,

@@ -1,4 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
+set(qrig_settings qrig.conf agent.conf)
 include(../application.cmake)
 project(qrig_agent C)
 

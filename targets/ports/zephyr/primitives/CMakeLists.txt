@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-set(qrig_needs_no_network ON)
+set(qrig_settings agent.conf)
 include(../application.cmake)
 project(qrig_primitives C)
 

@@ -38,10 +38,12 @@ uint64_t qr_port_now_ns(void)
     return cycles / rate * NS_PER_SECOND + cycles % rate * NS_PER_SECOND / rate;
 }
 
+#ifndef CONFIG_QRIG_QEMU
 uint64_t qr_port_instructions(void)
 {
     return 0;
 }
+#endif
 
 /* On Xtensa the kernel's clock is the processor's own counter. Elsewhere it is a slower timer. */
 uint64_t qr_port_cycles(void)

@@ -28,7 +28,12 @@ static int start_console(void)
     int status = uart_irq_callback_user_data_set(uart, on_interrupt, NULL);
 
     if (status == 0) {
+        /* Espressif's USB port raises no interrupt for bytes that came before this, and takes no
+         * more until they have been read. */
+        unsigned key = irq_lock();
         uart_irq_rx_enable(uart);
+        on_interrupt(uart, NULL);
+        irq_unlock(key);
     }
     return status;
 }

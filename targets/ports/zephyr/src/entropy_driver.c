@@ -1,49 +1,35 @@
-/* The pool as a Zephyr entropy device.
- *
- * It always answers, like the hardware driver that it replaces: the network stack and the Wi-Fi
- * driver want random bytes before there is a radio to seed the pool. For keys, qr_entropy_get
- * refuses until it is seeded. */
+/* The pool as a Zephyr entropy device. Every byte that it gives is fit for keys. */
 #define DT_DRV_COMPAT qrig_entropy_pool
 
 #include <errno.h>
 #include <zephyr/drivers/entropy.h>
 #include <zephyr/kernel.h>
 
+#include "noise.h"
 #include "qrig/entropy.h"
 #include "qrig/port.h"
 #include "qrig/zephyr.h"
 
-static const struct device *const hardware = DEVICE_DT_GET(DT_INST_PHANDLE(0, source));
-static volatile bool radio_is_on;
+#ifdef CONFIG_QRIG_POOL_POST_KERNEL
+#define INIT_LEVEL POST_KERNEL
+#else
+#define INIT_LEVEL PRE_KERNEL_1
+#endif
 
-void qr_entropy_note_radio(bool is_on)
-{
-    radio_is_on = is_on;
-}
-
-int qr_port_random(uint8_t *buffer, size_t length)
-{
-    bool radio_was_on = radio_is_on;
-
-    if (length > UINT16_MAX || entropy_get_entropy(hardware, buffer, (uint16_t)length) != 0) {
-        return QR_PORT_FAILED;
-    }
-    /* The generator's noise comes from the radio. */
-    return radio_was_on && radio_is_on ? 8 * (int)length : 0;
-}
+const struct device *const qr_noise_source = DEVICE_DT_GET(DT_INST_PHANDLE(0, source));
 
 static int get_entropy_isr(const struct device *dev, uint8_t *buffer, uint16_t length,
                            uint32_t flags)
 {
-    size_t given = qr_entropy_get_isr(buffer, length);
+    size_t given = qr_entropy_get_isr(buffer, length), rest = length - given;
     (void)dev;
     (void)flags;
 
-    /* The reserve is small, and empty until the pool is seeded. The hardware never sleeps. */
-    if (given < length && qr_port_random(buffer + given, length - given) < 0) {
-        return given > 0 ? (int)given : -EIO;
+    /* The reserve is small. The hardware makes up the rest only if it vouches for every bit. */
+    if (rest == 0 || qr_port_random(buffer + given, rest) == 8 * (int)rest) {
+        return length;
     }
-    return length;
+    return given > 0 ? (int)given : -EIO;
 }
 
 static int get_entropy(const struct device *dev, uint8_t *buffer, uint16_t length)
@@ -52,14 +38,18 @@ static int get_entropy(const struct device *dev, uint8_t *buffer, uint16_t lengt
     if (k_is_in_isr()) {
         return get_entropy_isr(dev, buffer, length, ENTROPY_BUSYWAIT) == length ? 0 : -EIO;
     }
-    qr_entropy_get_best_effort(buffer, length);
-    return 0;
+    return qr_entropy_get(buffer, length) == QR_OK ? 0 : -EIO;
 }
 
+/* A pool that its hardware could not seed still starts, so that a server can seed it. */
 static int init_pool(const struct device *dev)
 {
     (void)dev;
-    return device_is_ready(hardware) ? 0 : -ENODEV;
+    if (!device_is_ready(qr_noise_source)) {
+        return -ENODEV;
+    }
+    qr_noise_seed_pool();
+    return 0;
 }
 
 static DEVICE_API(entropy, pool_api) = {
@@ -68,7 +58,7 @@ static DEVICE_API(entropy, pool_api) = {
 };
 
 /* At the hardware's own priority, a device starts after the one that its node points to. */
-DEVICE_DT_INST_DEFINE(0, init_pool, NULL, NULL, NULL, PRE_KERNEL_1, CONFIG_ENTROPY_INIT_PRIORITY,
+DEVICE_DT_INST_DEFINE(0, init_pool, NULL, NULL, NULL, INIT_LEVEL, CONFIG_ENTROPY_INIT_PRIORITY,
                       &pool_api);
 
 int entropy_add_entropy(const struct device *dev, const uint8_t *data, uint16_t len,

@@ -4,12 +4,21 @@
 
 #include "arena.h"
 
+#ifndef CONFIG_QRIG_MALLOC_TAKES_THE_REST
+extern char qr_heap_start[];
+#elif CONFIG_QRIG_HEAP_SIZE > 0
+/* Zeroed on purpose: on the ESP32, memory that is not goes to the smaller bank. */
+_Alignas(16) char qr_heap_start[CONFIG_QRIG_HEAP_SIZE];
+#else
+#error "malloc has the RAM that is left. Set CONFIG_COMMON_LIBC_MALLOC_ARENA_SIZE to 0 or more."
+#endif
+
+/* From heap.ld. */
+extern char qr_heap_end[];
+
 static int init_heap(void)
 {
-    /* Zeroed on purpose: on the ESP32, memory that is not goes to the smaller bank. */
-    static _Alignas(16) char memory[CONFIG_QRIG_HEAP_SIZE];
-
-    qr_arena_init(memory, sizeof memory);
+    qr_arena_init(qr_heap_start, (uintptr_t)qr_heap_end - (uintptr_t)qr_heap_start);
     return 0;
 }
 

@@ -11,8 +11,8 @@ static gpio_pin_t line;
 
 int qr_port_marker_open(unsigned chip, unsigned pin)
 {
-    /* Every ESP32 has this controller, with the pins 0 to 31. */
-    port = DEVICE_DT_GET(DT_NODELABEL(gpio0));
+    /* Every ESP32 has this controller, with the pins 0 to 31, and so do most other chips. */
+    port = DEVICE_DT_GET_OR_NULL(DT_NODELABEL(gpio0));
     if (chip != 0 || !device_is_ready(port)) {
         return ENODEV;
     }

@@ -1,15 +1,20 @@
 /* Joins a network and stays on it. One thread drives the radio, and sleeps while the link is up. */
 #include <string.h>
 #include <zephyr/kernel.h>
-#include <zephyr/net/dhcpv4.h>
 #include <zephyr/net/net_event.h>
 #include <zephyr/net/net_if.h>
 #include <zephyr/net/wifi_mgmt.h>
 
+/* dhcpv4.h needs net_if.h before it. */
 #include <esp_wifi.h>
+#include <zephyr/net/dhcpv4.h>
 
 #include "qrig/entropy.h"
 #include "qrig/zephyr.h"
+
+#ifdef CONFIG_ESP32_WIFI_STA_AUTO_DHCPV4
+#error "qr_wifi_join runs DHCP itself. Turn CONFIG_ESP32_WIFI_STA_AUTO_DHCPV4 off."
+#endif
 
 enum { SHORTEST_PASSWORD = 8, ATTEMPTS_PER_JOIN = 3 };
 enum { STEP_MS = 20000, SETTLE_MS = 100, FIRST_PAUSE_MS = 250, LONGEST_PAUSE_MS = 8000 };
@@ -115,7 +120,7 @@ static void note_address(void)
 {
     k_mutex_lock(&mutex, K_FOREVER);
     if (!state.superseded) {
-        /* The radio has just carried DHCP. Under power save this is the one chance to seed. */
+        /* The radio has just carried DHCP. Under power save this is its one chance to add noise. */
         qr_entropy_note_radio(true);
         qr_entropy_top_up();
         state.up = true;

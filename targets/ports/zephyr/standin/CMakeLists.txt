@@ -9,6 +9,8 @@ target_compile_options(zephyr_interface INTERFACE
 zephyr_library_named(kernel)
 zephyr_library_sources(
   src/boot.c src/console.c src/fatal.c src/kernel.c src/random.c src/time.c)
+set(free_ram 163840)
+target_compile_definitions(kernel PRIVATE STANDIN_FREE_RAM=${free_ram})
 if(CONFIG_NETWORKING)
   zephyr_library_sources(src/host_udp.c src/sntp.c src/socket.c src/wifi.c)
 endif()
@@ -27,6 +29,7 @@ get_property(zephyr_libraries GLOBAL PROPERTY ZEPHYR_LIBS)
 file(CONFIGURE OUTPUT empty.c CONTENT "")
 add_executable(zephyr.elf "${standin_out}/empty.c")
 target_link_libraries(zephyr.elf -Wl,--whole-archive ${zephyr_libraries} -Wl,--no-whole-archive)
+target_link_options(zephyr.elf PRIVATE -Wl,-u,standin_free_ram "${standin_out}/snippets.ld")
 # Binding a symbol on first use would land in the first sample's time and stack.
 target_link_options(zephyr.elf PRIVATE -no-pie -pthread -Wl,--gc-sections,--wrap=main,-z,now)
 add_custom_command(TARGET zephyr.elf POST_BUILD COMMAND "${CMAKE_STRIP}" -o zephyr.bin zephyr.elf)

@@ -25,8 +25,13 @@ static void reboot(void)
 int main(void)
 {
     static const qr_board board = {
+#ifdef CONFIG_QRIG_WIFI
         .join = qr_wifi_join,
         .read_link = qr_wifi_read_link,
+#else
+        .join = qr_wired_join,
+        .read_link = qr_wired_read_link,
+#endif
         .system_heap_free = system_heap_free,
         .reboot = reboot,
     };

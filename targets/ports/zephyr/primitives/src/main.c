@@ -1,4 +1,4 @@
-/* The agent for the primitive and leakage trials. */
+/* The agent without a network: for the primitive and leakage trials, and for the token. */
 #include <zephyr/sys/reboot.h>
 
 #include "qrig/agent.h"

@@ -75,7 +75,11 @@ static bool refill_until_failure(void)
     static qr_client client;
     bool refilled = false;
     int detail;
+#ifdef CONFIG_QRIG_WIFI
     qr_status status = qr_wifi_join(&network, &detail);
+#else
+    qr_status status = qr_wired_join(&network, &detail);
+#endif
 
     if (status == QR_OK) {
         update_date();

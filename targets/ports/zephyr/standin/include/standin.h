@@ -22,12 +22,15 @@ bool standin_is_idle(void);
 int standin_run_main(int (*entry)(void));
 
 __attribute__((format(printf, 1, 2))) void standin_print(const char *format, ...);
+void standin_hold_early_input(void);
 _Noreturn void standin_serve_console(void);
 
 void standin_catch_faults(void);
 _Noreturn void standin_fatal_error(int reason, const char *description);
 bool standin_has_halted(void);
 
+/* The radio's noise reaches the hardware generator from now on. */
+void standin_start_radio(void);
 bool standin_link_is_up(void);
 
 /* Linux's sockets, kept apart because their types have the same names as Zephyr's. */

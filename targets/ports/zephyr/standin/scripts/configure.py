@@ -36,6 +36,7 @@ _BOARDS = {
     "esp32s3_devkitc/esp32s3/procpu": Board("esp32s3", 0x0, 8, "80m"),
     "esp32c3_devkitm": Board("esp32c3", 0x0, 4, "80m"),
     "esp32c3_devkitm/esp32c3": Board("esp32c3", 0x0, 4, "80m"),
+    "esp32c6_devkitc/esp32c6/hpcore": Board("esp32c6", 0x0, 8, "80m"),
 }
 
 

@@ -1,5 +1,6 @@
 /* The UART, on standard input and output, and the log that shares it. */
 #include <errno.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 
 #include "standin.h"
 
-enum { FIFO_BYTES = 128, LINE_BYTES = 1024 };
+enum { FIFO_BYTES = 128, USB_PACKET_BYTES = 64, LINE_BYTES = 1024 };
 
 DEVICE_DT_DEFINE(DT_CHOSEN(zephyr_console), NULL, NULL, NULL, NULL, PRE_KERNEL_1, 50, NULL);
 
@@ -18,7 +19,7 @@ static uart_irq_callback_user_data_t callback;
 static void *callback_data;
 static bool receiving;
 static const uint8_t *fifo;
-static size_t fifo_length;
+static _Atomic size_t fifo_length;
 
 void uart_poll_out(const struct device *dev, unsigned char out_char)
 {
@@ -119,11 +120,29 @@ static void wait_for_application(void)
 #endif
 }
 
+/* As on Espressif's USB port, what came before the boot raises no interrupt, and nothing more
+ * arrives until it has been read. */
+void standin_hold_early_input(void)
+{
+#ifdef CONFIG_UART_INTERRUPT_DRIVEN
+    static uint8_t packet[USB_PACKET_BYTES];
+
+    if (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) == 1) {
+        ssize_t length = read(STDIN_FILENO, packet, sizeof packet);
+        fifo = packet;
+        fifo_length = length > 0 ? (size_t)length : 0;
+    }
+#endif
+}
+
 void standin_serve_console(void)
 {
     uint8_t input[LINE_BYTES];
     ssize_t length;
 
+    while (fifo_length > 0) {
+        standin_sleep_ns(200000);
+    }
     while ((length = TEMP_FAILURE_RETRY(read(STDIN_FILENO, input, sizeof input))) > 0) {
         wait_for_application();
         for (ssize_t done = 0; done < length; done += FIFO_BYTES) {

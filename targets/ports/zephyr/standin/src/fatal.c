@@ -1,5 +1,6 @@
-/* Fatal errors, printed as Zephyr prints them on an ESP32. */
+/* Fatal errors, printed as Zephyr prints them on the chip that the image is for. */
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 #include <unwind.h>
 #include <zephyr/kernel.h>
@@ -9,7 +10,7 @@
 
 LOG_MODULE_REGISTER(os, LOG_LEVEL_ERR);
 
-enum { MOST_FRAMES = 40, XTENSA_CALL_BYTES = 3 };
+enum { MOST_FRAMES = 40, XTENSA_CALL_BYTES = 3, RISCV_TRACE_FRAMES = 8 };
 
 typedef struct {
     unsigned pc[MOST_FRAMES], sp[MOST_FRAMES], count;
@@ -50,25 +51,51 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *frame, void *data)
     return chain->count < MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+static void dump_xtensa(const call_chain *chain, unsigned address)
+{
+    LOG_ERR(" ** FATAL EXCEPTION");
+    LOG_ERR(" ** CPU 0 EXCCAUSE 28 (load prohibited)");
+    LOG_ERR(" **  PC %#x VADDR %#x", chain->pc[0], address);
+    LOG_ERR(" **  PS 0x60020");
+    LOG_ERR(" **    (INTLEVEL:0 EXCM: 0 UM:1 RING:0 WOE:1 OWB:0 CALLINC:2)");
+    /* The top bits of a return address in A0 hold the size of the register window. */
+    LOG_ERR(" **  A0 %#x  SP %#x  A2 0  A3 0", chain->pc[1] | 0x80000000, chain->sp[0]);
+    standin_print("\r\n\r\nBacktrace:");
+    for (unsigned i = 0; i < chain->count; i++) {
+        standin_print("0x%08x:0x%08x ", chain->pc[i] - XTENSA_CALL_BYTES, chain->sp[i]);
+    }
+    standin_print("\r\n\r\n");
+}
+
+/* The return address comes before the program counter, and the trace leaves it out. */
+static void dump_riscv(const call_chain *chain, unsigned address)
+{
+    LOG_ERR(" mcause: 5, Load access fault");
+    LOG_ERR("  mtval: %x", address);
+    LOG_ERR("     sp: %08x", chain->sp[0]);
+    LOG_ERR("     ra: %08x", chain->pc[1]);
+    LOG_ERR("   mepc: %08x", chain->pc[0]);
+    LOG_ERR("mstatus: 00001880");
+    LOG_ERR("call trace:");
+    for (unsigned i = 0; i + 1 < chain->count && i < RISCV_TRACE_FRAMES; i++) {
+        unsigned frame = i == 0 ? 0 : i + 1;
+        LOG_ERR("     %2u: sp: %08x ra: %08x", i, chain->sp[frame], chain->pc[frame]);
+    }
+}
+
 static void on_fault(int signal, siginfo_t *info, void *context)
 {
     call_chain chain = {0};
+    unsigned address = (unsigned)(uintptr_t)info->si_addr;
     (void)signal;
     (void)context;
 
     _Unwind_Backtrace(note_frame, &chain);
-    LOG_ERR(" ** FATAL EXCEPTION");
-    LOG_ERR(" ** CPU 0 EXCCAUSE 28 (load prohibited)");
-    LOG_ERR(" **  PC %#x VADDR %#x", chain.pc[0], (unsigned)(uintptr_t)info->si_addr);
-    LOG_ERR(" **  PS 0x60020");
-    LOG_ERR(" **    (INTLEVEL:0 EXCM: 0 UM:1 RING:0 WOE:1 OWB:0 CALLINC:2)");
-    /* The top bits of a return address in A0 hold the size of the register window. */
-    LOG_ERR(" **  A0 %#x  SP %#x  A2 0  A3 0", chain.pc[1] | 0x80000000, chain.sp[0]);
-    standin_print("\r\n\r\nBacktrace:");
-    for (unsigned i = 0; i < chain.count; i++) {
-        standin_print("0x%08x:0x%08x ", chain.pc[i] - XTENSA_CALL_BYTES, chain.sp[i]);
+    if (strstr(CONFIG_SOC, "esp32c") != NULL) {
+        dump_riscv(&chain, address);
+    } else {
+        dump_xtensa(&chain, address);
     }
-    standin_print("\r\n\r\n");
     standin_fatal_error(0, "CPU exception");
 }
 

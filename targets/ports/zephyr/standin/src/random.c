@@ -1,13 +1,59 @@
-/* The entropy API, and a hardware generator that, like Espressif's, has no ISR form. */
+/* The entropy API, and a hardware generator like Espressif's. It has no ISR form, and without noise
+ * from the ADC or the radio it gives the same bytes on every boot. */
 #include <errno.h>
+#include <esp_rom_sys.h>
+#include <soc_random.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/random.h>
 #include <zephyr/drivers/entropy.h>
 #include <zephyr/random/random.h>
 
+#include "standin.h"
+
+enum { KERNEL_PANIC = 4 };
+
+static _Atomic bool adc_is_on, radio_is_on;
+
+void soc_random_enable(void)
+{
+    adc_is_on = true;
+}
+
+void soc_random_disable(void)
+{
+    adc_is_on = false;
+}
+
+void standin_start_radio(void)
+{
+    if (adc_is_on) {
+        standin_fatal_error(KERNEL_PANIC, "The radio needs the ADC");
+    }
+    radio_is_on = true;
+}
+
+void esp_rom_delay_us(uint32_t us)
+{
+    standin_sleep_ns(us * INT64_C(1000));
+}
+
 static int read_hardware(const struct device *dev, uint8_t *buffer, uint16_t length)
 {
+    static unsigned state;
     (void)dev;
-    return getrandom(buffer, length, 0) == length ? 0 : -EIO;
+
+    if (adc_is_on && standin_setting("QRIG_STANDIN_ADC_NOISE", 1) == 0) {
+        memset(buffer, 0, length);
+        return 0;
+    }
+    if (adc_is_on || radio_is_on) {
+        return getrandom(buffer, length, 0) == length ? 0 : -EIO;
+    }
+    for (size_t i = 0; i < length; i++) {
+        buffer[i] = (uint8_t)rand_r(&state);
+    }
+    return 0;
 }
 
 static DEVICE_API(entropy, hardware_api) = {.get_entropy = read_hardware};

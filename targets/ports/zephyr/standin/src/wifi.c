@@ -5,11 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <zephyr/kernel.h>
-#include <zephyr/net/dhcpv4.h>
 #include <zephyr/net/net_event.h>
 #include <zephyr/net/net_if.h>
 #include <zephyr/net/wifi_mgmt.h>
 #include <zephyr/random/random.h>
+
+/* This needs net_if.h before it. */
+#include <zephyr/net/dhcpv4.h>
 
 #include "standin.h"
 
@@ -57,10 +59,17 @@ static void report_happenings(void *unused1, void *unused2, void *unused3)
         int before = station.state;
         if (what == ACCEPTED) {
             station.state = WIFI_STATE_COMPLETED;
+#ifdef CONFIG_ESP32_WIFI_STA_AUTO_DHCPV4
+            net_dhcpv4_restart(&station);
+#else
             notify(NET_EVENT_WIFI_CONNECT_RESULT, 0);
+#endif
         } else if (what == LEASED && before == WIFI_STATE_COMPLETED && station.wants_lease) {
             station.has_lease = true;
             notify(NET_EVENT_IPV4_DHCP_BOUND, 0);
+#ifdef CONFIG_ESP32_WIFI_STA_AUTO_DHCPV4
+            notify(NET_EVENT_WIFI_CONNECT_RESULT, 0);
+#endif
         } else if (what != LEASED && before != WIFI_STATE_DISCONNECTED) {
             /* The driver gives no reason for a refusal. */
             station.state = WIFI_STATE_DISCONNECTED;
@@ -108,6 +117,7 @@ static int start_connecting(const struct wifi_connect_req_params *params)
         return -EALREADY;
     }
     station.state = WIFI_STATE_SCANNING;
+    standin_start_radio();
     bool known = matches("QRIG_STANDIN_SSID", params->ssid, params->ssid_length) &&
                  matches("QRIG_STANDIN_PASSWORD", params->psk, secured ? params->psk_length : 0);
     soon(known ? ACCEPTED : REFUSED);
@@ -154,7 +164,9 @@ void net_dhcpv4_restart(struct net_if *iface)
     (void)sys_rand32_get();
     iface->has_lease = false;
     iface->wants_lease = true;
-    soon(LEASED);
+    if (standin_setting("QRIG_STANDIN_DHCP", 1) != 0) {
+        soon(LEASED);
+    }
 }
 
 struct net_if *net_if_get_first_wifi(void)

@@ -22,6 +22,7 @@ struct device {
 
 #define DEVICE_API(kind, name) const struct kind##_driver_api name
 #define DEVICE_DT_GET(node_id) (&STANDIN_PASTE(__device_dts_ord_, node_id))
+#define DEVICE_DT_GET_OR_NULL DEVICE_DT_GET
 #define DEVICE_DT_DEFINE(node_id, init_fn, pm, data, config, init_level, prio, driver_api)         \
     const struct device STANDIN_PASTE(__device_dts_ord_, node_id) = {                              \
         .api = driver_api, .standin_init = init_fn, .standin_ready = &(bool){false}};              \

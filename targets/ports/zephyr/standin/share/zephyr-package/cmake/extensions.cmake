@@ -15,6 +15,21 @@ function(zephyr_library_sources)
   target_sources(${ZEPHYR_CURRENT_LIBRARY} PRIVATE ${ARGN})
 endfunction()
 
+function(zephyr_library_sources_ifdef setting)
+  if(${setting})
+    zephyr_library_sources(${ARGN})
+  endif()
+endfunction()
+
+# The linker takes a file that is no object as an addition to its script.
+function(zephyr_linker_sources location file)
+  execute_process(
+    COMMAND "${CMAKE_C_COMPILER}" -E -P -x c -imacros "${standin_out}/autoconf.h"
+      -D_end=standin_free_ram "-D_heap_sentry=ABSOLUTE(standin_free_ram) + ${free_ram}"
+      "${CMAKE_CURRENT_SOURCE_DIR}/${file}" -o "${standin_out}/snippets.ld"
+    COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
 function(zephyr_library_include_directories)
   target_include_directories(${ZEPHYR_CURRENT_LIBRARY} PRIVATE ${ARGN})
 endfunction()
