@@ -17,6 +17,7 @@ def size_table(results: Results, board: str) -> Table | None:
     record = results.manifest.boards[board]
     if record.target == "host" and not record.is_per_config:
         return None
+    has_heaps = any(image.heap for image in record.images.values()) and not record.heap
     groups: dict[str, list[Row]] = {}
     for contents, image in record.images_by_contents.items():
         if image.flash_bytes is not None:
@@ -24,10 +25,12 @@ def size_table(results: Results, board: str) -> Table | None:
                 wording.holdings(contents),
                 _bytes(image.flash_bytes),
                 _bytes(image.ram_bytes),
+                *[_bytes(image.heap)] * has_heaps,
             ]
             groups.setdefault(f"{contents.profile} profile", []).append(Row(fields))
     caption = f"{results.origin(board)}: image sizes, in bytes"
-    return Table(caption, ["Image", "Flash", "Static RAM"], groups) if groups else None
+    columns = ["Image", "Flash", "Static RAM", *["Heap"] * has_heaps]
+    return Table(caption, columns, groups) if groups else None
 
 
 def image_table(results: Results) -> Table | None:

@@ -34,6 +34,7 @@ def memory_table(results: Results, board: str) -> Table | None:
         return None
     # Only a 32-bit image says anything about a microcontroller's heap.
     judges_fit = record.target == "rv32"
+    says_need = judges_fit or (record.is_32_bit and not record.imported)
 
     def row(result: CellResult) -> Row:
         fields = [
@@ -41,12 +42,13 @@ def memory_table(results: Results, board: str) -> Table | None:
             peak(result, "stack_peak"),
             peak(result, "heap_peak"),
         ]
+        fields += [peak(result, "heap_needed")] * says_need
         if not judges_fit:
             return Row(fields)
         fit = _fit(result, record.heap)
-        return Row([*fields, peak(result, "heap_needed"), fit], fit != "yes")
+        return Row([*fields, fit], fit != "yes")
 
     columns = ["Configuration", "Stack", "Heap in use"]
-    columns += ["Heap needed", f"Fits in {HEAP_BESIDE_WIFI:,}"] * judges_fit
+    columns += ["Heap needed"] * says_need + [f"Fits in {HEAP_BESIDE_WIFI:,}"] * judges_fit
     caption = f"{results.origin(board)}: the highest peak of any valid handshake, in bytes"
     return Table(caption, columns, tables.rows_by_heading(cells, row)) if cells else None

@@ -1,6 +1,7 @@
 """Trying everything that a rig needs."""
 
 import io
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -59,7 +60,7 @@ def _port(name: str, board: Board) -> str:
     )
 
 
-def _check_workspace(found: workspace.Workspace) -> Iterator[Check]:
+def _check_workspace(found: workspace.Workspace, *, needs_blobs: bool) -> Iterator[Check]:
     wanted, where = workspace.ZEPHYR_RELEASE, f"in {found.top}"
     is_right = found.version.startswith(f"{wanted}.")
     advice = (
@@ -71,7 +72,11 @@ def _check_workspace(found: workspace.Workspace) -> Iterator[Check]:
     hal = found.projects.get("hal_espressif")
     has_blobs = bool(hal and any(hal.glob("zephyr/blobs/lib/*/libnet80211.a")))
     fetch = f"run `west update` and `west blobs fetch hal_espressif` {where}"
-    yield Check("Wi-Fi blobs", has_blobs, "found" if has_blobs else fetch)
+    if needs_blobs:
+        yield Check("Wi-Fi blobs", has_blobs, "found" if has_blobs else fetch)
+    if (variant := os.environ.get("ZEPHYR_TOOLCHAIN_VARIANT", "zephyr")) != "zephyr":
+        yield Check("Zephyr toolchain", True, f"{variant}, by ZEPHYR_TOOLCHAIN_VARIANT")
+        return
     sdks = workspace.sdk_folders()
     yield Check("Zephyr SDK", bool(sdks), ", ".join(sdks) or f"run `west sdk install` {where}")
 
@@ -81,7 +86,8 @@ def _check_board(name: str, board: Board) -> Iterator[Check]:
     kind = board.kind
     if not isinstance(kind, ZephyrTarget):
         return
-    yield _attempt("Wi-Fi", lambda: kind.network().ssid.decode(errors="replace"))
+    if not kind.emulated:
+        yield _attempt("Wi-Fi", lambda: kind.network().ssid.decode(errors="replace"))
     for key in ("reset_command", "power_command"):
         if command := getattr(board, key):
             found = shutil.which(command[0])
@@ -97,7 +103,7 @@ def _check_board(name: str, board: Board) -> Iterator[Check]:
     try:
         found_workspace = kind.workspace(board)
         if not found_workspace.is_stand_in:
-            yield from _check_workspace(found_workspace)
+            yield from _check_workspace(found_workspace, needs_blobs=not kind.emulated)
     except QrigError as error:
         yield Check("Zephyr", False, str(error))
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from qrig.boards import wifi
 from qrig.boards.card import ADMIN, OWNER, Card, Role, State
 from qrig.boards.storage_file import StorageFile
 from qrig.build import tools
@@ -28,7 +27,6 @@ AskCode = Callable[[Role, bool], bytes]
 class Token:
     card: Card
     ask: AskCode
-    seed_pool: Callable[[], None]  # joins Wi-Fi, on a board that needs it for entropy
 
     def _ready_state(self) -> State:
         if not (state := self.card.state()).is_initialised:
@@ -41,7 +39,6 @@ class Token:
             raise InputError("there is a token here already. --erase destroys it and its key.")
         current = self.ask(ADMIN, False) if is_guarded else None
         admin, pin = self.ask(ADMIN, True), self.ask(OWNER, True)
-        self.seed_pool()
         if current:
             self.card.unlock(ADMIN, current)
         if is_guarded is not None:
@@ -60,8 +57,6 @@ class Token:
         chosen = algorithm or held or next(iter(tokens.ALGORITHMS))
         admin = self.ask(ADMIN, False)
         authority = webeid.Authority.open_or_create(pki)
-        if new_key or not held:
-            self.seed_pool()
         self.card.unlock(ADMIN, admin)
         public_key = self.card.generate(chosen) if new_key or not held else self.card.public_key()
         certificate = authority.issue(chosen, public_key, name, days)
@@ -96,7 +91,12 @@ def _chosen_board(rig: Path | None, name: str | None) -> tuple[str, Board]:
 
 
 def _storage_of(board: Board, given: str | None, *, may_be_new: bool) -> str:
-    if board.kind.standalone:
+    if board.kind.runs_zephyr:
+        if board.kind.emulated:
+            raise InputError(
+                f"a {board.target} board's flash lasts for one boot, so it would lose the token. "
+                "Use an rv32 board, which keeps it in a file."
+            )
         if given:
             raise InputError("--storage: this board keeps the token in its own flash.")
         return _ZEPHYR_STORAGE
@@ -131,9 +131,4 @@ def open_token(
         board.kind.attach(name, board, log) as device,
         device.boot(image) as agent,
     ):
-
-        def seed_pool() -> None:
-            if network := board.kind.network():
-                wifi.join(agent, network, power_save=False)
-
-        yield Token(Card(agent, where), ask, seed_pool)
+        yield Token(Card(agent, where), ask)

@@ -9,8 +9,9 @@ from qrig.build import tools
 from qrig.build.images import Toolchain
 from qrig.common.processes import Child, Command
 
+MACHINE = ("-machine", "virt", "-m", "32M", "-bios", "none", "-nodefaults", "-display", "none")
 _QEMU_OPTIONS = (
-    *("-machine", "virt", "-m", "32M", "-bios", "none", "-nodefaults", "-display", "none"),
+    *MACHINE,
     *("-semihosting-config", "enable=on,target=native"),
     # Without this the instruction counter follows the host's clock.
     *("-icount", "shift=0,sleep=off"),

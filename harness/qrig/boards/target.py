@@ -4,7 +4,7 @@ import abc
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import IO, Literal, NamedTuple, Protocol
+from typing import IO, ClassVar, Literal, NamedTuple, Protocol
 
 from qrig.boards.agent import Agent
 from qrig.boards.linux.gauges import Gauges
@@ -52,6 +52,7 @@ class Target(abc.ABC):
     standalone: bool = False
     default_images: Images = "shared"
     default_heap: int | None = None
+    runs_zephyr: ClassVar[bool] = False
 
     @property
     def is_hardware(self) -> bool:
@@ -85,6 +86,10 @@ class Target(abc.ABC):
         """Whether this machine's loopback is out of its reach."""
         return self.is_hardware
 
+    def address_to_reach(self, address: str) -> str:
+        """What the board calls an address that this machine uses. Raises InputError."""
+        return address
+
     def own_processor(self, name: str, settings: BoardSettings) -> str | None:
         """A name for what it runs on, unless that is this machine. Boards on one take turns."""
         return name if self.standalone else None
@@ -107,5 +112,5 @@ class Target(abc.ABC):
         return settings.heap or (tokens.DEFAULT_HEAP if is_token else self.default_heap)
 
     def network(self) -> Network | None:
-        """The Wi-Fi network that these boards join, if they have a radio."""
+        """The network that these boards join, unless they use this machine's."""
         return None

@@ -11,8 +11,8 @@ from qrig.boards.settings import WHEREABOUTS, BoardSettings
 from qrig.boards.target import Device, Target
 from qrig.build import workspace
 from qrig.build.firmware import Firmware
-from qrig.build.tools import Tool
 from qrig.build.prebuilt import PrebuiltImage
+from qrig.build.tools import Tool
 from qrig.build.zephyr import WestImage
 from qrig.common.algorithms import PLAIN
 from qrig.common.cell import Cell
@@ -23,24 +23,38 @@ PLATFORMS = {
     "esp32": "esp32_devkitc/esp32/procpu",
     "esp32s3": "esp32s3_devkitc/esp32s3/procpu",
     "esp32c3": "esp32c3_devkitm",
+    "esp32c6": "esp32c6_devkitc/esp32c6/hpcore",
 }
+
+_KINDS = {"zephyr": "a real", "simulated": "a simulated", "zephyr-qemu": "an emulated"}
+
+
+def refuse_needless_keys(settings: BoardSettings) -> None:
+    for key, excluded in (
+        ("prebuilt", {"workspace", "build_options", "heap", "stack"}),
+        ("place", {"port", "usb_serial", "usb_location"}),
+        ("port", {"usb_serial", "usb_location"}),
+    ):
+        if key in settings.given and (clashes := sorted(settings.given & excluded)):
+            raise ValueError(f"{clashes[0]!r} has no effect beside {key!r}. Keep one of them.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ZephyrTarget(Target):
+    runs_zephyr = True
+
     def check_settings(self, settings: BoardSettings) -> None:
         given = settings.given
         if not given & {"platform", "prebuilt"}:
             raise ValueError(f'give its `platform`, as in platform = "{PLATFORMS["esp32"]}".')
+        if (settings.platform or "").startswith(("qemu_", "native_")):
+            raise ValueError(
+                f"{settings.platform} is no real board, and its times would be labelled as one's. "
+                'Set target = "zephyr-qemu", without a `platform`.'
+            )
         if not given.intersection(WHEREABOUTS):
             raise ValueError("say where it is, with `port`. `qrig boards` finds the ports.")
-        for key, excluded in (
-            ("prebuilt", {"workspace", "build_options", "heap", "stack"}),
-            ("place", {"port", "usb_serial", "usb_location"}),
-            ("port", {"usb_serial", "usb_location"}),
-        ):
-            if key in given and (clashes := sorted(given & excluded)):
-                raise ValueError(f"{clashes[0]!r} has no effect beside {key!r}. Keep one of them.")
+        refuse_needless_keys(settings)
         if "coordinator" in given and "place" not in given:
             raise ValueError("`coordinator` goes with a labgrid `place`.")
         if self.simulated and "workspace" in given:
@@ -51,6 +65,12 @@ class ZephyrTarget(Target):
 
     def workspace(self, settings: BoardSettings) -> workspace.Workspace:
         return workspace.stand_in() if self.simulated else workspace.find(settings.workspace)
+
+    def platform(self, settings: BoardSettings) -> str:
+        return settings.platform or "a prebuilt image's platform"
+
+    def heap_for(self, settings: BoardSettings, application: str | None) -> int | None:
+        return settings.heap
 
     def contents_for(self, settings: BoardSettings, cell: Cell) -> Contents:
         wanted = super().contents_for(settings, cell)
@@ -72,11 +92,10 @@ class ZephyrTarget(Target):
     def firmware(self, settings: BoardSettings, contents: Contents) -> Firmware:
         if settings.prebuilt:
             return self._prebuilt(settings, contents)
-        assert settings.platform
         options = settings.build_options or ()
         return WestImage(
             self.workspace(settings),
-            settings.platform,
+            self.platform(settings),
             contents,
             settings.heap,
             options,
@@ -86,12 +105,10 @@ class ZephyrTarget(Target):
     def prebuilt_images(self, settings: BoardSettings) -> list[PrebuiltImage]:
         images = [PrebuiltImage.open(folder) for folder in settings.prebuilt or ()]
         for image in images:
-            if image.label.simulated != self.simulated:
-                kind, target = (
-                    ("a simulated", "simulated") if image.label.simulated else ("a real", "zephyr")
-                )
+            if (target := image.label.target) != self.name:
                 raise InputError(
-                    f'prebuilt: {image.path.parent} is for {kind} board. Set target = "{target}".'
+                    f"prebuilt: {image.path.parent} is for {_KINDS[target]} board. "
+                    f'Set target = "{target}".'
                 )
         return images
 
@@ -107,7 +124,7 @@ class ZephyrTarget(Target):
         return fitting[0]
 
     def machine(self, settings: BoardSettings) -> str:
-        platform = settings.platform or "a prebuilt image's platform"
+        platform = self.platform(settings)
         return f"a simulation of {platform}" if self.simulated else platform
 
     @contextlib.contextmanager

@@ -82,6 +82,16 @@ def functions(path: Path) -> list[Function]:
     return found
 
 
+def addresses(path: Path, names: Iterable[str]) -> dict[str, int]:
+    """Leaves out the symbols that the file lacks."""
+    with _opened(path) as elf:
+        table = elf.get_section_by_name(".symtab")
+        if not isinstance(table, SymbolTableSection):
+            return {}
+        found = ((name, table.get_symbol_by_name(name)) for name in names)
+        return {name: symbols[0]["st_value"] for name, symbols in found if symbols}
+
+
 def functions_at(path: Path, addresses: Iterable[int]) -> dict[int, str]:
     """Leaves out the addresses that are in no function."""
     wanted = set(addresses)

@@ -45,6 +45,12 @@ class Label:
     build_id: str
     contents: Contents
     simulated: bool
+    emulated: bool = False
+
+    @property
+    def target(self) -> str:
+        """The kind of board that a Zephyr image with this label is for."""
+        return "simulated" if self.simulated else "zephyr-qemu" if self.emulated else "zephyr"
 
 
 def read_label(image: bytes) -> Label | None:
@@ -52,4 +58,4 @@ def read_label(image: bytes) -> Label | None:
         return None
     fields = dict(field.partition("=")[::2] for field in found[1].decode().split())
     contents = Contents(fields.get("profile", ""), *map(fields.get, ("kex", "sig", "application")))
-    return Label(fields["build"], contents, "simulated" in fields)
+    return Label(fields["build"], contents, "simulated" in fields, "emulated" in fields)

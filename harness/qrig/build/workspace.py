@@ -21,7 +21,7 @@ STAND_IN = TARGETS / "ports/zephyr/standin"
 HOW_TO_MAKE_ONE = "docs/zephyr.md says how to make one"
 # The projects whose code can end up in an image. A full workspace has dozens more.
 _COMPILED = re.compile(r"zephyr|hal_espressif|hal_xtensa|picolibc|mbedtls.*|tf-psa-crypto")
-_TOOLCHAIN_SETTINGS = ("ZEPHYR_TOOLCHAIN_VARIANT", "ZEPHYR_SDK_INSTALL_DIR")
+_TOOLCHAIN_SETTINGS = ("ZEPHYR_TOOLCHAIN_VARIANT", "ZEPHYR_SDK_INSTALL_DIR", "CROSS_COMPILE")
 
 
 def _revision(project: Path) -> str:

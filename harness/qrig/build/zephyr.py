@@ -4,19 +4,19 @@ import functools
 import hashlib
 import json
 import logging
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from qrig.build import cache, elf, images, sources, west_output
+from qrig.build import cache, elf, images, sources, west_errors, west_output
 from qrig.build.firmware import read_label
 from qrig.build.sources import Source
-from qrig.build.west_output import BINARY, ELF
+from qrig.build.west_output import ELF
 from qrig.build.workspace import STAND_IN, Workspace
 from qrig.common.contents import Contents
 from qrig.common.errors import QrigError
 from qrig.common.names import file_name
 from qrig.common.paths import TARGETS, cache_folder
+from qrig.common.processes import ToolError
 
 _log = logging.getLogger(__name__)
 PORT = TARGETS / "ports/zephyr"
@@ -27,11 +27,9 @@ _BORROWED = ("zephyr/module.yml", "ports/rv32/arena.c", "ports/rv32/arena.h")
 
 
 def heap_of(image: Path) -> int | None:
-    """From the settings that the build left beside this ELF file, if they are there."""
-    settings = image.with_name(".config")
-    text = settings.read_text(errors="replace") if settings.is_file() else ""
-    found = re.search(r"^CONFIG_QRIG_HEAP_SIZE=(\d+)", text, re.M)
-    return int(found[1]) if found else None
+    """As the linker laid it out: see src/heap.ld in the port."""
+    ends = elf.addresses(image, ("qr_heap_start", "qr_heap_end"))
+    return ends["qr_heap_end"] - ends["qr_heap_start"] if ends else None
 
 
 @dataclass(frozen=True)
@@ -114,14 +112,21 @@ class WestImage:
         folders = sources.cmake_folders(self.sources)
         libraries = [f"-D{key}={folder}" for key, folder in folders.items()]
         _log.info("Building %s with west", self.name)
-        self.workspace.west(
-            *("build", "--board", self.platform, "--build-dir", scratch / "build", self._folder),
-            *("--", *self._options, *libraries, f"-DQRIG_BUILD_ID={self.build_id}"),
-            seconds=1700,
-        )
+        try:
+            self.workspace.west(
+                *("build", "--board", self.platform, "--build-dir", scratch / "build"),
+                *(self._folder, "--", *self._options, *libraries),
+                f"-DQRIG_BUILD_ID={self.build_id}",
+                seconds=1700,
+            )
+        except ToolError as error:
+            log = cache_folder("logs") / f"{self.path.parent.name}.log"
+            log.write_text(error.output)
+            why = west_errors.explain(error.output) or str(error).partition("\n")[0].rstrip(":")
+            raise QrigError(f"{self.name} did not build: {why}\nThe log is {log}") from error
         entry = west_output.keep(scratch / "build", scratch / "entry")
         # Kconfig only warns about a setting that it cannot honour.
-        label = read_label((entry / BINARY).read_bytes())
+        label = read_label((entry / ELF).read_bytes())
         if label is None or (label.build_id, label.contents) != (self.build_id, self.contents):
             raise QrigError(f"west was asked for {self.name}, but the image is labelled {label}")
         return entry

@@ -64,10 +64,11 @@ def twister_board(
     config: pytest.Config, dut: Dut, running: service.Service, scratch: Path
 ) -> Board:
     image = PrebuiltImage.open(dut.device_config.build_dir)
+    is_emulated = image.label.emulated
     described = rig_file.Board(
-        target="simulated" if image.label.simulated else "zephyr",
-        platform=dut.device_config.platform,
-        port="twister://dut",
+        target=image.label.target,
+        platform=None if is_emulated else dut.device_config.platform,
+        port=None if is_emulated else "twister://dut",
         prebuilt=(str(image.path),),
     )
     rig = rig_of(config).model_copy(update={"boards": {"dut": described}})

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 from collections import deque
+from dataclasses import replace
 from functools import partial
 from typing import IO
 
@@ -84,6 +85,7 @@ class BoardDriver:
         """Boots the image, again after every fault, until its blocks are done."""
         work = deque((block, deque(block.iterations)) for block in boot.blocks)
         image = self._setup.firmware[self.name, boot.contents]
+        route = route and replace(route, as_the_board_sees=self._board.kind.address_to_reach)
         while work and not self.given_up:
             self._boot_number += 1
             self._log.write(f"--- boot {self._boot_number}: {image.name}\n".encode())
@@ -99,10 +101,12 @@ class BoardDriver:
 
     def _check_boot(self, agent: Agent, image: Contents) -> None:
         kind = self._board.kind
-        if ("simulated" in agent.greeting) != kind.simulated:
+        said = next((word for word in ("simulated", "emulated") if word in agent.greeting), "real")
+        expected = "simulated" if kind.simulated else "emulated" if kind.emulated else "real"
+        if kind.runs_zephyr and said != expected:
             raise BoardUnusableError(
-                f"its target is {kind.name!r}, but it says that it is "
-                f"{'real' if kind.simulated else 'simulated'}. Its figures would be mislabelled"
+                f"its target is {kind.name!r}, but it says that it is {said}. Its figures would "
+                "be mislabelled"
             )
         # The clock's settings are part of the image.
         if kind.standalone and image not in self._clocks_checked:

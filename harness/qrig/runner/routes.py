@@ -3,7 +3,7 @@
 import contextlib
 import ipaddress
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -44,14 +44,16 @@ class Route:
     relay: Relay | None = None
     networks: Mapping[str, Network] = field(default_factory=dict)
     seed: int = 0
+    as_the_board_sees: Callable[[str], str] = str
 
     def entrance(self, cell: Cell) -> Service:
         """The service, at the address that the board is to use for this cell."""
-        if cell.network is None:
-            return self.service
-        assert self.relay
-        port = self.relay.port
-        return replace(self.service, address=self.relay.address, coap_port=port, coaps_port=port)
+        service = self.service
+        if cell.network is not None:
+            assert self.relay
+            port = self.relay.port
+            service = replace(service, address=self.relay.address, coap_port=port, coaps_port=port)
+        return replace(service, address=self.as_the_board_sees(service.address))
 
     def clear(self, cell: Cell) -> None:
         """For a check, which must not fail by chance."""

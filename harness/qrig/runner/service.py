@@ -52,7 +52,10 @@ def resolve_address(settings: ServerSettings) -> str:
 
 def check_reachable(rig: Rig) -> None:
     """Refuses an address that a real board would take for its own."""
-    is_loopback = ipaddress.ip_address(resolve_address(rig.server)).is_loopback
+    address = resolve_address(rig.server)
+    for board in rig.boards.values():
+        board.kind.address_to_reach(address)
+    is_loopback = ipaddress.ip_address(address).is_loopback
     real = [name for name, board in rig.boards.items() if board.kind.is_elsewhere(board)]
     if real and is_loopback:
         key = "url" if rig.server.url else "address" if rig.server.bind == "0.0.0.0" else "bind"

@@ -76,7 +76,9 @@ class Setup:
         checks: list[Callable[[], object]] = [self._choose_firmware, self._check_server]
         if any(cell.trial == hybrid.TRIAL for cell in cells):
             checks.append(self._check_hybrid)
-        on_the_air = dict.fromkeys(c.board for c in cells if not TRIALS[c.trial].is_primitive)
+        on_the_air = dict.fromkeys(
+            cell.board for cell in cells if not Contents.of(cell, per_config=False).application
+        )
         checks += [self.rig.boards[name].kind.network for name in on_the_air]
         missing = []
         for check in checks:

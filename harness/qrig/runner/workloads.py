@@ -39,7 +39,7 @@ class Workloads:
         firmware = self._setup.firmware[board, image]
         if isinstance(firmware, RemoteImage):
             return str(firmware.machine.cache / "bench-token.bin")
-        if self._setup.rig.boards[board].kind.standalone:
+        if self._setup.rig.boards[board].kind.runs_zephyr:
             return "bench"
         return str(site.folder / f"{list(self._setup.rig.boards).index(board)}.bin")
 

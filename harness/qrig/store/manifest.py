@@ -9,7 +9,7 @@ from qrig.common.cell import Cell
 from qrig.common.contents import Contents
 from qrig.common.networks import Network
 
-FORMAT = 1
+FORMAT = 2
 # The `machine` of a board that has not answered yet.
 UNREACHED = "unknown, since the board could not be used"
 
@@ -24,7 +24,7 @@ class ImageRecord(_Record):
     compiler: str
     sanitized: bool
     flash_bytes: int | None = None
-    ram_bytes: int | None = None  # static, with the stacks
+    ram_bytes: int | None = None  # static, with the stacks and without `heap`
     sha256: str | None = None  # of an image that the user built
     zephyr: str | None = None
     heap: int | None = None  # where it is built in, or is not the board's
@@ -56,6 +56,10 @@ class BoardRecord(_Record):
         """The column that holds the cell's main figure."""
         is_longer = cell.trial == "handshake" and self.handshake_ends == "first_response"
         return f"first_response_{self.cost}" if is_longer else self.cost
+
+    @property
+    def is_32_bit(self) -> bool:
+        return self.target in ("rv32", "zephyr", "zephyr-qemu")
 
     @property
     def images_by_contents(self) -> dict[Contents, ImageRecord]:

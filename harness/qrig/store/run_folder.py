@@ -17,6 +17,7 @@ from qrig.common.errors import InputError, QrigError
 from qrig.common.names import file_name
 from qrig.store import samples
 from qrig.store.manifest import FORMAT, Manifest
+from qrig.store.migrations import migrated
 
 _MANIFEST = "manifest.json"
 _PARTIAL = ".partial"
@@ -99,7 +100,7 @@ def open_run(path: str | Path) -> RunFolder:
             raise InputError(
                 f"{path} is in format {stored['format']}, from a newer qrig. Upgrade to open it."
             )
-        return RunFolder(Path(path), Manifest.model_validate(stored))
+        return RunFolder(Path(path), migrated(Manifest.model_validate(stored)))
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(f"{path} is not a run folder: it has no {_MANIFEST}.") from None
     except OSError as error:

@@ -15,8 +15,8 @@ _OUT_OF_ROOM = (DOES_NOT_FIT, "out-of-memory")
 
 
 def _static_ram(token: Token) -> int | None:
-    """Only where heap can be added to it: Zephyr's includes the heaps."""
-    return token.image.ram_bytes if token.image and token.record.target == "rv32" else None
+    """A Linux program's says nothing about a microcontroller."""
+    return token.image.ram_bytes if token.image and token.record.is_32_bit else None
 
 
 def _ran_out(result: CellResult) -> int:

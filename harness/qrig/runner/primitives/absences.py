@@ -9,9 +9,9 @@ STOPS = ("out-of-memory", STACK_OVERFLOW)
 
 
 def check_stack(board: Board, op: str, peak: int | None) -> None:
-    """A board of its own has a stack of just that size, and overflows it instead."""
+    """A Zephyr image has a stack of just that size, and overflows it instead."""
     limit = board.stack or (primitives.DEFAULT_STACK if board.kind.emulated else None)
-    if peak and limit and peak > limit and not board.kind.standalone:
+    if peak and limit and peak > limit and not board.kind.runs_zephyr:
         raise StoppedError(STACK_OVERFLOW, op, f"needs {peak:,} bytes of stack, and has {limit:,}")
 
 

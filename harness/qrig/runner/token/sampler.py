@@ -3,7 +3,7 @@
 import time
 from collections import deque
 
-from qrig.boards import apdus, wifi
+from qrig.boards import apdus
 from qrig.boards.agent import Agent
 from qrig.boards.apdus import CardError
 from qrig.boards.card import Card, StorageRefusedError
@@ -55,9 +55,6 @@ class TokenSampler:
         self._site, self._record, self._boot, self._image = site, record, boot, image
         self._is_timed = board.kind.cost == "time_us"
         self.answered = 0
-        if network := board.kind.network():
-            # Only the radio gives the pool the credit that making a key takes.
-            wifi.join(agent, network, power_save=False)
         try:
             self._card = Card(agent, storage)
         except StorageRefusedError as error:
