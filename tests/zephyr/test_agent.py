@@ -7,19 +7,32 @@ import subprocess
 import time
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PublicKey
 
+from qrig.boards.seal import Purpose, seal
 from qrig.services.pki import DOMAIN
 from support.cli import wait_until
 from support.udp import open_socket
 
 NETWORK = {"ssid": "lab network", "password": "correct horse"}
 JOIN_FAILED, JOIN_TIMED_OUT = 1, 4
+REFUSED = "bad-argument"
 BEACON_NS = 102_400_000
 
 
-def join(console, *, power_save=0, timeout_ms=60_000, **network):
-    encoded = {key: text.encode().hex() for key, text in (NETWORK | network).items()}
-    return console.ask("wifi", power_save=power_save, timeout_ms=timeout_ms, **encoded)
+def fresh_key(console):
+    return X25519PublicKey.from_public_bytes(bytes.fromhex(console.ask("seal")["key"]))
+
+
+def sealed_password(console, password, purpose=Purpose.WIFI_PASSWORD):
+    return seal(fresh_key(console), purpose, password.encode())
+
+
+def join(console, *, power_save=0, timeout_ms=60_000, sealed=None, **network):
+    ssid, password = (NETWORK | network).values()
+    sealed = sealed_password(console, password) if sealed is None else sealed
+    fields = {"ssid": ssid.encode().hex(), "sealed": sealed.hex()}
+    return console.ask("wifi", power_save=power_save, timeout_ms=timeout_ms, **fields)
 
 
 def aim(console, port, kex="none", sig="none", verify=0, timeout_ms=60_000):
@@ -45,9 +58,13 @@ def test_the_greeting_says_that_the_board_is_simulated(start):
     assert {"build=test", "profile=fast", "simulated=1", "network=1"} <= set(greeting.split())
 
 
-def test_there_is_no_link_and_no_key_material_before_a_join(start, server):
-    console = start()
-    assert console.ask("link")["status"] == "no-wifi"
+def test_there_is_no_link_before_a_join(start):
+    assert start().ask("link")["status"] == "no-wifi"
+
+
+def test_without_noise_there_is_no_key_material(start, server):
+    console = start(adc_noise=0)
+    assert console.ask("seal")["status"] == "no-entropy"
     aim(console, server.coaps_port, "ml-kem-512", "ml-dsa-44")
     assert console.ask("handshake", size=32)["status"] == "no-entropy"
 
@@ -88,7 +105,40 @@ def test_a_join_that_runs_out_of_time_goes_on_in_the_background(start):
 
 @pytest.mark.parametrize("bad", [{"password": "short"}, {"ssid": ""}])
 def test_a_network_that_cannot_exist_is_a_bad_argument(start, bad):
-    assert join(start(), **bad)["status"] == "bad-argument"
+    assert join(start(), **bad)["status"] == REFUSED
+
+
+@pytest.mark.parametrize("position", [0, 32, -1], ids=["sender", "ciphertext", "tag"])
+def test_a_changed_seal_is_refused_and_spends_the_key(start, position):
+    console = start(**NETWORK)
+    intact = sealed_password(console, NETWORK["password"])
+    changed = bytearray(intact)
+    changed[position] ^= 1
+    assert [join(console, sealed=each)["status"] for each in (changed, intact)] == [REFUSED] * 2
+    assert join(console)["status"] == "ok"
+
+
+def test_a_seal_opens_once_with_the_latest_key_and_for_its_own_purpose(start):
+    console, password = start(**NETWORK), NETWORK["password"]
+    earlier, _ = (sealed_password(console, password) for _ in range(2))
+    assert join(console, sealed=earlier)["status"] == REFUSED
+    assert join(console, sealed=sealed_password(console, password, 2))["status"] == REFUSED
+    assert join(console, sealed=sealed_password(console, password)[:63])["status"] == REFUSED
+    sealed = sealed_password(console, password)
+    assert [join(console, sealed=sealed)["status"] for _ in range(2)] == ["ok", REFUSED]
+
+
+def test_a_password_in_the_clear_is_refused(start):
+    clear = {key: text.encode().hex() for key, text in NETWORK.items()}
+    reply = start(**NETWORK).ask("wifi", power_save=0, timeout_ms=60_000, **clear)
+    assert reply["status"] == REFUSED
+
+
+def test_the_longest_password_joins_and_takes_no_heap(start):
+    console = start(password="5a" * 32)
+    before = console.ask("hello")["heap_live"]
+    assert join(console, password="5a" * 32)["status"] == "ok"
+    assert console.ask("hello")["heap_live"] == before
 
 
 def test_a_dropped_link_is_rejoined_unasked_each_time(online):

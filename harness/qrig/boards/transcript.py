@@ -23,7 +23,7 @@ class Transcript:
         self.unfinished = b""
 
     def hide(self, secret: bytes) -> None:
-        """In case the board, or something between us, echoes it."""
+        """In case the board prints it, as Zephyr does at the debug level."""
         self._secrets |= {secret, secret.hex().encode()} - {b""}
 
     def _hidden(self, line: bytes) -> bytes:

@@ -4,6 +4,7 @@ import os
 import string
 from dataclasses import dataclass, field
 
+from qrig.boards import seal
 from qrig.boards.agent import Agent
 from qrig.boards.faults import BoardFaultError
 from qrig.common import threads
@@ -13,6 +14,7 @@ from qrig.common.processes import PASSWORD_VARIABLE
 SSID_VARIABLE = "QRIG_WIFI_SSID"
 _JOIN_SECONDS = 30
 _JOINS = 4
+_LONGEST_PASSWORD = 64
 # By QR_JOIN_* in targets/core/include/qrig/network.h.
 _CAUSES = {
     "1": (
@@ -93,17 +95,23 @@ def _why_not_joined(network: Network, reply: dict[str, str]) -> str:
     return f"the board's wired interface got no address from DHCP in {_JOIN_SECONDS} s"
 
 
+def _credentials(agent: Agent, network: Network) -> dict[str, str]:
+    """Good for one command. The padding hides the password's length."""
+    __tracebackhide__ = True
+    if network == WIRED:
+        return {}
+    padded = network.password.ljust(_LONGEST_PASSWORD, b"\0")
+    sealed = seal.seal(seal.fresh_key(agent), seal.Purpose.WIFI_PASSWORD, padded)
+    return {"ssid": network.ssid.hex(), "sealed": sealed.hex()}
+
+
 def join(agent: Agent, network: Network, *, power_save: bool) -> Link:
     __tracebackhide__ = True
     agent.transcript.hide(network.password)
-    arguments: dict[str, object] = {
-        "power_save": int(power_save),
-        "timeout_ms": _JOIN_SECONDS * 1000,
-    }
-    if network != WIRED:
-        arguments |= {"ssid": network.ssid.hex(), "password": network.password.hex()}
+    options = {"power_save": int(power_save), "timeout_ms": _JOIN_SECONDS * 1000}
     # The radio can know of a lost link before the board's own bookkeeping does.
     for _ in range(_JOINS):
+        arguments = {**_credentials(agent, network), **options}
         reply = agent.ask("wifi", arguments, _JOIN_SECONDS + 10, secret=True)
         if reply["status"] != "ok":
             raise BoardFaultError("no-wifi", _why_not_joined(network, reply))

@@ -9,6 +9,7 @@
 #include "qrig/calendar.h"
 #include "qrig/entropy.h"
 #include "qrig/port.h"
+#include "seal.h"
 #include "wipe.h"
 
 enum { PROTOCOL_VERSION = 1 };
@@ -53,6 +54,9 @@ static const qr_verb own_verbs[] = {
     {"hello", hello, false},
     {"time", set_time, false},
     {"clock", read_clock, false},
+#ifdef QR_SEALS
+    {"seal", qr_seal_make_key, false},
+#endif
     {"wifi", qr_board_join, false},
     {"link", qr_board_link, false},
     {"reboot", qr_board_reboot, false},
@@ -141,7 +145,7 @@ void qr_agent_run(void)
             } else if (length > 0) {
                 line[length] = '\0';
                 answer(line);
-                /* One command carries the Wi-Fi password. */
+                /* A command may carry a secret, such as a token's PIN. */
                 qr_wipe(line, length);
                 length = 0;
             }

@@ -2,7 +2,9 @@
 #include "board.h"
 
 #include <stdio.h>
+#include <string.h>
 
+#include "seal.h"
 #include "wipe.h"
 
 const qr_board *qr_this_board;
@@ -12,16 +14,36 @@ bool qr_board_has_network(void)
     return qr_this_board != NULL && qr_this_board->join != NULL;
 }
 
+#ifdef QR_SEALS
+/* The password is padded with zeros, which hides its length. */
+static bool read_password(const qr_command *command, qr_network *network)
+{
+    uint8_t sealed[QR_PASSWORD_MAX + QR_SEAL_OVERHEAD];
+    size_t length;
+    bool opened = qr_command_bytes(command, "sealed", sealed, sizeof sealed, &length) &&
+                  qr_seal_open(QR_SEAL_WIFI_PASSWORD, sealed, &length);
+
+    if (opened) {
+        network->password_length = strnlen((const char *)sealed, length);
+        memcpy(network->password, sealed, network->password_length);
+    }
+    qr_wipe(sealed, sizeof sealed);
+    return opened;
+}
+#endif
+
 /* A wired link has neither a name nor a password. */
 static bool read_credentials(const qr_command *command, qr_network *network)
 {
-    if (qr_command_text(command, "ssid") == NULL) {
-        return qr_command_text(command, "password") == NULL;
+#ifdef QR_SEALS
+    if (qr_command_bytes(command, "ssid", network->ssid, sizeof network->ssid,
+                         &network->ssid_length)) {
+        return read_password(command, network);
     }
-    return qr_command_bytes(command, "ssid", network->ssid, sizeof network->ssid,
-                            &network->ssid_length) &&
-           qr_command_bytes(command, "password", network->password, sizeof network->password,
-                            &network->password_length);
+#else
+    (void)network;
+#endif
+    return qr_command_text(command, "ssid") == NULL;
 }
 
 qr_status qr_board_join(const qr_command *command, qr_reply *reply)
