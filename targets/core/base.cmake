@@ -24,6 +24,8 @@ foreach(part kex sig application)
 endforeach()
 if(QRIG_SIMULATED)
   string(APPEND label " simulated=1")
+elseif(QRIG_EMULATED)
+  string(APPEND label " emulated=1")
 endif()
 set_source_files_properties(core/agent/label.c
   PROPERTIES COMPILE_DEFINITIONS "QR_LABEL_FIELDS=\"${label}\"")
