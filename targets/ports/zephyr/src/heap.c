@@ -1,5 +1,6 @@
 /* The allocator is the rv32 board's, so "heap needed" means the same on both. Wi-Fi has the system
  * heap to itself, so its buffers never count towards a trial's peak. */
+#include <stdint.h>
 #include <zephyr/init.h>
 
 #include "arena.h"
