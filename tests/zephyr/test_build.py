@@ -11,7 +11,11 @@ import pytest
 import yaml
 from elftools.elf.elffile import ELFFile
 
-from .workspace import ESP32, ESP32C3, ESP32S3, library_folders
+from qrig.build.elf import sizes
+from qrig.build.zephyr import heap_of
+from support.lab import simulated_image
+
+from .workspace import ESP32, ESP32C3, ESP32C6, ESP32S3, PORT, library_folders
 
 
 def compiler_line(workspace, source):
@@ -80,14 +84,25 @@ def test_both_profiles_optimise_for_size_and_leave_aes_hardening_alone(workspace
 
 
 @pytest.mark.parametrize(
-    ("board", "address", "heap"),
-    [(ESP32, "0x1000", 65_536), (ESP32S3, "0x0", 107_520), (ESP32C3, "0x0", 107_520)],
+    ("board", "address"), [(ESP32, "0x1000"), (ESP32S3, "0x0"), (ESP32C3, "0x0"), (ESP32C6, "0x0")]
 )
-def test_each_board_has_its_flash_address_and_heap(workspace, board, address, heap):
+def test_each_board_has_its_flash_address(workspace, board, address):
     configured(workspace, board=board)
     runners = yaml.safe_load((workspace.out / "runners.yaml").read_text())
     assert f"--esp-app-address={address}" in runners["args"][runners["flash-runner"]]
-    assert f"CONFIG_QRIG_HEAP_SIZE={heap}\n" in (workspace.out / ".config").read_text()
+
+
+def test_the_heap_is_what_was_asked_for_or_else_all_that_is_left(agent):
+    assert heap_of(agent.out / "zephyr.elf") == 107_520
+    image = simulated_image().path
+    free_ram = int(re.search(r"free_ram (\d+)", (PORT / "standin/CMakeLists.txt").read_text())[1])
+    assert heap_of(image) == free_ram
+    assert sizes(image).ram_bytes == pytest.approx(sizes(agent.out / "zephyr.elf")[1], abs=256)
+
+
+def test_a_product_that_leaves_malloc_alone_gets_a_heap_of_its_own(workspace):
+    configured(workspace, CONFIG_COMMON_LIBC_MALLOC_ARENA_SIZE=-1)
+    assert "CONFIG_QRIG_HEAP_SIZE=65536\n" in (workspace.out / ".config").read_text()
 
 
 def test_one_configuration_is_labelled_and_always_as_simulated(workspace):

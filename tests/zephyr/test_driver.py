@@ -42,12 +42,27 @@ def run(agent, tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("call", "success"), [("get:256", 0), ("!get:256", 0), ("isr:256", 256), ("!isr:256", 256)]
+    ("call", "success"), [("get:256", 0), ("!get:48", 0), ("isr:48", 48), ("!isr:48", 48)]
 )
-def test_the_driver_answers_before_the_radio_is_on_and_credits_nothing(run, call, success):
-    status, distinct, credit, ready = run(f"{call} distinct:0:256 credit ready")
-    assert (status, credit, ready) == (success, 0, 0)
-    assert distinct > 100
+def test_the_driver_is_seeded_before_the_radio_is_on(run, call, success):
+    status, distinct, ready = run(f"{call} distinct:0:48 ready")
+    assert (status, ready) == (success, 1)
+    assert distinct > 30
+
+
+def test_no_two_boots_give_the_same_first_bytes(run):
+    assert len({run("get:8 number")[1] for _ in range(3)}) == 3
+    # The hardware alone does.
+    assert len({run("hardware-bits number")[1] for _ in range(3)}) == 1
+
+
+@pytest.mark.parametrize("call", ["get:32", "!get:32", "isr:32", "!isr:32"])
+def test_an_unseeded_pool_gives_nothing(run, call):
+    assert run(f"{call} ready", adc_noise="0") == [-errno.EIO, 0]
+
+
+def test_without_the_radio_an_interrupt_gets_the_reserve_and_no_more(run):
+    assert run("get:1 !isr:256 !get:1") == [0, 64, -errno.EIO]
 
 
 def test_hardware_bytes_earn_credit_once_the_radio_is_on(run):
@@ -55,8 +70,9 @@ def test_hardware_bytes_earn_credit_once_the_radio_is_on(run):
 
 
 def test_a_dozing_radio_seeds_the_pool_as_it_joins_and_earns_nothing_after(run):
-    assert run("join:1 ready hardware-bits join:0 hardware-bits") == [0, 1, 0, 0, 256]
-    assert run("join ready hardware-bits", power_save="stuck") == [0, 1, 0]
+    steps = "join:1 ready hardware-bits join:0 hardware-bits"
+    assert run(steps, adc_noise="0") == [0, 1, 0, 0, 256]
+    assert run("join ready hardware-bits", power_save="stuck", adc_noise="0") == [0, 1, 0]
 
 
 def test_an_interrupt_takes_the_reserve_first_and_the_hardware_makes_up_the_rest(run):
@@ -70,11 +86,11 @@ def test_an_interrupt_takes_the_reserve_first_and_the_hardware_makes_up_the_rest
     ("length", "claimed", "credited"), [(16, 0, 0), (16, 100, 100), (4, 200, 32), (31, 9999, 248)]
 )
 def test_injection_credits_no_more_than_was_claimed_or_given(run, length, claimed, credited):
-    assert run(f"add:{length}:{claimed} credit ready") == [0, credited, 0]
+    assert run(f"add:{length}:{claimed} credit ready", adc_noise="0") == [0, credited, 0]
 
 
 def test_injection_seeds_the_pool_without_a_radio(run):
-    assert run("add:32:256 ready") == [0, 1]
+    assert run("add:32:256 ready get:32", adc_noise="0") == [0, 1, 0]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +105,7 @@ def test_injection_seeds_the_pool_without_a_radio(run):
     ],
 )
 def test_a_refused_injection_says_why_and_credits_nothing(run, steps, error):
-    assert run(f"{steps} credit")[-2:] == [-error, 0]
+    assert run(f"{steps} credit", adc_noise="0")[-2:] == [-error, 0]
 
 
 @pytest.mark.parametrize(

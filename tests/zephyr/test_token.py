@@ -1,4 +1,4 @@
-"""The token on the stand-in: what it needs of the radio, and what its flash keeps."""
+"""The token on the stand-in: where its entropy comes from, and what its flash keeps."""
 
 import itertools
 import queue
@@ -15,7 +15,6 @@ from qrig.simulator.chip import Chip
 from support.lab import put_in_flash, simulated_image
 
 from .card import ADMIN, BLANK, MESSAGE, NO_ENTROPY, NO_ROOM, OK, PIN, STORAGE_FAILED, WRONG, Card
-from .test_agent import join
 from .workspace import ESP32, Console, started
 
 
@@ -27,14 +26,13 @@ def image(platform=ESP32, **settings):
 @pytest.fixture
 def boot(tmp_path):
     """Each call cuts the power of the one board, and starts it again."""
-    program = image().build()
+    program = image(heap=65_536).build()
     with ExitStack() as power:
 
-        def booted(store="token", *, online=False, **faults):
+        def booted(store="token", **faults):
             power.close()
             card = Card(power.enter_context(started(program, flash=tmp_path / "flash", **faults)))
             assert store is None or card.open(store) == "ok"
-            assert not online or join(card.console)["status"] == "ok"
             return card
 
         yield booted
@@ -42,26 +40,32 @@ def boot(tmp_path):
 
 @pytest.fixture
 def public_key(boot):
-    card = boot(online=True)
+    card = boot()
     assert (card.initialise(), card.generate()) == (OK, OK)
     return card.answer
 
 
-def test_initialising_and_generating_need_wifi(boot):
+def test_it_makes_keys_with_no_network(boot, public_key):
+    assert "network=0" in boot(None).console.wait_for("@0 hello").split()
     card = boot()
+    assert card.generate() == OK
+    assert card.answer != public_key
+
+
+def test_it_makes_no_key_on_a_boot_without_noise(boot):
+    card = boot(adc_noise=0)
     assert card.initialise() == NO_ENTROPY
     assert card.read("0100") == BLANK
-    join(card.console)
-    assert card.initialise() == OK
-    assert boot().generate() == NO_ENTROPY
+    assert boot().initialise() == OK
+    assert boot(adc_noise=0).generate() == NO_ENTROPY
 
 
-def test_a_key_outlasts_a_reboot_and_signs_without_wifi(boot, public_key):
-    boot().check_signs_with(public_key)
+def test_a_key_outlasts_a_reboot_and_signs_without_noise(boot, public_key):
+    boot(adc_noise=0).check_signs_with(public_key)
 
 
-def test_a_pin_is_changed_without_wifi(boot, public_key):
-    assert boot().send("00240081", bytes([len(PIN)]) + PIN + WRONG) == OK
+def test_a_pin_is_changed_without_noise(boot, public_key):
+    assert boot(adc_noise=0).send("00240081", bytes([len(PIN)]) + PIN + WRONG) == OK
     card = boot()
     assert (card.unlock(PIN), card.unlock(WRONG)) == (0x63C2, OK)
 
@@ -72,7 +76,7 @@ def test_the_retry_counter_outlasts_reboots(boot, public_key):
 
 
 def test_a_campaigns_store_leaves_the_users_alone(boot, public_key):
-    card = boot("bench", online=True)
+    card = boot("bench")
     assert card.read("0100") == BLANK
     assert (card.initialise(), card.generate("ml-dsa-87"), card.sign()) == (OK, OK, OK)
     assert card.unlock(WRONG) == 0x63C2
@@ -112,7 +116,7 @@ def test_a_power_cut_after_the_pin_was_checked_costs_the_try(boot, public_key):
 
 def test_a_read_error_does_not_make_the_token_blank(boot, public_key):
     # Opening the store is the first read.
-    assert boot(online=True, read_error=2).initialise() == STORAGE_FAILED
+    assert boot(read_error=2).initialise() == STORAGE_FAILED
     boot().check_signs_with(public_key)
 
 
@@ -120,7 +124,7 @@ def test_a_power_cut_at_any_write_of_a_new_key_leaves_one_that_signs(boot, publi
     kept = []
     for write in itertools.count(1):
         with suppress(EOFError):
-            assert boot(online=True, power_cut=write).generate() == OK
+            assert boot(power_cut=write).generate() == OK
             break
         card = boot()
         kept.append(card.read("7f49") == public_key)
@@ -129,8 +133,8 @@ def test_a_power_cut_at_any_write_of_a_new_key_leaves_one_that_signs(boot, publi
     assert kept == [True, True, True, True, False]
 
 
-def test_an_esp32_keeps_its_key_if_a_new_one_could_not_sign(boot, public_key):
-    card = boot(online=True)
+def test_a_small_heap_keeps_its_key_if_a_new_one_could_not_sign(boot, public_key):
+    card = boot()
     assert (card.generate("falcon-1024"), card.sign()) == (NO_ROOM, OK)
 
 
@@ -155,7 +159,6 @@ def test_a_simulated_chip_keeps_its_own_token_through_other_images():
 
     with closing(Chip("esp32", 1)) as chip, closing(Chip("esp32", 2)) as other:
         card = flash(chip, image())
-        join(card.console)
         assert (card.open("token"), card.initialise(), card.unlock(WRONG)) == ("ok", OK, 0x63C2)
         flash(chip, simulated_image())
         for each, tries in ((chip, 2), (other, 0)):

@@ -10,17 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qrig.boards import lines
+from qrig.boards.zephyr import PLATFORMS
 from qrig.build import sources
 from qrig.common.paths import TARGETS
 from qrig.common.processes import Child
 
 REPOSITORY = Path(__file__).parent.parent.parent
 PORT = TARGETS / "ports/zephyr"
-ESP32, ESP32S3, ESP32C3 = BOARDS = (
-    "esp32_devkitc/esp32/procpu",
-    "esp32s3_devkitc/esp32s3/procpu",
-    "esp32c3_devkitm",
-)
+ESP32, ESP32S3, ESP32C3, ESP32C6 = BOARDS = tuple(PLATFORMS.values())
 
 
 def library_folders():

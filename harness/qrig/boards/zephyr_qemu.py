@@ -5,6 +5,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO
 
 from qrig.boards import rv32, wifi
@@ -26,11 +27,11 @@ _SETTINGS = PORT / "qemu/qemu.conf"
 _THIS_MACHINE = "198.51.100.2"
 
 
-def _command(image: Firmware) -> Command:
+def command(program: Path) -> Command:
     devices = re.findall(r'^CONFIG_QEMU_EXTRA_FLAGS="(.+)"$', _SETTINGS.read_text(), re.M)[0]
     return [
         *(tools.QEMU.program, *rv32.MACHINE, "-serial", "stdio", "-icount", "shift=0,sleep=on"),
-        *(*devices.split(), "-kernel", image.path),
+        *(*devices.split(), "-kernel", program),
     ]
 
 
@@ -44,7 +45,7 @@ class _Emulator:
 
     @contextlib.contextmanager
     def boot(self, image: Firmware) -> Iterator[Agent]:
-        qemu = Child(_command(image), self.log)
+        qemu = Child(command(image.path), self.log)
         try:
             agent = Agent(qemu, self.log, image.path)
             agent.await_boot(GREETING_SECONDS)

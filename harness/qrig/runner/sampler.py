@@ -126,7 +126,7 @@ class Sampler:
             result["failed_after_us"] = round((time.monotonic() - began) * 1e6)
         if self._route:
             result |= self._route.columns(cell)
-        if link:
+        if link and link.channel is not None:
             result |= {key: getattr(link, key) for key in ("rssi_dbm", "channel", "power_save")}
         try:
             # A lost link shows as a failure or a repeat. Asking more often would slow the run.

@@ -68,6 +68,11 @@ static int64_t outcome(void)
     if (is("distinct")) {
         return count_distinct(first, second);
     }
+    if (is("number")) {
+        int64_t number;
+        memcpy(&number, buffer, sizeof number);
+        return number;
+    }
     if (is("credit")) {
         return qr_entropy_credit();
     }

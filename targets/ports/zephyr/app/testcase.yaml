@@ -11,6 +11,8 @@ common:
     - esp32_devkitc/esp32/procpu
     - esp32s3_devkitc/esp32s3/procpu
     - esp32c3_devkitm
+    - esp32c6_devkitc/esp32c6/hpcore
+    - qemu_riscv32
 tests:
   qrig.agent.fast:
     extra_configs:
