@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from qrig.analysis import health
 from qrig.boards import TARGETS, lines, symptoms
+from qrig.boards.zephyr import PLATFORMS
 from support.lab import at_trials, tamper
 
 
@@ -116,31 +117,73 @@ def test_reboots_are_capped(lab, every, cap):
     assert outcome.statuses()[:2] == ["ok", "ok"]
 
 
-def test_a_fatal_exception_is_recorded_with_function_names(lab):
-    wire = lab.board(crash=5)
-    outcome = lab.run(wire, {"iterations": 4})
+@pytest.mark.parametrize(
+    ("family", "cause"), [("esp32", "load prohibited"), ("esp32c6", "Load access fault")]
+)
+def test_a_fatal_exception_is_recorded_with_function_names(lab, family, cause):
+    wire = lab.board(flashed=False, family=family, crash=5)
+    outcome = lab.run(wire, {"iterations": 4}, platform=PLATFORMS[family])
     assert outcome.statuses() == ["ok", "ok", "crash", "ok"]
     error = outcome.of("sim")[2]["error"]
-    assert re.search(r"crashed during 'handshake' in .*qr_port_udp_open < .*FATAL ERROR", error)
+    assert "crashed during 'handshake' in zsock_socket < qr_port_udp_open < " in error
+    assert f"({cause}; ZEPHYR FATAL ERROR 0: CPU exception)" in error
 
 
-def test_a_risc_v_dump_is_decoded_too():
+# What Zephyr 4.3.0 printed on qemu_riscv32, with fewer registers and with names for addresses.
+RISC_V_DUMP = """
+ mcause: 5, Load access fault
+  mtval: 4
+     a0: {qr_port_udp_open:08x}    t0: 80003bb4
+     sp: 8000a030
+     ra: {qr_entropy_get:08x}
+   mepc: {counter:08x}
+mstatus: 00001880
+
+call trace:
+      0: sp: 8000a030 ra: {counter:08x}
+      1: sp: 8000a040 ra: {qr_agent_run:08x}
+
+>>> ZEPHYR FATAL ERROR 0: CPU exception on CPU 0
+Current thread: 0x80009128 (unknown)
+Halting system"""
+
+
+@pytest.mark.parametrize("innermost", ["qr_pool_extract", "0x0"])
+def test_a_risc_v_dump_names_the_fault_before_its_caller(innermost):
     program = TARGETS["rv32"].image("fast").build()
     listed = subprocess.check_output(["nm", program], text=True, timeout=60)
     at = {name: int(address, 16) + 4 for address, name in re.findall(r"(\w{8}) T (\w+)", listed)}
-    dump = [
-        " mcause: 5, Load access fault",
-        "  mtval: 0",
-        f"     a0: {at['qr_agent_run']:08x}    t0: 00000000",
-        f"   mepc: {at['qr_pool_extract']:08x}",
-        f"     ra: {at['qr_entropy_get']:08x}",
-        ">>> ZEPHYR FATAL ERROR 0: CPU exception on CPU 0",
-    ]
-    fault = symptoms.explain_ending([f"E: {line}\r".encode() for line in dump], "now", program)
-    assert str(fault) == (
-        "the board crashed now in qr_pool_extract < qr_entropy_get "
+    dump = RISC_V_DUMP.format(counter=at.get(innermost, 0), **at).splitlines()
+    logged = [f"[00:00:00.010,000] \x1b[1;31m<err> os: {line}\x1b[0m\r".encode() for line in dump]
+    assert str(symptoms.explain_ending(logged, "now", program)) == (
+        f"the board crashed now in {innermost} < qr_entropy_get < qr_agent_run "
         "(Load access fault; ZEPHYR FATAL ERROR 0: CPU exception)"
     )
+
+
+@pytest.mark.parametrize(
+    ("said", "told"),
+    [
+        (
+            " ** FATAL EXCEPTION\n ** CPU 0 EXCCAUSE 20 (inst fetch prohibited)\n"
+            " **  PC (nil) VADDR (nil)\nBacktrace:0x400d1234:0x3ffb0000 \n"
+            " ** FATAL EXCEPTION\n ** CPU 0 EXCCAUSE 0 (illegal instruction)\n **  PC 0xaaaaaaaa",
+            "crashed now in 0x0 < 0x400d1234 (inst fetch prohibited)",
+        ),
+        (
+            "Guru Meditation Error: Core 0 panic'ed (Illegal instruction)\nCore 0 register dump:\n"
+            "PC      : 0x40381000  RA      : 0x40049000  SP      : 0x3fcde000",
+            "crashed now in 0x40381000 < 0x40049000 (Illegal instruction)",
+        ),
+        (" mcause: 2, Illegal instruction", "crashed now (Illegal instruction)"),
+        ("rst:0xf (LP_BOD_SYS),boot:0xc (SPI_FAST_FLASH_BOOT)", "its power supply sagged"),
+    ],
+    ids=["nested", "in-the-rom", "cut-short", "c6-brownout"],
+)
+def test_other_endings_are_read(said, told):
+    heard = said.encode().splitlines()
+    assert symptoms.ends_the_boot(heard[0], starting=False)
+    assert told in str(symptoms.explain_ending(heard, "now", None))
 
 
 def test_allocation_errors_mark_their_block_and_a_leak_is_reported(lab):

@@ -1,40 +1,17 @@
-"""`qrig boards`, hardware maps and `qrig doctor`."""
+"""`qrig boards` and `qrig doctor`."""
 
 import shutil
 
 import pytest
-import yaml
 from typer.testing import CliRunner
 
 import qrig
+from qrig.boards.zephyr import PLATFORMS
 from qrig.build import workspace
-from qrig.campaign.hardware_map import read_map
 from qrig.campaign.rig_file import load_rig
 from qrig.cli import app
 from qrig.common.paths import CONFIGS
 from support import cli
-from support.lab import PLATFORM
-
-# From Zephyr's scripts/schemas/twister/hwmap-schema.yaml.
-REQUIRED_IN_A_MAP = {"connected", "id", "platform", "product", "runner"}
-ALLOWED_IN_A_MAP = REQUIRED_IN_A_MAP | {"serial", "baud", "flash_before", "notes"}
-SCANNED_MAP = """\
-- connected: true
-  id: 0001
-  platform: esp32_devkitc/esp32/procpu
-  product: CP2102 USB to UART Bridge Controller
-  runner: esp32
-  serial: null
-- connected: true
-  id: /dev/ttyACM0
-  platform: [esp32c3_devkitm]
-  product: USB JTAG/serial debug unit
-  runner: esp32
-  serial: /dev/ttyACM0
-  baud: 460800
-- {connected: false, id: x, platform: esp32c3_devkitm, product: x, runner: esp32}
-- {connected: true, id: "683", platform: nrf52840dk/nrf52840, product: J-Link, runner: nrfjprog}
-"""
 
 
 def in_process(*arguments):
@@ -45,9 +22,10 @@ def in_process(*arguments):
 def test_boards_are_found_and_nothing_else_is_touched(lab):
     kinds = [("esp32", 0x10C4, 0xEA60), ("esp32", 0x10C4, 0xEA60), ("esp32", 0x1A86, 0x7523)]
     kinds += [("esp32s3", 0x0403, 0x6001), ("esp32c3", 0x303A, 0x1001)]
+    kinds += [("esp32c6", 0x303A, 0x1001)]
     wires = [lab.board(flashed=False, family=family) for family, *_ in kinds]
     for wire, (_, *ids), serial in zip(
-        wires, kinds, ["0001", "0001", None, "A5", "F4"], strict=True
+        wires, kinds, ["0001", "0001", None, "A5", "F4", "C6"], strict=True
     ):
         lab.plug_in(wire, ids=ids, serial=serial)
     modem, heard = lab.board(flashed=False), []
@@ -61,10 +39,11 @@ def test_boards_are_found_and_nothing_else_is_touched(lab):
         assert shown in done.output
     rig = load_rig("rig.toml")
     boards = sorted(rig.boards.values(), key=lambda board: board.mac)
-    assert [board.platform[:7] for board in boards] == ["esp32_d"] * 3 + ["esp32s3", "esp32c3"]
-    assert [board.usb_serial for board in boards] == [None, None, None, "A5", "F4"]
+    assert [board.platform for board in boards] == [PLATFORMS[family] for family, *_ in kinds]
+    assert rig.boards["esp32c6-000006"].mac == "02:00:00:00:00:06"
+    assert [board.usb_serial for board in boards] == [None, None, None, "A5", "F4", "C6"]
     assert all(board.usb_location for board in boards[:3])
-    assert [bool(board.build_options) for board in boards] == [False] * 4 + [True]
+    assert [bool(board.build_options) for board in boards] == [False] * 4 + [True] * 2
     assert rig.server.bind == "127.0.0.1"
 
     assert in_process("boards", "--rig", "rig.toml").exit_code == 0
@@ -75,60 +54,19 @@ def test_boards_are_found_and_nothing_else_is_touched(lab):
     assert (lab.folder / "rig.toml").read_text() == "mine"
 
 
+def test_a_kit_that_is_plugged_in_by_both_ports_is_one_board(lab):
+    bridge, own = (lab.board(flashed=False, family="esp32c6") for _ in range(2))
+    own.chip.rom = bridge.chip.rom
+    lab.plug_in(bridge, serial="A5")
+    lab.plug_in(own, serial="C6", ids=(0x303A, 0x1001))
+    assert in_process("boards").exit_code == 0
+    (board,) = load_rig("rig.toml").boards.values()
+    assert (board.usb_serial, board.build_options) == ("A5", None)
+
+
 def test_finding_no_board_says_what_to_try(lab):
     with pytest.raises(qrig.QrigError, match="Check the cable"):
         in_process("boards")
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_hardware_map_becomes_a_rig_file(lab, encoding):
-    (lab.folder / "map.yaml").write_text(SCANNED_MAP, encoding, newline="\r\n")
-    done = cli.qrig("boards", "--from-map", "map.yaml")
-    assert done.returncode == 0
-    assert "entry 3 is left out" in done.stderr
-    assert "entry 4 is left out" in done.stderr
-    first, second = load_rig("rig.toml").boards.values()
-    assert (first.usb_serial, first.platform) == ("0001", PLATFORM)
-    assert (second.port, second.platform, second.baud) == (
-        "/dev/ttyACM0",
-        "esp32c3_devkitm",
-        460800,
-    )
-
-
-def test_a_rig_survives_the_trip_through_a_hardware_map(lab):
-    boards = {
-        'größe: "1"': lab.entry(target="zephyr", images=None, port="/dev/qrig-a", baud=9600),
-        "far": lab.entry(target="zephyr", images=None, port="rfc2217://127.0.0.1:1"),
-    }
-    rig = lab.rig(boards | {"local": {"target": "host"}})
-    assert cli.qrig("boards", "--rig", rig, "--write-map", "map.yaml").returncode == 0
-    for entry in yaml.safe_load((lab.folder / "map.yaml").read_text()):
-        assert REQUIRED_IN_A_MAP <= entry.keys() <= ALLOWED_IN_A_MAP
-        assert (entry["runner"], entry["id"], entry["flash_before"]) == (
-            "esp32",
-            entry["serial"],
-            True,
-        )
-    assert cli.qrig("boards", "--from-map", "map.yaml", "--write", "back.toml").returncode == 0
-    assert load_rig("back.toml").boards == load_rig(rig).select(list(boards)).boards
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("- id: [", "not valid YAML"),
-        ("id: x", "a list, with an entry for each board"),
-        ("- {connected: true, id: /dev/x, platform: unknown}", "entry 1: give it one `platform`"),
-        ("- {id: /dev/x, platform: p}", "`connected` must be true or false"),
-        ("- {connected: false}", "no connected ESP32 board"),
-        ("- {connected: true, id: [1], platform: p, baud: {a: b}}", "baud"),
-    ],
-)
-def test_a_bad_hardware_map_names_the_cause(tmp_path, text, cause):
-    (tmp_path / "map.yaml").write_text(text)
-    with pytest.raises(qrig.InputError, match=cause):
-        read_map(tmp_path / "map.yaml")
 
 
 def test_doctor_says_all_that_is_missing(lab, monkeypatch):
@@ -143,7 +81,7 @@ def test_doctor_says_all_that_is_missing(lab, monkeypatch):
     lines = {" ".join(line.split()) for line in done.stdout.splitlines()}
     assert done.returncode == 1
     for start in (
-        "ok good: port ESP32-D0WDQ6 (revision v0.0), MAC 02:00:00:00:00:01",
+        "ok good: port ESP32-D0WDQ6-V3 (revision v3.0), MAC 02:00:00:00:00:01",
         "MISSING gone: port there is no port /dev/qrig-none",
         "MISSING gone: power_command qrig-no-relay is missing",
         "MISSING built: prebuilt",

@@ -4,8 +4,10 @@ import shutil
 
 import pytest
 
-from qrig.boards import symptoms
+from qrig.boards import TARGETS, symptoms
+from qrig.boards.settings import BoardSettings
 from qrig.boards.zephyr import PLATFORMS
+from qrig.common.contents import Contents
 from support.lab import simulated_image
 
 OPTION = "CONFIG_ESP32_USE_UNSUPPORTED_REVISION"
@@ -90,6 +92,19 @@ def test_a_rom_that_cannot_boot_the_image_is_named(lab, remote):
 )
 def test_a_board_that_never_starts_is_explained_by_the_telling_line(heard, cause):
     assert cause in str(symptoms.explain_no_greeting("\r\n".join(heard).encode(), 5))
+
+
+def test_the_hals_abort_is_named_where_the_images_settings_are_gone(lab):
+    board = BoardSettings(platform=PLATFORMS["esp32"], build_options=f"-D{OPTION}=n")
+    image = TARGETS["simulated"].firmware(board, Contents("fast")).build()
+    build = shutil.copytree(image.parent, lab.folder / "build")
+    (build / ".config").unlink()
+    wire = lab.board(flashed=False, remote=True)
+    wire.chip.rom.revision = 1
+    outcome = lab.run(wire, prebuilt="build")
+    assert "after flashing, this image aborts on an ESP32 below revision 3" in outcome.problem
+    # Our own images have the option.
+    assert lab.run(wire).statuses() == ["ok"] * 6
 
 
 def test_only_the_hals_abort_ends_a_boot_on_an_old_esp32():

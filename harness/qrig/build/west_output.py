@@ -10,6 +10,7 @@ import yaml
 
 from qrig.common.errors import InputError, QrigError
 from qrig.common.saved_text import read_text
+from qrig.common.saved_yaml import read_yaml
 
 BINARY, ELF, RUNNERS, SETTINGS = "zephyr.bin", "zephyr.elf", "runners.yaml", ".config"
 # Only a sysbuild leaves this, in its top folder.
@@ -28,10 +29,7 @@ class Output:
         path = folder / RUNNERS
         if not path.is_file():
             return cls(folder, {})
-        try:
-            document = yaml.load(read_text(path), yaml.BaseLoader)
-        except (yaml.YAMLError, RecursionError) as error:
-            raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
+        document = read_yaml(path)
         if not isinstance(document, dict) or not all(
             isinstance(document.get(key, {}), dict) for key in ("config", "args")
         ):

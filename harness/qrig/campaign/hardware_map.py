@@ -15,7 +15,7 @@ from qrig.campaign.map_entry import NAME_NOTE, Entry
 from qrig.campaign.rig_file import Board, Rig
 from qrig.common import files
 from qrig.common.errors import InputError
-from qrig.common.saved_text import read_text
+from qrig.common.saved_yaml import read_yaml
 
 _log = logging.getLogger(__name__)
 _LONGEST_STEM = 56
@@ -37,11 +37,7 @@ def _digest(text: str) -> str:
 
 
 def read_map(path: Path) -> Rig:
-    try:
-        # Everything as text: a serial number such as 0001 must not turn into a number.
-        listed = yaml.load(read_text(path), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
+    listed = read_yaml(path)
     if not isinstance(listed, list) or not all(isinstance(typed, dict) for typed in listed):
         raise InputError(f"{path}: a hardware map is a list, with an entry for each board.")
     entries: dict[str, Entry] = {}

@@ -27,9 +27,9 @@ _HARMLESS = {
     *("--esp-boot-address", "--esp-partition-table-address"),
 }
 _REFUSED = {
-    "--esp-flash-bootloader": "a boot loader to be written too",
-    "--esp-flash-partition_table": "a partition table to be written too",
-    "--esp-encrypt": "encrypted flash",
+    "--esp-flash-bootloader": "writing a boot loader",
+    "--esp-flash-partition_table": "writing a partition table",
+    "--esp-encrypt": "writing encrypted flash",
 }
 
 
