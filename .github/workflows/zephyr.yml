@@ -1,5 +1,5 @@
-# Compiles and links the Zephyr images. Nothing is run.
-name: Zephyr build
+# Links the images for each chip, and runs them on the emulated board.
+name: Zephyr
 
 on:
   push:
@@ -19,12 +19,23 @@ jobs:
         include:
           - platform: esp32_devkitc/esp32/procpu
             toolchain: xtensa-espressif_esp32_zephyr-elf
+            tests: esp32_chip
           - platform: esp32s3_devkitc/esp32s3/procpu
             toolchain: xtensa-espressif_esp32s3_zephyr-elf
+            tests: esp32s3_chip
           - platform: esp32c3_devkitm
             toolchain: riscv64-zephyr-elf
+            tests: esp32c3_chip
+          - platform: esp32c6_devkitc/esp32c6/hpcore
+            toolchain: riscv64-zephyr-elf
+            tests: esp32c6_chip
+          - platform: qemu_riscv32
+            toolchain: riscv64-zephyr-elf
+            tests: test_qemu
     env:
       PLATFORM: ${{ matrix.platform }}
+      TESTS: ${{ matrix.tests }}
+      ZEPHYR_BASE: ${{ github.workspace }}/zephyr
     steps:
       - uses: actions/checkout@v5
         with:
@@ -37,18 +48,16 @@ jobs:
         with:
           app-path: qrig
           toolchains: ${{ matrix.toolchain }}
-      - name: Install qrig, the libraries' sources and the Wi-Fi blobs
+      - name: Install qrig, its tools and the Wi-Fi blobs
         run: |
-          pip install ./qrig
-          qrig sources
+          pip install --editable './qrig[dev]'
+          qrig doctor --install
           west blobs fetch hal_espressif
+      - name: Test with this workspace
+        working-directory: qrig
+        run: pytest tests/zephyr/real -rP -k "$TESTS"
       - name: Build the agent's scenarios
+        if: matrix.platform != 'qemu_riscv32'
         run: >-
           west twister --build-only --inline-logs
           --platform "$PLATFORM" --testsuite-root qrig/targets/ports/zephyr/app
-      - name: Build the sample
-        run: west build --board "$PLATFORM" qrig/targets/ports/zephyr/sample
-      - name: Build the primitives
-        run: west build --pristine --board "$PLATFORM" qrig/targets/ports/zephyr/primitives
-      - name: Build the token
-        run: west build --pristine --board "$PLATFORM" qrig/targets/ports/zephyr/token

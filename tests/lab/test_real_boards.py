@@ -5,7 +5,7 @@ import pytest
 pytestmark = pytest.mark.qrig_hardware
 
 
-def test_the_pool_is_seeded_once_the_radio_is_on(board):
+def test_the_pool_answers(board):
     assert board.measure("pool", iterations=5).failure_rate == 0
 
 

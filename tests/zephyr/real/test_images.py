@@ -21,7 +21,7 @@ IMAGES = [
     ),
     Contents("fast", application="token"),
 ]
-# ML-KEM-512 with ML-DSA-44 needs less than this in either profile.
+# ML-KEM-512 with ML-DSA-44 needs less than this in the fast profile.
 LEAST_HEAP = 40_000
 
 each_chip = pytest.mark.parametrize(

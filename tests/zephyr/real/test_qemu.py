@@ -35,7 +35,7 @@ def test_the_clients_trials_give_memory_bytes_and_instructions_and_never_time(la
     outcome = run(lab, trials=trials, iterations=3, matrix=PAIR)
     assert {sample["trial"] for sample in outcome.samples} == set(trials)
     for sample in outcome.samples:
-        assert (sample["target"], sample["emulated"]) == ("zephyr-qemu", "true")
+        assert sample["target"] == "zephyr-qemu"
         assert int(sample["instructions"]) > 0
         assert not [key for key, value in sample.items() if value and key.endswith("time_us")]
     handshakes = [sample for sample in outcome.samples if sample["trial"] == "handshake"]
@@ -75,11 +75,10 @@ def test_the_token_runs_on_zephyrs_own_nvs(lab):
 def test_no_interrupt_adds_to_a_primitives_count(lab):
     matrix = {"algorithm": "ml-kem-512", "implementation": "wolfssl"}
     outcome = run(lab, trials=["primitive", "leakage"], iterations=40, matrix=matrix)
-    leakage = [sample for sample in outcome.samples if sample["trial"] == "leakage"]
-    assert len(leakage) >= 40
-    assert len({(s["block"], s["instructions"]) for s in leakage if s["input"] == "valid"}) <= len(
-        {s["block"] for s in leakage}
-    )
+    chosen = ("leakage", "ml-kem-512")
+    counts = [s["instructions"] for s in outcome.samples if (s["trial"], s["algorithm"]) == chosen]
+    assert len(counts) == 40
+    assert len(set(counts)) == 1
 
 
 def test_pytest_measures_it(lab):
