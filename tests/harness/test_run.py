@@ -70,7 +70,7 @@ def test_the_summary_agrees_with_the_export(quick):
 def test_the_folder_says_where_its_figures_came_from(quick):
     folder, _ = quick
     manifest = json.loads((folder / "manifest.json").read_text())
-    assert (manifest["format"], manifest["seed"], manifest["server"]["quantum"]) == (1, 7, False)
+    assert (manifest["format"], manifest["seed"], manifest["server"]["quantum"]) == (2, 7, False)
     assert manifest["libraries"]["wolfssl"]["version"] == "5.9.4"
     build = manifest["boards"]["rv32"]["images"]["fast"]["build_id"]
     assert f"build={build}" in (folder / "logs/board-2-rv32.log").read_text()

@@ -1,11 +1,13 @@
 """Folders written by earlier versions. Never regenerate them: add one for each new format."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 import qrig
+from qrig.store.run_folder import open_run
 from support.cli import exported, rows
 
 RUNS = sorted((Path(__file__).parent.parent / "data").glob("run-format-*"))
@@ -29,3 +31,17 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
     assert_holds(exported(folder), then)
     assert "out-of-memory" in qrig.write_report(folder).read_text()
     assert_holds(*(rows((each / "summary.csv").read_text()) for each in (folder, stored)))
+
+
+@pytest.mark.parametrize(
+    ("written_as", "target", "ram_bytes"),
+    [(1, "zephyr", 200_000), (1, "rv32", 300_000), (2, "zephyr", 300_000)],
+)
+def test_only_format_1_counted_zephyrs_heap_as_static_ram(tmp_path, written_as, target, ram_bytes):
+    folder = shutil.copytree(RUNS[0], tmp_path / "run")
+    manifest = json.loads((folder / "manifest.json").read_text()) | {"format": written_as}
+    manifest["boards"]["small"]["target"] = target
+    manifest["boards"]["small"]["images"]["paper"] |= {"ram_bytes": 300_000, "heap": 100_000}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    image = open_run(folder).manifest.boards["small"].images["paper"]
+    assert (image.ram_bytes, image.heap) == (ram_bytes, 100_000)

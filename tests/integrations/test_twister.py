@@ -48,7 +48,7 @@ def test_the_scenario_fails_on_another_image(lab):
 def test_the_scenarios_name_only_what_exists():
     scenarios = yaml.safe_load((APPLICATION / "testcase.yaml").read_text())
     assert scenarios["common"]["harness"] == "pytest"
-    assert scenarios["common"]["platform_allow"] == list(PLATFORMS.values())
+    assert scenarios["common"]["platform_allow"] == [*PLATFORMS.values(), "qemu_riscv32"]
     symbols = re.findall(r"^config (\w+)", (PORT / "Kconfig").read_text(), re.M)
     values = {"y", *algorithms.KEY_EXCHANGES, *algorithms.SIGNATURES}
     for scenario in scenarios["tests"].values():

@@ -114,8 +114,8 @@ class WestImage:
         _log.info("Building %s with west", self.name)
         try:
             self.workspace.west(
-                *("build", "--board", self.platform, "--build-dir", scratch / "build"),
-                *(self._folder, "--", *self._options, *libraries),
+                *("build", "--board", self.platform, "--build-dir", str(scratch / "build")),
+                *(str(self._folder), "--", *self._options, *libraries),
                 f"-DQRIG_BUILD_ID={self.build_id}",
                 seconds=1700,
             )
