@@ -42,7 +42,7 @@ def test_the_clients_trials_give_memory_bytes_and_instructions_and_never_time(la
     for column in ("heap_needed", "stack_peak", "rx_bytes"):
         assert min(numbers(handshakes, column)) > 1000
     assert outcome.record("qemu")["images"]["fast"]["heap"] > 0
-    assert "Board qemu (emulated)" in outcome.report
+    assert "Board qemu (zephyr-qemu, emulated)" in outcome.report
 
 
 def test_waiting_is_left_out_and_the_rest_is_close_to_bare_metal(lab):
