@@ -12,12 +12,13 @@
 #define QR_PIN_BYTES 32u
 
 /* What one session leaves for the next to resume with. Start it zeroed. It holds a secret on the
- * heap until it is forgotten. Forget it when the CA, the pin or the signature changes. */
+ * heap until it is forgotten. It is offered only under the CA or pin, the server name and the
+ * signature that earned it. */
 typedef struct {
     struct {
         struct WOLFSSL_SESSION *session;
         int64_t certified_at;
-        char server_name[254];
+        uint8_t trust[32];
     } internal;
 } qr_ticket;
 
