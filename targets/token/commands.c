@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "agent/application.h"
+#include "agent/seal.h"
 #include "agent/stack.h"
 #include "heap.h"
 #include "qrig/port.h"
@@ -42,13 +43,31 @@ static void report(qr_reply *reply, const char *key, uint64_t value)
     }
 }
 
+static bool take_apdu(const qr_command *command, uint8_t apdu[QR_COMMAND_MAX], size_t *length)
+{
+#ifdef QR_SEALS
+    /* A sealed one follows its length, and is padded to hide how long its codes are. */
+    if (qr_command_text(command, "sealed") != NULL) {
+        if (!qr_command_bytes(command, "sealed", apdu, QR_COMMAND_MAX, length) ||
+            !qr_seal_open(QR_SEAL_TOKEN_COMMAND, apdu, length) || apdu[0] >= *length) {
+            return false;
+        }
+        *length = apdu[0];
+        memmove(apdu, apdu + 1, *length);
+        return true;
+    }
+#endif
+    return qr_command_bytes(command, "hex", apdu, QR_COMMAND_MAX, length);
+}
+
 static qr_status exchange(const qr_command *command, qr_reply *reply)
 {
     static uint8_t apdu[QR_COMMAND_MAX], response[QR_RESPONSE_MAX];
     uintptr_t low, high;
     size_t length;
 
-    if (!qr_command_bytes(command, "hex", apdu, sizeof apdu, &length)) {
+    if (!take_apdu(command, apdu, &length)) {
+        qr_wipe(apdu, sizeof apdu);
         return QR_BAD_ARGUMENT;
     }
     qr_port_stack_bounds(&low, &high);

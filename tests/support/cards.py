@@ -8,6 +8,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from qrig.boards import TARGETS
 from qrig.boards.agent import Agent
+from qrig.boards.apdus import Sealing
 from qrig.boards.card import ADMIN, OWNER, Card
 from qrig.boards.settings import BoardSettings
 from qrig.boards.storage_file import StorageFile
@@ -31,7 +32,7 @@ def powered(storage, target="host", *, heap=tokens.DEFAULT_HEAP, program=None):
         ) as console:
             agent = Agent(console, log)
             agent.start(image.build_id)
-            card = Card(agent, str(storage))
+            card = Card(agent, str(storage), Sealing.NEVER)
             card.console = console
             yield card
         log.seek(0)

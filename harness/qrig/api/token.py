@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from qrig.boards.apdus import Sealing
 from qrig.boards.card import ADMIN, OWNER, Card, Role, State
 from qrig.boards.storage_file import StorageFile
 from qrig.build import tools
@@ -111,6 +112,15 @@ def _storage_of(board: Board, given: str | None, *, may_be_new: bool) -> str:
     return str(path)
 
 
+def _sealing_for(board: Board) -> Sealing:
+    # The console of any other board is a pipe, or inside SSH.
+    if not board.kind.runs_zephyr:
+        return Sealing.NEVER
+    # A board whose pool is not seeded cannot take a seal, and must still unlock on a cable.
+    is_remote = board.place or "://" in (board.port or "")
+    return Sealing.ALWAYS if is_remote else Sealing.IF_ABLE
+
+
 @contextlib.contextmanager
 def open_token(
     rig: Path | None,
@@ -131,4 +141,4 @@ def open_token(
         board.kind.attach(name, board, log) as device,
         device.boot(image) as agent,
     ):
-        yield Token(Card(agent, where), ask)
+        yield Token(Card(agent, where, _sealing_for(board)), ask)

@@ -1,15 +1,20 @@
 """ISO 7816-4 over the agent's console: chaining, status words, and what each command cost."""
 
+import enum
 from collections import Counter
 from dataclasses import dataclass, field
 
+from qrig.boards import seal
 from qrig.boards.agent import Agent
+from qrig.boards.faults import BoardUnusableError
 from qrig.common.errors import QrigError
 
 OK, WRONG_CODE, BLOCKED, NO_ROOM, NO_ENTROPY = 0x9000, 0x63C0, 0x6983, 0x6A84, 0x6400
 NOT_NOW, NOT_FOUND, STORAGE_FAILED = 0x6985, 0x6A88, 0x6581
 _MORE, _CHAINING, _GET_RESPONSE = 0x61, 0x10, 0xC0
 _MOST_DATA, _MOST_PIECES = 255, 64
+# Room for an APDU with two of the longest codes.
+_SEALED_BYTES = 160
 # Falcon's key generation can take minutes on a microcontroller.
 _SECONDS = 900
 _MEANINGS = {
@@ -21,6 +26,14 @@ _MEANINGS = {
     NOT_FOUND: "the token has no key or no certificate. Run `qrig token issue`",
 }
 _TOTALS, _PEAKS = ("time_ns", "instructions"), ("heap_peak", "heap_needed", "stack_peak")
+
+
+class Sealing(enum.Enum):
+    """Of the APDUs that carry a code."""
+
+    NEVER = enum.auto()
+    IF_ABLE = enum.auto()
+    ALWAYS = enum.auto()
 
 
 class CardError(QrigError):
@@ -43,8 +56,8 @@ class Cost:
 
 
 class ApduLink:
-    def __init__(self, agent: Agent) -> None:
-        self._agent = agent
+    def __init__(self, agent: Agent, sealing: Sealing) -> None:
+        self._agent, self._sealing = agent, sealing
         self._cost = Cost()
         self._waiting: int | None = None  # the low byte of a 61xx
 
@@ -53,10 +66,26 @@ class ApduLink:
         cost, self._cost = self._cost, Cost()
         return cost
 
+    def _arguments(self, apdu: bytes, *, secret: bool) -> dict[str, str]:
+        __tracebackhide__ = True
+        if not secret or self._sealing is Sealing.NEVER:
+            return {"hex": apdu.hex()}
+        try:
+            key = seal.fresh_key(self._agent, "code")
+        except BoardUnusableError as error:
+            if self._sealing is Sealing.IF_ABLE:
+                return {"hex": apdu.hex()}
+            raise QrigError(
+                f"the board's port is remote, and {error}. On a local port a code needs no seal."
+            ) from None
+        padded = (bytes([len(apdu)]) + apdu).ljust(_SEALED_BYTES, b"\0")
+        return {"sealed": seal.seal(key, seal.Purpose.TOKEN_COMMAND, padded).hex()}
+
     def exchange(self, apdu: bytes, *, secret: bool = False) -> tuple[bytes, int]:
         """One APDU's data and status word."""
         __tracebackhide__ = True  # pytest would print the arguments, and one may be a PIN
-        reply = self._agent.ask("apdu", {"hex": apdu.hex()}, _SECONDS, secret=secret)
+        arguments = self._arguments(apdu, secret=secret)
+        reply = self._agent.ask("apdu", arguments, _SECONDS, secret=secret)
         if reply["status"] != "ok":
             raise QrigError(f"the board did not take the command: {reply['status']}")
         response = bytes.fromhex(reply["hex"])

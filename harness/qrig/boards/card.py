@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from qrig.boards import apdus
 from qrig.boards.agent import Agent
-from qrig.boards.apdus import ApduLink, CardError
+from qrig.boards.apdus import ApduLink, CardError, Sealing
 from qrig.common import tokens
 from qrig.common.errors import InputError
 
@@ -47,7 +47,7 @@ class StorageRefusedError(InputError):
 
 
 class Card:
-    def __init__(self, agent: Agent, storage: str) -> None:
+    def __init__(self, agent: Agent, storage: str, sealing: Sealing) -> None:
         """`storage` is a file, or on Zephyr a name in its settings."""
         if len(name := os.fsencode(storage)) > _LONGEST_NAME:
             raise InputError(
@@ -60,7 +60,7 @@ class Card:
             raise StorageRefusedError(
                 f"the storage {storage} is damaged, in use, or somewhere that cannot be written."
             )
-        self.link = ApduLink(agent)
+        self.link = ApduLink(agent, sealing)
         self.link.command(0xA4, 0x040C, _APPLICATION_ID)
 
     def state(self) -> State:

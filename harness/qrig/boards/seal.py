@@ -16,6 +16,7 @@ class Purpose(enum.IntEnum):
     """By qr_seal_purpose in targets/core/agent/seal.h."""
 
     WIFI_PASSWORD = 1
+    TOKEN_COMMAND = 2
 
 
 def _hash(key: bytes, label: int, data: bytes) -> bytes:
@@ -35,18 +36,18 @@ def seal(board_key: X25519PublicKey, purpose: Purpose, secret: bytes) -> bytes:
     return sender + ciphertext + _hash(key, _TAG_LABEL, ciphertext)
 
 
-def fresh_key(agent: Agent) -> X25519PublicKey:
+def fresh_key(agent: Agent, secret: str = "password") -> X25519PublicKey:
     """The board opens one secret with it, and forgets any key that it made before."""
     reply = agent.query("seal")
     if reply["status"] == "bad-argument":
         raise BoardUnusableError(
-            "its image cannot take a sealed password, and qrig sends none in the clear. The image "
+            f"its image cannot take a sealed {secret}, and qrig sends none in the clear. The image "
             "was built by an older qrig, or without Wi-Fi. Rebuild it with `qrig build`"
         )
     if reply["status"] == "no-entropy":
         raise BoardUnusableError(
             "its random generator vouches for no entropy, so it cannot make a key to seal the "
-            "password to, and qrig sends none in the clear"
+            f"{secret} to, and qrig sends none in the clear"
         )
     try:
         return X25519PublicKey.from_public_bytes(bytes.fromhex(reply["key"]))

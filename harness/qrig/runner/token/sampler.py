@@ -5,7 +5,7 @@ from collections import deque
 
 from qrig.boards import apdus
 from qrig.boards.agent import Agent
-from qrig.boards.apdus import CardError
+from qrig.boards.apdus import CardError, Sealing
 from qrig.boards.card import Card, StorageRefusedError
 from qrig.boards.faults import BoardFaultError, BoardUnusableError
 from qrig.campaign.plan import Block
@@ -56,7 +56,8 @@ class TokenSampler:
         self._is_timed = board.kind.cost == "time_us"
         self.answered = 0
         try:
-            self._card = Card(agent, storage)
+            # Its codes are public, and sealing them would add to a login's time.
+            self._card = Card(agent, storage, Sealing.NEVER)
         except StorageRefusedError as error:
             raise BoardUnusableError(str(error).rstrip(".")) from None
 
