@@ -12,7 +12,7 @@
 enum { PCI = 1, USB = 2, MOST_READ = 16 << 20 };
 enum { BAD_NUMBER = -102, BAD_SIZE = -103, IO_ERROR = -107, NO_DEVICE = -108, BAD_STATUS = -110 };
 /* A failed USB transfer returns libusb's own code. */
-enum { LIBUSB_NO_DEVICE = -4 };
+enum { LIBUSB_ACCESS = -3, LIBUSB_NO_DEVICE = -4, LIBUSB_BUSY = -6 };
 
 typedef struct {
     int type;
@@ -53,10 +53,87 @@ int QuantisCount(int type)
     return (type == PCI || type == USB) && !is("gone");
 }
 
+/* Enough of libusb, which the real library links. A context and a handle each hold a descriptor. */
+static int *new_descriptor(void)
+{
+    int *made = malloc(sizeof *made);
+
+    *made = open("/dev/zero", O_RDONLY);
+    return made;
+}
+
+int libusb_init(int **context)
+{
+    *context = new_descriptor();
+    return 0;
+}
+
+void libusb_exit(int *context)
+{
+    close(*context);
+    free(context);
+}
+
+ssize_t libusb_get_device_list(int *context, const unsigned char ***devices)
+{
+    static const unsigned char hub[18] = {[8] = 0x6b, 0x1d, 2, 0};
+    static const unsigned char quantis[18] = {[8] = 0xba, 0x0a, 2, 1};
+    static const unsigned char *list[] = {hub, quantis, NULL};
+
+    *devices = list;
+    return 2;
+}
+
+void libusb_free_device_list(void **devices, int unreference)
+{
+}
+
+int libusb_get_device_descriptor(const unsigned char *device, void *out)
+{
+    memcpy(out, device, 18);
+    return 0;
+}
+
+int libusb_open(const unsigned char *device, int **opened)
+{
+    if (device[8] != 0xba || is("denied")) {
+        return LIBUSB_ACCESS;
+    }
+    *opened = new_descriptor();
+    return 0;
+}
+
+void libusb_close(int *opened)
+{
+    close(*opened);
+    free(opened);
+}
+
+int libusb_set_configuration(int *opened, int configuration)
+{
+    return usb_handles > 0 || is("claimed") ? LIBUSB_BUSY : 0;
+}
+
+int libusb_claim_interface(int *opened, int interface)
+{
+    usb_handles++;
+    return 0;
+}
+
+int libusb_release_interface(int *opened, int interface)
+{
+    usb_handles--;
+    return 0;
+}
+
 int QuantisOpen(int type, unsigned number, handle **opened)
 {
     if (number >= (unsigned)QuantisCount(type)) {
         return is("gone") ? NO_DEVICE : BAD_NUMBER;
+    }
+    /* A USB opening that fails never gives its context back. */
+    if (type == USB && (is("denied") || is("claimed"))) {
+        free(new_descriptor());
     }
     /* Counting needs no permission. Only errno tells why opening failed. */
     if (is("denied")) {

@@ -109,10 +109,12 @@ def test_openssl_rand_draws_on_the_device_and_fails_with_it(tmp_path, quantis, i
     assert b"the repetition count test failed" in failed.stderr
 
 
-def test_the_provider_gives_no_more_than_a_file_was_credited_with(tmp_path):
+def test_the_provider_gives_no_more_than_a_file_was_credited_with(tmp_path, state_folder):
     (device := tmp_path / 'a "$b" #c').write_bytes(os.urandom(100_000))
     env = with_provider(tmp_path, f"device:{device}")
     assert len(run("openssl", "rand", 50_000, env=env).stdout) == 50_000
+    assert b"used only once" in run("openssl", "rand", 32, env=env).stderr
+    device.write_bytes(os.urandom(100_000))
     assert run("openssl", "rand", 87_500, env=env).returncode == 1
     assert 'source = "system"' in cli.qrig("provider").stdout
 

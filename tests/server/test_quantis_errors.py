@@ -1,5 +1,9 @@
 """What a user is told when libQuantis fails. Its own codes do not tell the causes apart."""
 
+import contextlib
+import os
+from pathlib import Path
+
 import pytest
 
 import qrig
@@ -30,6 +34,22 @@ def test_a_server_without_permission_says_so_and_serves_once_it_has_it(serve, qu
     quantis.behave("denied")
     server = serve(source="quantis:pci:0")
     assert server.trouble.startswith("no permission to open quantis-pci 0")
+    quantis.behave("well")
+    wait_until(lambda: get(server, "/entropy?bytes=32").status == 200, 30)
+
+
+@pytest.mark.parametrize("mode", ["denied", "claimed"])
+def test_trying_a_usb_device_again_and_again_leaks_no_descriptor(serve, quantis, mode):
+    quantis.behave(mode)
+    server = serve(source="quantis:usb:0")
+
+    def held_by_libusb():
+        with contextlib.suppress(FileNotFoundError):
+            return list(map(os.readlink, Path(f"/proc/{server.pid}/fd").iterdir())).count(
+                "/dev/zero"
+            )
+
+    wait_until(lambda: held_by_libusb() == 0, 5)
     quantis.behave("well")
     wait_until(lambda: get(server, "/entropy?bytes=32").status == 200, 30)
 

@@ -16,6 +16,8 @@ from support.lab import Lab
 
 # Every native program that a test starts, directly or through qrig, runs under ASan and UBSan.
 os.environ["QRIG_SANITIZE"] = "1"
+# No test feeds this machine's pool, whatever options it gives the server.
+os.environ["QRIG_RANDOM_DEVICE"] = os.devnull
 # Generous, because the first test to need an image builds it.
 os.environ.setdefault("PYTEST_TIMEOUT", "1200")
 # A background job ignores Ctrl-C, and so would the commands that we send it to.
@@ -67,7 +69,14 @@ def lab(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def serve(server_program, pki, tmp_path):
+def state_folder(tmp_path, monkeypatch):
+    """Where a source records how much of a file it has used."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder := tmp_path / "state"))
+    return folder
+
+
+@pytest.fixture
+def serve(server_program, pki, tmp_path, state_folder):
     with contextlib.ExitStack() as stack:
         yield service.Service(server_program, pki, tmp_path, stack)
 

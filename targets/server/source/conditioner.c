@@ -11,8 +11,6 @@
 
 /* NIST SP 800-90C counts an output as full entropy once its input has this many bits more. */
 enum { SPARE_BITS = 64, DIGEST_BYTES = WC_SHA512_DIGEST_SIZE };
-/* Enough that two chunks of even the weakest source differ. */
-enum { FINGERPRINTED_BYTES = 256 };
 
 bool qr_conditioner_init(qr_conditioner *conditioner, double claim)
 {
@@ -48,13 +46,14 @@ size_t qr_condition(qr_conditioner *conditioner, const uint8_t chunk[QR_CHUNK_BY
     return count * DIGEST_BYTES;
 }
 
-uint64_t qr_fingerprint(const qr_conditioner *conditioner, const uint8_t chunk[QR_CHUNK_BYTES])
+uint64_t qr_fingerprint(const qr_conditioner *conditioner,
+                        const uint8_t bytes[QR_FINGERPRINTED_BYTES])
 {
     uint8_t out[DIGEST_BYTES];
     uint64_t fingerprint;
 
     /* No output has the number zero. */
-    digest(conditioner, 0, chunk, FINGERPRINTED_BYTES, out);
+    digest(conditioner, 0, bytes, QR_FINGERPRINTED_BYTES, out);
     memcpy(&fingerprint, out, sizeof fingerprint);
     qr_wipe(out, sizeof out);
     return fingerprint | UINT64_C(1) << 63;

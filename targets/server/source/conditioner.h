@@ -7,6 +7,9 @@
 
 #include "health.h"
 
+/* Enough that two stretches of even the weakest source differ. */
+enum { QR_FINGERPRINTED_BYTES = 256 };
+
 typedef struct {
     size_t input_bytes; /* for each digest */
     /* These earn no credit. They keep two processes that read the same bytes from serving the same.
@@ -19,7 +22,8 @@ bool qr_conditioner_init(qr_conditioner *conditioner, double claim);
 /* Returns how many bytes it wrote: always fewer than the chunk was credited with. */
 size_t qr_condition(qr_conditioner *conditioner, const uint8_t chunk[QR_CHUNK_BYTES],
                     uint8_t out[QR_CHUNK_BYTES]);
-/* Recognises a chunk without revealing it. Never zero. */
-uint64_t qr_fingerprint(const qr_conditioner *conditioner, const uint8_t chunk[QR_CHUNK_BYTES]);
+/* Recognises bytes without revealing them. Never zero. */
+uint64_t qr_fingerprint(const qr_conditioner *conditioner,
+                        const uint8_t bytes[QR_FINGERPRINTED_BYTES]);
 
 #endif

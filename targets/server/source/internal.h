@@ -6,9 +6,9 @@
 
 #include "conditioner.h"
 #include "raw.h"
+#include "repeats.h"
 
 enum { QR_BUFFER_BYTES = 2 * QR_SOURCE_MOST_BYTES, QR_HANG_MS = 2000 };
-enum { QR_CHUNKS_REMEMBERED = 4096, QR_OPENINGS_REMEMBERED = 64 };
 
 struct qr_source {
     qr_raw raw;
@@ -16,6 +16,8 @@ struct qr_source {
     qr_cutoffs cutoffs;
     void (*log)(const char *message);
     pthread_t supervisor;
+    /* Only the current reader uses it, and a reader is replaced only while it calls the device. */
+    qr_repeats repeats;
 
     pthread_mutex_t mutex; /* for everything below */
     pthread_cond_t changed;
@@ -27,8 +29,6 @@ struct qr_source {
     qr_source_status status;
     /* A stack, since the order does not matter. Bytes are wiped as they leave. */
     uint8_t buffer[QR_BUFFER_BYTES];
-    uint64_t recent_chunks[QR_CHUNKS_REMEMBERED], first_chunks[QR_OPENINGS_REMEMBERED];
-    unsigned openings;
 };
 
 /* All of these need the mutex. */

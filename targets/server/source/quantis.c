@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "raw.h"
+#include "usb_trial.h"
 
 #define LIBRARY_VARIABLE "QRIG_QUANTIS_LIBRARY"
 
@@ -66,6 +67,7 @@ bool qr_quantis_load(qr_raw *raw, char error[QR_MESSAGE_MAX])
     }
     void *optional = dlsym(library, "QuantisFullStrError");
     memcpy(&raw->quantis.describe_fully, &optional, sizeof optional);
+    raw->quantis.library = library;
     raw->is_quantum = !is_imitation(library);
     if (!raw->is_quantum) {
         raw->label = "quantis-nohw";
@@ -121,9 +123,14 @@ static bool open_quantis(qr_raw *raw, qr_raw_handle *handle, char error[QR_MESSA
                  number, count);
         return false;
     }
+    int result = type == QUANTIS_USB ? qr_usb_trial(raw->quantis.library, number) : 0;
+    if (result < 0) {
+        explain_opening(raw, result, errno, error);
+        return false;
+    }
     errno = 0;
     /* This opens the device itself, which a USB one allows only while we have not. */
-    int result = raw->quantis.modules_status(type, number);
+    result = raw->quantis.modules_status(type, number);
     if (result == 0) {
         snprintf(error, QR_MESSAGE_MAX, "%s %u has no working module", raw->label, number);
         return false;

@@ -11,12 +11,14 @@ enum { QR_RAW_FAILED = -1, QR_RAW_ENDED = -2 };
 enum { QUANTIS_PCI = 1, QUANTIS_USB = 2 };
 
 typedef struct qr_raw qr_raw;
+typedef struct qr_ledger qr_ledger;
 
 typedef struct {
     void *pointer;
     int descriptor;
     /* A file that holds so many bytes and no more. Reading ahead would waste them. */
     bool is_finite;
+    qr_ledger *ledger; /* for such a file, if its bytes are credited */
 } qr_raw_handle;
 
 /* Any of these may hang, and another thread may then use a second handle. */
@@ -32,8 +34,11 @@ struct qr_raw {
     const qr_raw_driver *driver; /* NULL for the system pool */
     const char *label;
     bool is_quantum;
+    /* Its bytes earn credit, so none may be read twice. Assessing a file does not use it up. */
+    bool is_credited;
 
     struct {
+        void *library;
         int type;
         unsigned number;
         int (*count)(int type);
@@ -47,9 +52,6 @@ struct qr_raw {
 
     struct {
         char path[4096];
-        /* How far an ordinary file has been read. Opening it again must not start it again. */
-        _Atomic ino_t inode;
-        _Atomic off_t offset;
         /* A pipe that was given up. Its writer would be signalled if nobody had it open. */
         _Atomic int parked_pipe;
     } file;

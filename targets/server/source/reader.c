@@ -18,7 +18,7 @@ typedef struct {
     unsigned number;
     qr_raw_handle handle;
     qr_health health;
-    unsigned chunks_read;   /* since the device was opened */
+    bool has_just_opened;
     unsigned chunks_passed; /* in a row */
     unsigned pause_ms;
     char cause[QR_MESSAGE_MAX];
@@ -101,23 +101,6 @@ static qr_source_state read_chunk(reader *self)
     return QR_SOURCE_HEALTHY;
 }
 
-/* A device that loops, or starts over when it is opened, passes every statistical test. */
-static bool is_new(reader *self, uint64_t fingerprint)
-{
-    qr_source *source = self->source;
-    uint64_t *slot = &source->recent_chunks[fingerprint % QR_CHUNKS_REMEMBERED];
-    bool is_known = *slot == fingerprint;
-
-    for (size_t i = 0; i < QR_OPENINGS_REMEMBERED; i++) {
-        is_known |= source->first_chunks[i] == fingerprint;
-    }
-    if (self->chunks_read == 1 && !is_known) {
-        source->first_chunks[source->openings++ % QR_OPENINGS_REMEMBERED] = fingerprint;
-    }
-    *slot = fingerprint;
-    return !is_known;
-}
-
 static void deliver_held(reader *self)
 {
     qr_source *source = self->source;
@@ -147,14 +130,14 @@ static bool test_and_pass_on(reader *self)
 
     pthread_mutex_unlock(&source->mutex);
     const char *failed = qr_health_test(&self->health, self->chunk);
-    uint64_t fingerprint = qr_fingerprint(&source->conditioner, self->chunk);
+    if (failed == NULL && !qr_repeats_admit(&source->repeats, &source->conditioner, self->chunk,
+                                            self->has_just_opened)) {
+        failed = "repeated block";
+    }
     size_t length = failed ? 0 : qr_condition(&source->conditioner, self->chunk, self->fresh);
     pthread_mutex_lock(&source->mutex);
 
-    self->chunks_read += self->chunks_read < 2;
-    if (failed == NULL && !is_new(self, fingerprint)) {
-        failed = "repeated block";
-    }
+    self->has_just_opened = false;
     if (failed != NULL) {
         snprintf(self->cause, sizeof self->cause, "the %s test failed", failed);
         return false;
@@ -175,7 +158,7 @@ static void read_until_reopening(reader *self)
 {
     unsigned failures = 0;
 
-    self->chunks_read = 0;
+    self->has_just_opened = true;
     while (is_wanted(self) && failures < FAILURES_BEFORE_REOPENING) {
         qr_source_state state = read_chunk(self);
 

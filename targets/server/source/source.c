@@ -160,6 +160,7 @@ qr_source *qr_source_open(const qr_source_config *config, char error[QR_MESSAGE_
     if (source->raw.driver == NULL) {
         return source;
     }
+    source->raw.is_credited = true;
     source->log = config->log;
     source->cutoffs = qr_health_cutoffs(config->claim, config->alarm_bits);
     source->status.state = QR_SOURCE_STARTING;

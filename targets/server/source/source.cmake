@@ -1,4 +1,4 @@
-set(source_files conditioner file health quantis raw reader source)
+set(source_files conditioner file health ledger quantis raw reader repeats source usb_trial)
 list(TRANSFORM source_files REPLACE ".+" "server/source/\\0.c")
 
 add_library(source OBJECT ${source_files})
