@@ -6,6 +6,7 @@
 
 #include "dtls.h"
 #include "http.h"
+#include "kernel_feed.h"
 #include "worker.h"
 
 /* Longer than it takes to notice a device that hangs. */
@@ -109,7 +110,6 @@ int main(int argc, char **argv)
 {
     qr_source_status status;
     sigset_t stop_signals;
-    int received;
 
     if (!qr_options_parse(&options, argc, argv)) {
         return 2;
@@ -128,11 +128,11 @@ int main(int argc, char **argv)
     bool ok = curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK && open_service();
     if (ok) {
         qr_source_read_status(service.source, FIRST_VERDICT_MS, &status);
-        ok = start_front_ends();
+        ok = qr_kernel_feed_open(&options) && start_front_ends();
     }
     if (ok) {
         announce(&status);
-        sigwait(&stop_signals, &received);
+        qr_kernel_feed_until(&service, &stop_signals);
     }
     ok = stop() && ok;
     curl_global_cleanup();

@@ -29,6 +29,10 @@ static void write_source(FILE *out, qr_service *service)
            status.state == QR_SOURCE_HEALTHY);
     single(out, "source_read_bytes_total", "Raw bytes read from the device.", status.raw_bytes);
     single(out, "source_buffered_bytes", "Conditioned bytes waiting.", status.buffered_bytes);
+    single(out, "kernel_fed_bytes_total", "Bytes of the source mixed into the kernel's pool.",
+           service->fed_bytes);
+    single(out, "kernel_missed_feeds_total", "Feeds of the kernel that were due and not made.",
+           service->missed_feeds);
     introduce(out, "source_failures_total", "Times that the source entered a failed state.");
     for (qr_source_state state = QR_SOURCE_UNREADABLE; state < QR_SOURCE_STATES; state++) {
         fprintf(out, "qrig_source_failures_total{state=\"%s\"} %" PRIu64 "\n",

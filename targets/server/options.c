@@ -48,6 +48,7 @@ bool qr_options_parse(qr_options *options, int argc, char **argv)
         {"claim", .text = &claim},
         {"alarm-bits", .number = &options->source.alarm_bits},
         {"fallback", .number = &fallback},
+        {"feed-kernel", .number = &options->feed_seconds},
         {"verbose", .number = &verbose},
         {"bind", .text = &options->address},
         {"plain-bind", .text = &options->plain_address},

@@ -10,6 +10,7 @@ enum { QR_MOST_GROUPS = 10, QR_MOST_WORKERS = 64 };
 typedef struct {
     qr_source_config source;
     bool fallback;
+    unsigned feed_seconds; /* between feeds of the kernel's pool; zero for none */
     bool is_verbose;
 
     /* Numeric. The second is for plain CoAP and HTTP. */

@@ -24,7 +24,7 @@ set(daemon
   address connection_ids dtls exchange http identities limiter main metrics options proxy request resources service
   worker)
 list(TRANSFORM daemon REPLACE ".+" "server/\\0.c")
-qrig_executable(qrig-server ${daemon} core/algorithms.c core/number_reply.c)
+qrig_executable(qrig-server ${daemon} server/kernel_feed.c core/algorithms.c core/number_reply.c)
 target_link_libraries(qrig-server PRIVATE libraries source microhttpd curl)
 target_link_options(qrig-server PRIVATE -Wl,--wrap=bind,--wrap=wolfSSL_dtls_cid_set)
 

@@ -22,7 +22,7 @@ bool qr_service_draw(qr_service *service, qr_path path, uint8_t *out, size_t len
     if ((is_fallback && !service->options->fallback) || !qr_system_take(out, length)) {
         return false;
     }
-    /* rngd may be feeding the kernel from a Quantis, but nothing here can know that. */
+    /* Even a kernel that we feed from a Quantis gives the output of its own generator. */
     *origin = (qr_origin){is_fallback ? "system-fallback" : "system", false, is_fallback};
     *(is_fallback ? &service->fallback_bytes : &service->served_bytes[path]) += length;
     return true;

@@ -18,6 +18,7 @@ typedef struct {
     qr_source *source;
     qr_limiter *limiter;
 
+    _Atomic uint64_t fed_bytes, missed_feeds;
     _Atomic uint64_t replies[QR_FRONT_ENDS][QR_STATUS_CODES]; /* CoAP's 2.05 counts as 205 */
     _Atomic uint64_t served_bytes[QR_PATHS], fallback_bytes;
     _Atomic uint64_t handshakes, refused_handshakes;

@@ -1,4 +1,4 @@
-"""`qrig pki`, the units, and stopping."""
+"""`qrig pki`, the unit, and stopping."""
 
 import json
 import os
@@ -91,6 +91,7 @@ def test_bad_input_changes_nothing(lab):
         "serve --source quantis:pci": "--source: unknown source",
         "serve --claim 9": "--claim: should be less than or equal to 8",
         "serve --group kyber512": "--group: 'kyber512' is Kyber",
+        "serve --feed-kernel -1": "--feed-kernel: should be greater",
         "serve --workers 0": "--workers: should be greater",
         "serve --proxy-backend http://a/path": "--proxy-backend: give a scheme",
         "serve --http-port 7 --https-port 7": "--http-port and --https-port are both 7",
@@ -100,10 +101,10 @@ def test_bad_input_changes_nothing(lab):
     assert before == {path: path.read_bytes() for path in lab.folder.rglob("*.*")}
 
 
-@pytest.mark.parametrize("name", ["qrig.service", "qrig-rngd.service"])
-def test_systemd_accepts_the_unit(tmp_path, name):
+def test_systemd_accepts_the_unit(tmp_path):
+    name = "qrig.service"
     text = (CONFIGS / "operation" / name).read_text()
-    # It wants the program to exist, and this machine has neither.
+    # It wants the program to exist, and this machine lacks it.
     (unit := tmp_path / name).write_text(re.sub(r"ExecStart=\S+", "ExecStart=/bin/true", text))
     done = subprocess.run(
         ["systemd-analyze", "verify", unit], capture_output=True, text=True, timeout=60, check=False
@@ -126,7 +127,8 @@ def test_the_units_command_reports_ready_and_leaves_nothing_behind(
         systemd.bind(f"\0qrig-test-{os.getpid()}")
         systemd.settimeout(120)
         env = {"NOTIFY_SOCKET": f"@qrig-test-{os.getpid()}", "QRIG_NGINX": nginx_tool("nginx")}
-        env["TMPDIR"] = str(lab.folder)
+        (pool := lab.folder / "pool").touch()
+        env |= {"TMPDIR": str(lab.folder), "QRIG_RANDOM_DEVICE": str(pool)}
         with subprocess.Popen(
             [*cli.QRIG, *arguments], env=os.environ | env, stdout=subprocess.PIPE, text=True
         ) as process:
@@ -139,6 +141,7 @@ def test_the_units_command_reports_ready_and_leaves_nothing_behind(
                 board.trust(pki_folder.open_existing(Path("pki")), port)
                 assert board.run("request")["status"] == "ok"
                 cli.wait_until(lambda: len(descendants(process.pid)) == 4, 20)
+                cli.wait_until(lambda: pool.stat().st_size >= 64, 20)
                 started = descendants(process.pid)
                 process.send_signal(number)
                 assert process.wait(60) == (0 if number == signal.SIGTERM else -9)

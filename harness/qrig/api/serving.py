@@ -44,6 +44,7 @@ def serve(
     claim: float = DEFAULT_CLAIM,
     alarm_bits: int = DEFAULT_ALARM_BITS,
     fallback: bool = False,
+    feed_kernel: int = 0,
     proxy_backend: str | None = None,
     groups: Sequence[str] = (),
     client_auth: bool = False,

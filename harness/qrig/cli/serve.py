@@ -59,6 +59,9 @@ def serve(
     fallback: Annotated[
         bool, typer.Option("--fallback", help="Serve the system pool, labelled, when it fails.")
     ] = False,
+    feed_kernel: Annotated[
+        int, typer.Option(metavar="SECONDS", help="Feed the kernel's pool this often. 0 is never.")
+    ] = 0,
     pki: PkiOption = Path("pki"),
     workers: Annotated[int, typer.Option(metavar="N", help="Threads for each front end.")] = 1,
     verbose: Annotated[bool, typer.Option("--verbose", help="Log failed handshakes.")] = False,

@@ -64,6 +64,7 @@ class DaemonSettings(Table):
     claim: Claim = sources.DEFAULT_CLAIM
     alarm_bits: AlarmBits = sources.DEFAULT_ALARM_BITS
     fallback: bool = False
+    feed_kernel: Annotated[Count, Field(ge=0, le=86400)] = 0
 
     bind: Address = LOOPBACK
     plain_bind: Address | None = None
