@@ -44,7 +44,12 @@ def test_status_says_that_it_is_simulated(bob):
     assert (status["master_SAE_ID"], status["slave_SAE_ID"]) == (BOB, ALICE)
     assert status["source_KME_ID"] == "simulated-kme-bob"
     assert status["target_KME_ID"] == "simulated-kme-alice"
-    assert status["status_extension"] == {"simulated": True, "key_rate": 0}
+    assert status["status_extension"] == {
+        "simulated": True,
+        "key_rate": 0,
+        "displaced_connections": 0,
+        "refused_connections": 0,
+    }
     assert status["max_key_count"] == 5000
 
 

@@ -54,7 +54,9 @@ def test_what_it_prints_works_and_a_signal_ends_it(tmp_path, stop, status):
             assert Path(rig.bob.key).samefile(here / "kme-pki/sae-bob.key")
             curl = shlex.split(next(x for x in printed.splitlines() if x.startswith("curl ")))
             reply = json.loads(subprocess.check_output([*curl, "--noproxy", "*"], timeout=30))
-            assert reply["status_extension"] == {"simulated": True, "key_rate": 2500}
+            assert (
+                reply["status_extension"].items() >= {"simulated": True, "key_rate": 2500}.items()
+            )
             assert reply["stored_key_count"] == 1000
             process.send_signal(stop)
             assert process.communicate(timeout=30)[0].strip() == ""

@@ -28,8 +28,8 @@ def serving(folder, **limits):
             server.shutdown()
 
 
-def connect(pair):
-    return socket.create_connection(("127.0.0.1", pair.port), timeout=30)
+def connect(pair, origin="127.0.0.1"):
+    return socket.create_connection(("127.0.0.1", pair.port), 30, (origin, 0))
 
 
 def as_alice(pair):
@@ -50,18 +50,58 @@ def test_silent_strangers_neither_block_nor_crowd_out_the_applications(tmp_path)
         alice.keys()
         silent = [stack.enter_context(connect(pair)) for _ in range(6)]
         assert stack.enter_context(Application(pair, BOB)).stored() == alice.stored() == 9
-        assert [link.recv(1) for link in silent[:5]] == [b""] * 5
+        assert [link.recv(1) for link in silent[:4]] == [b""] * 4
 
 
-def test_beyond_the_cap_a_connection_is_closed(tmp_path):
+def turned_away(application):
+    extension = application.call("status")[1]["status_extension"]
+    return extension["displaced_connections"], extension["refused_connections"]
+
+
+def test_alice_cannot_shut_out_bob_or_her_next_self(tmp_path):
+    with serving(tmp_path, connections=3) as pair, contextlib.ExitStack() as stack:
+        early_bob = stack.enter_context(Application(pair, BOB))
+        assert turned_away(early_bob) == (0, 0)
+        alices = [stack.enter_context(Application(pair, ALICE)) for _ in range(8)]
+        for alice in alices:
+            # The first is the oldest, and stays because it is in use.
+            assert alice.stored() == alices[0].stored() == 10
+        assert alices[1].link.sock.recv(1) == b""
+        assert turned_away(stack.enter_context(Application(pair, BOB))) == (5, 0)
+        assert early_bob.stored() == 10
+
+
+def test_a_connection_whose_key_is_on_its_way_is_not_displaced(tmp_path, monkeypatch):
     with (
-        serving(tmp_path, connections=1, request_seconds=60) as pair,
-        Application(pair, ALICE) as alice,
+        serving(tmp_path, connections=1) as pair,
+        Application(pair, BOB) as bob,
+        as_alice(pair) as first,
     ):
-        alice.keys()
-        with connect(pair) as extra:
-            assert extra.recv(1) == b""
-        assert alice.stored() == 9
+        issue, asked, may_answer = pair.store.issue, threading.Event(), threading.Event()
+
+        def issue_slowly(*arguments):
+            asked.set()
+            may_answer.wait(30)
+            return issue(*arguments)
+
+        monkeypatch.setattr(pair.store, "issue", issue_slowly)
+        first.sendall(POST + b"\r\n")
+        assert asked.wait(30)
+        with as_alice(pair) as second:
+            assert second.recv(1) == b""
+        may_answer.set()
+        assert first.recv(4096).startswith(b"HTTP/1.1 200 ")
+        assert turned_away(bob) == (0, 1)
+
+
+def test_strangers_at_one_address_do_not_displace_anothers_handshake(tmp_path):
+    with serving(tmp_path, connections=3) as pair, contextlib.ExitStack() as stack:
+        early = stack.enter_context(connect(pair))
+        crowd = [stack.enter_context(connect(pair, "127.0.0.2")) for _ in range(6)]
+        assert [link.recv(1) for link in crowd[:4]] == [b""] * 4
+        with tls_context(pair.pki, ALICE).wrap_socket(early, server_hostname="localhost") as link:
+            link.sendall(POST + b"\r\n")
+            assert link.recv(4096).startswith(b"HTTP/1.1 200 ")
 
 
 def test_a_handshake_and_an_idle_connection_have_deadlines(tmp_path):

@@ -79,7 +79,9 @@ class JsonHandler(BaseHTTPRequestHandler):
             return
         # This stops a request that its deadline cut short, which would look complete. It also
         # keeps a slow answer from counting against the client.
-        self.server.connections.allow(self.connection, self.server.limits.idle_seconds)
+        self.server.connections.allow(
+            self.connection, self.server.limits.idle_seconds, answering=True
+        )
         try:
             self.answer(body)
         except RefusedError as refusal:
@@ -88,7 +90,9 @@ class JsonHandler(BaseHTTPRequestHandler):
     do_GET = do_POST = _serve  # noqa: N815
 
     def reply(self, status: int, content: Mapping[str, Any], cookie: str | None = None) -> None:
-        self.server.connections.allow(self.connection, self.server.limits.request_seconds)
+        self.server.connections.allow(
+            self.connection, self.server.limits.request_seconds, answering=True
+        )
         self.server.note(self.log_line(status, content))
         body = json.dumps(content).encode()
         self.send_response_only(status)
@@ -135,7 +139,8 @@ class JsonServer(socketserver.ThreadingTCPServer):
                 self._log.write(f"{datetime.now(UTC):%FT%T.%fZ} {text}\n".encode())
 
     def verify_request(self, request: Any, client_address: Any) -> bool:
-        return self.connections.admit(request)
+        self.connections.admit(request, client_address[0])
+        return True
 
     def service_actions(self) -> None:
         self.connections.end_overdue()

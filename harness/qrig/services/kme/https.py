@@ -37,12 +37,16 @@ class _Handler(JsonHandler):
         self.connection.do_handshake()
         self._caller = _sae_id(self.connection)
         if self._caller in (ALICE, BOB):
-            self.server.connections.trust(self.connection)
+            self.server.connections.trust(self.connection, self._caller)
         super().handle()
 
     def answer(self, body: bytes) -> None:
         posted = body if self.command == "POST" else None
-        self.reply(HTTPStatus.OK, self.server.managers.answer(self._caller, self.path, posted))
+        content = self.server.managers.answer(self._caller, self.path, posted)
+        if extension := content.get("status_extension"):
+            extension["displaced_connections"] = self.server.connections.displaced
+            extension["refused_connections"] = self.server.connections.refused
+        self.reply(HTTPStatus.OK, content)
 
     def log_line(self, status: int, content: Mapping[str, Any]) -> str:
         return f"{self._caller} {call_in(self.path) or '-'} {status:d}"
