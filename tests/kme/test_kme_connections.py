@@ -1,4 +1,5 @@
 import contextlib
+import io
 import socket
 import threading
 import time
@@ -17,10 +18,11 @@ POST = b"POST /api/v1/keys/sae-bob/enc_keys HTTP/1.1\r\n"
 
 
 @contextlib.contextmanager
-def serving(folder, **limits):
+def serving(folder, log=None, **limits):
     store = KeyStore(10, 0)
     managers = KeyManagers(store, 0)
-    with KmeServer(("127.0.0.1", 0), prepare_pki(folder), managers, Limits(**limits)) as server:
+    pki = prepare_pki(folder)
+    with KmeServer(("127.0.0.1", 0), pki, managers, Limits(**limits), log) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield SimpleNamespace(pki=folder, port=server.server_address[1], store=store)
@@ -102,6 +104,18 @@ def test_strangers_at_one_address_do_not_displace_anothers_handshake(tmp_path):
         with tls_context(pair.pki, ALICE).wrap_socket(early, server_hostname="localhost") as link:
             link.sendall(POST + b"\r\n")
             assert link.recv(4096).startswith(b"HTTP/1.1 200 ")
+
+
+def test_strangers_cannot_fill_the_log(tmp_path):
+    log = io.BytesIO()
+    with serving(tmp_path, log) as pair:
+        for _ in range(130):
+            with connect(pair) as link, contextlib.suppress(ConnectionResetError):
+                link.sendall(b"not TLS at all")
+                until_closed(link)
+    *lines, last = log.getvalue().splitlines()
+    assert len(lines) == 100
+    assert last.endswith(b" 30 more messages about clients were left out")
 
 
 def test_a_handshake_and_an_idle_connection_have_deadlines(tmp_path):

@@ -1,8 +1,11 @@
 """HTTPS through real nginx, and the provider inside OpenSSL and nginx."""
 
+import contextlib
+import http.client
 import json
 import os
 import re
+import ssl
 import subprocess
 import tempfile
 from pathlib import Path
@@ -13,6 +16,7 @@ import qrig
 from qrig.api.serving import provider_configuration
 from qrig.services import pki as pki_folder
 from qrig.services import upkeep
+from qrig.services.server import running_server
 from support import cli
 from support.service import metrics, nginx_tool
 
@@ -76,6 +80,22 @@ def test_https_keeps_the_groups_the_certificates_and_the_limits(serve, tmp_path)
     assert "HTTP/1" not in s_client(server, *mine, "-groups", "X25519")
     assert '"return":0' in s_client(server, *mine)
     cli.wait_until(lambda: "429 Too Many" in s_client(server, *mine), 20)
+
+
+def test_https_clients_cannot_fill_the_log(server_program, pki, tmp_path):
+    log, name = tmp_path / "log", "ecdsa-p256.qrig.test"
+    trust = ssl.create_default_context(cafile=pki.folder / f"{name}.ca.pem")
+    with running_server(server_program, pki, log=log, https_port=0, verbose=True) as server:
+        for _ in range(120):
+            link = http.client.HTTPSConnection(
+                "127.0.0.1", server.https_port, timeout=20, context=trust
+            )
+            with contextlib.closing(link):
+                link.request("GET", "/source", headers={"Content-Length": "5000"})
+                assert link.getresponse().status == 413
+    said = log.read_text()
+    assert said.count("too large body") <= 100
+    assert "more messages about clients were left out" in said
 
 
 def test_nginx_is_needed_only_for_https_and_must_be_new_enough(tmp_path, monkeypatch):

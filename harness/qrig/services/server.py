@@ -13,6 +13,7 @@ from typing import Any
 
 from qrig.common.errors import QrigError
 from qrig.common.processes import Child
+from qrig.services.log_limit import LogLimit
 from qrig.services.nginx import running_nginx
 from qrig.services.pki import Pki
 from qrig.services.settings import DaemonSettings, option
@@ -51,23 +52,29 @@ class Server:
 class _Messages:
     """Passes on what the server says, to a file or else the logger, and keeps the last of it."""
 
-    def __init__(self, log: Path | None) -> None:
+    def __init__(self, log: Path | None, limit: bool = False) -> None:
         self._last: deque[str] = deque(maxlen=30)
-        self._log = log
+        self._log, self._limit = log, LogLimit(self._write) if limit else None
         self.is_running = False  # until then, messages are kept for the error
         reading, self.descriptor = os.pipe()
         self._thread = threading.Thread(target=self._pass_on, args=(reading,), daemon=True)
         self._thread.start()
 
     def _pass_on(self, reading: int) -> None:
+        write = self._limit.offer if self._limit else self._write
         with open(reading, "rb") as pipe:
             for raw in pipe:
-                self._last.append(line := raw.decode(errors="replace").rstrip())
-                if self._log:
-                    with contextlib.suppress(OSError), self._log.open("ab") as file:
-                        file.write(raw)
-                elif self.is_running:
-                    _log.warning("%s", line)
+                write(raw.decode(errors="replace").rstrip())
+        if self._limit:
+            self._limit.sum_up(is_the_end=True)
+
+    def _write(self, line: str) -> None:
+        self._last.append(line)
+        if self._log:
+            with contextlib.suppress(OSError), self._log.open("ab") as file:
+                file.write(f"{line}\n".encode())
+        elif self.is_running:
+            _log.warning("%s", line)
 
     def close(self) -> str:
         """Once every process that could write has ended."""
@@ -123,7 +130,10 @@ def running_server(
             with contextlib.ExitStack() as stack:
                 children, https_port = {"the entropy server": child}, None
                 if chosen.https_port is not None:
-                    front = running_nginx(pki, chosen, int(ready["http"]), messages.descriptor)
+                    # The server bounds its own messages, and nginx cannot.
+                    errors = stack.enter_context(contextlib.closing(_Messages(log, limit=True)))
+                    errors.is_running = True
+                    front = running_nginx(pki, chosen, int(ready["http"]), errors.descriptor)
                     children["nginx"], https_port = stack.enter_context(front)
                 yield Server(
                     address=chosen.bind,

@@ -14,6 +14,7 @@ from http.server import BaseHTTPRequestHandler
 from typing import IO, Any
 
 from qrig.services.json_server.connections import Connections, Limits
+from qrig.services.log_limit import LogLimit
 
 
 class RefusedError(Exception):
@@ -129,6 +130,7 @@ class JsonServer(socketserver.ThreadingTCPServer):
         log: IO[bytes] | None,
     ) -> None:
         self.limits, self.connections, self._log = limits, Connections(limits), log
+        self._failures = LogLimit(self.note)
         self.address_family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
         super().__init__(address, handler)
 
@@ -144,6 +146,11 @@ class JsonServer(socketserver.ThreadingTCPServer):
 
     def service_actions(self) -> None:
         self.connections.end_overdue()
+        self._failures.sum_up()
+
+    def server_close(self) -> None:
+        super().server_close()
+        self._failures.sum_up(is_the_end=True)
 
     def shutdown_request(self, request: Any) -> None:
         self.connections.end(request)
@@ -153,4 +160,6 @@ class JsonServer(socketserver.ThreadingTCPServer):
         # Never the error's text, which might quote a key.
         error = sys.exception()
         reason = error.reason if isinstance(error, ssl.SSLError) else None
-        self.note(f"connection from {client_address[0]} failed: {reason or type(error).__name__}")
+        self._failures.offer(
+            f"connection from {client_address[0]} failed: {reason or type(error).__name__}"
+        )

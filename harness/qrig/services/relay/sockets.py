@@ -52,8 +52,8 @@ def receive(udp: socket.socket) -> Received | None:
 
 
 class FreshPorts:
-    """A server keeps a session whose closing alert was lost. A new client on the same port would
-    be taken for the old one."""
+    """A server may still send to a port whose client has gone. That would be counted against a
+    new client on the same port."""
 
     def __init__(self) -> None:
         self._used: OrderedDict[int, None] = OrderedDict()
