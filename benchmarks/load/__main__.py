@@ -9,14 +9,14 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from benchmarks.load import example_builds, handshakes, memory, report, servers, usage
+from benchmarks.load import example_builds, handshakes, hellos, memory, report, servers, usage
 from benchmarks.load.generator import CIPHER, Algorithms, Generator
 from qrig.build import tools
 from qrig.build.images import server_image
 from qrig.common.errors import InputError, QrigError
 from qrig.services.pki import open_or_create
 
-SESSIONS = 1000
+SESSIONS, HELLOS = 1000, 20_000
 HEADLINE = Algorithms("ml-kem-512", "ml-dsa-44")
 CHOICES = (HEADLINE, Algorithms("x25519-ml-kem-768", "ml-dsa-65"), Algorithms("p256", "ecdsa-p256"))
 
@@ -46,6 +46,16 @@ def _hold_sessions(
     if all(wave.held_kib for wave in waves):
         print(f"\nResident: {idle_kib:,} KiB at the start. Growth: {memory.growth(waves):.2%}")
     return memory.faults(waves, SESSIONS)
+
+
+def _leave_hellos(generator: Generator, start: handshakes.Starter) -> list[str]:
+    with start(HEADLINE) as target:
+        after = hellos.leave_unanswered(generator, target, HEADLINE, HELLOS)
+    print(
+        f"\nAfter {HELLOS:,} hellos with no second one, a client took {after.seconds:.3f} s. "
+        f"Resident memory grew by {after.grown_kib:,} KiB"
+    )
+    return after.faults()
 
 
 def _compare_handshakes(
@@ -86,6 +96,7 @@ def _benchmark(options: argparse.Namespace) -> list[str]:
         }
         return [
             *_hold_sessions(generator, starters[report.OURS], options),
+            *_leave_hellos(generator, starters[report.OURS]),
             *_compare_handshakes(generator, starters, options),
         ]
 

@@ -7,7 +7,8 @@ target_compile_definitions(${prefix}library_headers INTERFACE
 target_compile_options(${prefix}libraries PRIVATE -U__unix__)
 target_sources(${prefix}libraries PRIVATE core/glue/aes.c)
 
-# Only an agent with a radio is sent a password, and only a token a code. These are the Zephyr port's options.
+# Only an agent with a radio is sent a password, and only a token a code. These are the Zephyr
+# port's options.
 set(sealing "")
 if((CONFIG_QRIG_WIFI OR CONFIG_QRIG_TOKEN) AND CONFIG_QRIG_AGENT)
   set(sealing core/agent/seal.c)

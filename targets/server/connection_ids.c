@@ -17,10 +17,7 @@ int __wrap_wolfSSL_dtls_cid_set(WOLFSSL *ssl, unsigned char *id, unsigned size);
 /* The linker sends libcoap's call here. libcoap takes its own copy of the id afterwards. */
 int __wrap_wolfSSL_dtls_cid_set(WOLFSSL *ssl, unsigned char *id, unsigned size)
 {
-    const qr_worker *worker =
-        coap_context_get_app_data(coap_session_get_context(wolfSSL_get_app_data(ssl)));
-
-    id[0] = (unsigned char)worker->number;
+    id[0] = (unsigned char)qr_worker_of(wolfSSL_get_app_data(ssl))->number;
     return __real_wolfSSL_dtls_cid_set(ssl, id, size);
 }
 

@@ -1,51 +1,15 @@
 #include "dtls.h"
 
+#include <limits.h>
 #include <wolfssl/internal.h>
 
 #include "identities.h"
-#include "worker.h"
+#include "routing.h"
+#include "sessions.h"
 
-/* A client that dies half way holds its place for 30 seconds. With libcoap's default of 100, one
- * failing cell would lock the next ones out. */
-enum { MOST_HANDSHAKES = 1000 };
-
-static qr_service *service_of(const coap_session_t *session)
+static const qr_options *options_of(const WOLFSSL *ssl)
 {
-    return ((qr_worker *)coap_context_get_app_data(coap_session_get_context(session)))->service;
-}
-
-/* A session's app data is set while it holds one of the places. */
-static bool admit(coap_session_t *session)
-{
-    qr_service *service = service_of(session);
-    const struct sockaddr *client = &coap_session_get_addr_remote(session)->addr.sa;
-
-    if (coap_session_get_app_data(session) != NULL) {
-        return true;
-    }
-    if (++service->sessions > service->options->most_sessions ||
-        qr_limiter_charge(service->limiter, client, false, 1, 0) != 0) {
-        service->sessions--;
-        service->refused_handshakes++;
-        return false;
-    }
-    coap_session_set_app_data(session, service);
-    return true;
-}
-
-static int on_event(coap_session_t *session, coap_event_t event)
-{
-    qr_service *service = coap_session_get_app_data(session);
-
-    if (service != NULL && event == COAP_EVENT_DTLS_CONNECTED) {
-        service->handshakes++;
-    } else if (service != NULL &&
-               (event == COAP_EVENT_DTLS_CLOSED || event == COAP_EVENT_DTLS_ERROR ||
-                event == COAP_EVENT_SERVER_SESSION_DEL)) {
-        service->sessions--;
-        coap_session_set_app_data(session, NULL);
-    }
-    return 0;
+    return qr_worker_of(wolfSSL_get_app_data(ssl))->service->options;
 }
 
 /* A ticket costs a datagram, so it goes only to a client that has shown it means to resume: by
@@ -59,25 +23,24 @@ static void decide_on_tickets(WOLFSSL *ssl, const qr_options *options)
     }
 }
 
-/* wolfSSL calls this once the cookie has shown the address to be real, and before any costly work.
- */
+/* wolfSSL calls this once it has the whole hello of a client that was admitted. */
 static int on_hello(WOLFSSL *ssl, int *alert, void *unused)
 {
     const char *name = wolfSSL_get_servername(ssl, WOLFSSL_SNI_HOST_NAME);
     (void)unused;
 
-    if (!admit(wolfSSL_get_app_data(ssl)) || !qr_identities_use(ssl, name == NULL ? "" : name)) {
+    if (!qr_identities_use(ssl, name == NULL ? "" : name)) {
         *alert = access_denied;
         return fatal_return;
     }
-    decide_on_tickets(ssl, service_of(wolfSSL_get_app_data(ssl))->options);
+    decide_on_tickets(ssl, options_of(ssl));
     return SSL_TLSEXT_ERR_OK;
 }
 
 /* libcoap is given no key, since it would parse it twice for every session. */
 static int on_new_session(void *ssl, coap_dtls_pki_t *setup)
 {
-    const qr_options *options = service_of(wolfSSL_get_app_data(ssl))->options;
+    const qr_options *options = options_of(ssl);
     int verify = WOLFSSL_VERIFY_PEER | WOLFSSL_VERIFY_FAIL_IF_NO_PEER_CERT;
     (void)setup;
 
@@ -85,7 +48,8 @@ static int on_new_session(void *ssl, coap_dtls_pki_t *setup)
     return qr_identities_use(ssl, "") &&
            (options->group_count == 0 ||
             wolfSSL_set_groups(ssl, (int *)options->groups, options->group_count) ==
-                WOLFSSL_SUCCESS);
+                WOLFSSL_SUCCESS) &&
+           qr_routing_prepare(ssl);
 }
 
 bool qr_dtls_load(const qr_options *options)
@@ -98,7 +62,7 @@ bool qr_dtls_load(const qr_options *options)
         }
         wolfSSL_CTX_set_servername_callback(identity, on_hello);
     }
-    return true;
+    return qr_routing_start();
 }
 
 void qr_dtls_unload(void)
@@ -117,7 +81,8 @@ bool qr_dtls_enable(coap_context_t *context)
         .pki_key.key_type = COAP_PKI_KEY_DEFINE,
     };
 
-    coap_register_event_handler(context, on_event);
-    coap_context_set_max_handshake_sessions(context, MOST_HANDSHAKES);
+    coap_register_event_handler(context, qr_session_on_event);
+    /* Each handshake holds a place. libcoap's own limit would let one client shut out the rest. */
+    coap_context_set_max_handshake_sessions(context, UINT_MAX);
     return coap_context_set_pki(context, &setup);
 }

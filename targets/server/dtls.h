@@ -1,4 +1,4 @@
-/* Who may open a DTLS session, and with what. */
+/* The certificates, groups and tickets of a DTLS handshake. */
 #ifndef QRIG_DTLS_H
 #define QRIG_DTLS_H
 

@@ -7,10 +7,12 @@
 #include <string.h>
 
 #include "address.h"
+#include "connections.h"
 #include "metrics.h"
 #include "wipe.h"
 
-enum { MOST_CONNECTIONS = 900, MOST_FROM_ONE_ADDRESS = 300, IDLE_SECONDS = 15, BACKLOG = 1024 };
+/* A newcomer must be accepted before another connection can make way for it. */
+enum { SPARE_CONNECTIONS = 32, BACKLOG = 1024 };
 /* The slowest Quantis needs nearly this for the largest request. */
 enum { SOURCE_WAIT_MS = 250 };
 
@@ -228,6 +230,7 @@ static enum MHD_Result on_request(void *service, struct MHD_Connection *connecti
     if (*upload_length != 0) {
         return MHD_NO;
     }
+    qr_connection_renew(connection);
     qr_request request = qr_request_for(qr_text_of(url + (url[0] == '/')));
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_argument, &request);
     return send_reply(service, connection, serve(service, connection, &request));
@@ -257,9 +260,8 @@ struct MHD_Daemon *qr_http_start(qr_service *service, unsigned *port)
         MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL,
         /* At least two, so that one waiting for the source does not hold up /healthz. */
         MHD_OPTION_THREAD_POOL_SIZE, options->workers + 1, MHD_OPTION_CONNECTION_LIMIT,
-        (unsigned)MOST_CONNECTIONS, MHD_OPTION_PER_IP_CONNECTION_LIMIT,
-        (unsigned)MOST_FROM_ONE_ADDRESS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
-        MHD_OPTION_END);
+        (unsigned)(QR_MOST_CONNECTIONS + SPARE_CONNECTIONS), MHD_OPTION_NOTIFY_CONNECTION,
+        qr_connections_notice, service, MHD_OPTION_END);
     if (daemon == NULL) {
         fputs("cannot start libmicrohttpd\n", stderr);
     }

@@ -6,12 +6,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "monotonic.h"
 #include "wipe.h"
 
 /* Twice what the kernel's pool holds. */
 enum { FEED_BYTES = 64, WAIT_MS = 1000 };
 
 static int pool = -1;
+static uint64_t due_ms;
 
 bool qr_kernel_feed_open(const qr_options *options)
 {
@@ -30,10 +32,14 @@ bool qr_kernel_feed_open(const qr_options *options)
     return pool >= 0;
 }
 
-static void feed(qr_service *service)
+void qr_kernel_feed_if_due(qr_service *service)
 {
     uint8_t bytes[FEED_BYTES];
 
+    if (pool < 0 || qr_now_ms() < due_ms) {
+        return;
+    }
+    due_ms = qr_now_ms() + 1000 * (uint64_t)service->options->feed_seconds;
     if (qr_source_take(service->source, bytes, sizeof bytes, WAIT_MS) &&
         write(pool, bytes, sizeof bytes) == sizeof bytes) {
         service->fed_bytes += sizeof bytes;
@@ -41,15 +47,4 @@ static void feed(qr_service *service)
         service->missed_feeds++;
     }
     qr_wipe(bytes, sizeof bytes);
-}
-
-void qr_kernel_feed_until(qr_service *service, const sigset_t *signals)
-{
-    const struct timespec interval = {.tv_sec = service->options->feed_seconds};
-
-    do {
-        if (pool >= 0) {
-            feed(service);
-        }
-    } while (sigtimedwait(signals, NULL, pool >= 0 ? &interval : NULL) < 0);
 }

@@ -3,13 +3,11 @@
 #ifndef QRIG_KERNEL_FEED_H
 #define QRIG_KERNEL_FEED_H
 
-#include <signal.h>
-
 #include "service.h"
 
 /* Says why on standard error if it fails. Opens nothing unless the options ask for feeding. */
 bool qr_kernel_feed_open(const qr_options *options);
-/* Returns when one of these blocked signals comes. */
-void qr_kernel_feed_until(qr_service *service, const sigset_t *signals);
+/* Call it often. */
+void qr_kernel_feed_if_due(qr_service *service);
 
 #endif

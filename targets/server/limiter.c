@@ -15,12 +15,7 @@ enum { REQUESTS, BYTES, MEASURES };
 enum { UNUSED, IPV4, IPV6 };
 
 typedef struct {
-    uint64_t address;
-    int family;
-} client_key;
-
-typedef struct {
-    client_key key;
+    qr_client key;
     uint64_t updated_ms;
     double spent[MEASURES];
 } bucket;
@@ -33,10 +28,9 @@ struct qr_limiter {
     bucket tables[2][1 << SET_BITS][WAYS];
 };
 
-/* An IPv6 host has a whole /64 to choose its address from. */
-static client_key key_of(const struct sockaddr *client)
+qr_client qr_client_of(const struct sockaddr *client)
 {
-    client_key key = {.family = IPV4};
+    qr_client key = {.family = IPV4};
 
     if (client->sa_family == AF_INET) {
         memcpy(&key.address, &((const struct sockaddr_in *)client)->sin_addr, 4);
@@ -54,7 +48,7 @@ static client_key key_of(const struct sockaddr *client)
 
 bool qr_is_loopback(const struct sockaddr *address)
 {
-    client_key key = key_of(address);
+    qr_client key = qr_client_of(address);
 
     return key.family == IPV4
                ? *(const uint8_t *)&key.address == IN_LOOPBACKNET
@@ -86,7 +80,7 @@ void qr_limiter_free(qr_limiter *limiter)
 }
 
 /* A newcomer takes the place of whoever in its set was seen longest ago. */
-static bucket *bucket_of(qr_limiter *limiter, client_key key, bool may_be_forged)
+static bucket *bucket_of(qr_limiter *limiter, qr_client key, bool may_be_forged)
 {
     bucket *set =
         limiter->tables[may_be_forged][key.address * limiter->multiplier >> (64 - SET_BITS)];
@@ -117,7 +111,7 @@ unsigned qr_limiter_charge(qr_limiter *limiter, const struct sockaddr *client, b
         return 0;
     }
     pthread_mutex_lock(&limiter->mutex);
-    bucket *own = bucket_of(limiter, key_of(client), may_be_forged);
+    bucket *own = bucket_of(limiter, qr_client_of(client), may_be_forged);
     uint64_t now = qr_now_ms();
     for (int i = 0; i < MEASURES; i++) {
         own->spent[i] = fmax(0, own->spent[i] - rates[i] * (double)(now - own->updated_ms) / 1000);

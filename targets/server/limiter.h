@@ -4,12 +4,18 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/socket.h>
 
 typedef struct {
     unsigned per_second; /* zero for no limit */
     bool covers_loopback;
 } qr_rate;
+
+typedef struct {
+    uint64_t address;
+    int family;
+} qr_client;
 
 typedef struct qr_limiter qr_limiter;
 
@@ -21,6 +27,8 @@ void qr_limiter_free(qr_limiter *limiter);
  * An address that may be forged has buckets of its own, or anyone could use up its owner's. */
 unsigned qr_limiter_charge(qr_limiter *limiter, const struct sockaddr *client, bool may_be_forged,
                            unsigned requests, size_t bytes);
+/* An IPv6 host has a whole /64 to choose its address from. */
+qr_client qr_client_of(const struct sockaddr *client);
 bool qr_is_loopback(const struct sockaddr *address);
 
 #endif

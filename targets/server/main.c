@@ -4,13 +4,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "connections.h"
 #include "dtls.h"
 #include "http.h"
 #include "kernel_feed.h"
-#include "worker.h"
+#include "log.h"
+#include "sessions.h"
 
 /* Longer than it takes to notice a device that hangs. */
 enum { FIRST_VERDICT_MS = 3000 };
+static const struct timespec tick = {.tv_nsec = 500000000};
 
 static qr_options options;
 static qr_service service = {.options = &options};
@@ -24,12 +27,6 @@ static void log_line(const char *message)
     fprintf(stderr, "%s\n", message);
 }
 
-static void log_from_libcoap(coap_log_t level, const char *message)
-{
-    (void)level;
-    fputs(message, stderr);
-}
-
 static bool open_service(void)
 {
     char error[QR_MESSAGE_MAX];
@@ -39,6 +36,8 @@ static bool open_service(void)
         log_line(error);
         return false;
     }
+    qr_sessions_init(&service);
+    qr_connections_init(&service);
     service.limiter = qr_limiter_new(options.requests, options.bytes, options.most_bytes);
     return service.limiter != NULL && qr_dtls_load(&options);
 }
@@ -98,6 +97,10 @@ static bool stop(void)
         qr_worker_stop(&workers[i]);
         ok = ok && !workers[i].has_failed;
     }
+    for (unsigned i = 0; i < options.workers && workers[i].service != NULL; i++) {
+        qr_worker_close(&workers[i]);
+    }
+    qr_log_sum_up(true);
     qr_dtls_unload();
     qr_limiter_free(service.limiter);
     if (service.source != NULL) {
@@ -120,10 +123,7 @@ int main(int argc, char **argv)
     sigaddset(&stop_signals, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
     coap_startup();
-    coap_set_log_handler(log_from_libcoap);
-    /* Anyone can cause libcoap's warnings, and so fill a disk with them. */
-    coap_set_log_level(options.is_verbose ? COAP_LOG_WARN : COAP_LOG_CRIT);
-    coap_dtls_set_log_level(options.is_verbose ? COAP_LOG_WARN : COAP_LOG_CRIT);
+    qr_log_start(options.is_verbose);
 
     bool ok = curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK && open_service();
     if (ok) {
@@ -132,7 +132,11 @@ int main(int argc, char **argv)
     }
     if (ok) {
         announce(&status);
-        qr_kernel_feed_until(&service, &stop_signals);
+        do {
+            qr_kernel_feed_if_due(&service);
+            qr_connections_end_overdue(&service);
+            qr_log_sum_up(false);
+        } while (sigtimedwait(&stop_signals, NULL, &tick) < 0);
     }
     ok = stop() && ok;
     curl_global_cleanup();

@@ -62,10 +62,20 @@ static void write_traffic(FILE *out, qr_service *service)
             }
         }
     }
-    single(out, "dtls_sessions", "DTLS sessions that are open or being opened.", service->sessions);
+    single(out, "dtls_sessions", "DTLS sessions that are open or being opened.",
+           service->sessions.taken);
     single(out, "dtls_handshakes_total", "Handshakes completed.", service->handshakes);
     single(out, "dtls_refused_total", "Handshakes refused by the session cap or a rate limit.",
            service->refused_handshakes);
+    single(out, "dtls_displaced_total", "Sessions closed to make way for a new one.",
+           service->sessions.displaced);
+    single(out, "dtls_unproven_hellos_total", "Hellos without a good cookie. A handshake has one.",
+           service->unproven_hellos);
+    single(out, "http_connections", "HTTP connections that are open.", service->connections.taken);
+    single(out, "http_displaced_total", "Connections closed to make way for a new one.",
+           service->connections.displaced);
+    single(out, "http_overdue_total", "Connections closed for sending no whole request in time.",
+           service->connections.expired);
 }
 
 char *qr_metrics_text(qr_service *service, size_t *length)

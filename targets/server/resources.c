@@ -161,7 +161,7 @@ static void serve(const qr_exchange *exchange, const qr_request *request)
 static void on_request(coap_resource_t *resource, coap_session_t *session,
                        const coap_pdu_t *message, const coap_string_t *query, coap_pdu_t *reply)
 {
-    qr_worker *worker = coap_context_get_app_data(coap_session_get_context(session));
+    qr_worker *worker = qr_worker_of(session);
     const qr_exchange exchange = {worker->service, session, message, reply};
     const coap_opt_t *uri = option_of(&exchange, COAP_OPTION_PROXY_URI);
     (void)resource;

@@ -21,12 +21,13 @@ endif()
 include(server/source/source.cmake)
 
 set(daemon
-  address connection_ids dtls exchange http identities limiter main metrics options proxy request resources service
-  worker)
+  address connection_ids connections dtls exchange http identities kernel_feed limiter log main metrics
+  options places proxy request resources routing service sessions worker)
 list(TRANSFORM daemon REPLACE ".+" "server/\\0.c")
-qrig_executable(qrig-server ${daemon} server/kernel_feed.c core/algorithms.c core/number_reply.c)
+qrig_executable(qrig-server ${daemon} core/algorithms.c core/number_reply.c)
 target_link_libraries(qrig-server PRIVATE libraries source microhttpd curl)
-target_link_options(qrig-server PRIVATE -Wl,--wrap=bind,--wrap=wolfSSL_dtls_cid_set)
+target_link_options(qrig-server PRIVATE -Wl,--wrap=bind,--wrap=wolfSSL_dtls_cid_set
+  -Wl,--wrap=coap_endpoint_get_session,--wrap=coap_handle_dgram)
 
 qrig_executable(qrig-sample server/sample.c)
 target_link_libraries(qrig-sample PRIVATE libraries source)

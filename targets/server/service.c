@@ -67,8 +67,10 @@ size_t qr_health_json(char out[QR_JSON_MAX], qr_service *service, bool *is_healt
     qr_source_read_status(service->source, 0, &status);
     *is_healthy = status.state == QR_SOURCE_HEALTHY;
     return (size_t)snprintf(out, QR_JSON_MAX,
-                            "{\"state\":\"%s\",\"source\":\"%s\",\"quantum\":%s,\"fallback\":%s}",
+                            "{\"state\":\"%s\",\"source\":\"%s\",\"quantum\":%s,\"fallback\":%s,"
+                            "\"turning_away\":%s}",
                             qr_source_state_name(status.state), qr_source_label(service->source),
                             qr_truth(qr_source_is_quantum(service->source)),
-                            qr_truth(!*is_healthy && service->options->fallback));
+                            qr_truth(!*is_healthy && service->options->fallback),
+                            qr_truth(qr_places_are_short(&service->sessions)));
 }

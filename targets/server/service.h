@@ -6,6 +6,7 @@
 
 #include "limiter.h"
 #include "options.h"
+#include "places.h"
 #include "request.h"
 #include "source.h"
 
@@ -17,12 +18,12 @@ typedef struct {
     const qr_options *options;
     qr_source *source;
     qr_limiter *limiter;
+    qr_places sessions, connections; /* of DTLS, and of HTTP */
 
     _Atomic uint64_t fed_bytes, missed_feeds;
     _Atomic uint64_t replies[QR_FRONT_ENDS][QR_STATUS_CODES]; /* CoAP's 2.05 counts as 205 */
     _Atomic uint64_t served_bytes[QR_PATHS], fallback_bytes;
-    _Atomic uint64_t handshakes, refused_handshakes;
-    _Atomic unsigned sessions;
+    _Atomic uint64_t handshakes, refused_handshakes, unproven_hellos;
 } qr_service;
 
 /* Where a reply's bytes came from. */

@@ -8,6 +8,7 @@
 #include "connection_ids.h"
 #include "dtls.h"
 #include "resources.h"
+#include "sessions.h"
 
 /* libcoap keeps a record of each plain client and walks them all for every datagram. They hold
  * nothing that we need, and hundreds of them would show up as a drift in request times. */
@@ -87,6 +88,7 @@ static bool serve_once(qr_worker *worker)
             return false;
         }
     }
+    qr_sessions_close_displaced(worker);
     if (worker->service->options->proxy_backend != NULL) {
         qr_proxy_work(&worker->proxy);
     }
@@ -121,11 +123,25 @@ void qr_worker_stop(qr_worker *worker)
 {
     if (worker->is_running) {
         worker->is_stopping = true;
-        curl_multi_wakeup(worker->proxy.transfers);
+        qr_worker_wake(worker);
         pthread_join(worker->thread, NULL);
     }
+}
+
+void qr_worker_close(qr_worker *worker)
+{
     qr_proxy_close(&worker->proxy);
     for (int i = 0; i < QR_LISTENERS; i++) {
         coap_free_context(worker->contexts[i]);
     }
+}
+
+void qr_worker_wake(qr_worker *worker)
+{
+    curl_multi_wakeup(worker->proxy.transfers);
+}
+
+qr_worker *qr_worker_of(const coap_session_t *session)
+{
+    return coap_context_get_app_data(coap_session_get_context(session));
 }

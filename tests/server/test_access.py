@@ -100,9 +100,12 @@ def test_a_byte_limit_says_how_long_to_wait(serve):
 def test_sessions_over_the_cap_are_refused_and_the_others_keep_working(
     serve, server_program, workers
 ):
-    server = serve(max_sessions=20, workers=workers)
+    server = serve(max_sessions=20, workers=workers, idle_timeout=3600)
     tally = load(server_program, server, "--sessions", 30, "--seconds", 0.2)
-    assert (tally["open_at_end"], sum(tally["errors"].values())) == (20, 10)
+    assert tally["open_at_end"] == 20
+    assert (tally["errors"], metrics(server)["qrig_dtls_refused_total"]) == ({"alert": 10}, 10)
+    assert get(server, "/healthz").json["turning_away"] is True
+    cli.wait_until(lambda: "all of --max-sessions are in use" in serve.log.read_text(), 20)
     cli.wait_until(lambda: metrics(server)["qrig_dtls_sessions"] == 0, 20)
     assert load(server_program, server, "--sessions", 20)["errors"] == {}
 

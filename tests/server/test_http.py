@@ -1,7 +1,11 @@
 import contextlib
+import http.client
 import json
+import resource
+import select
 import socket
 import subprocess
+import time
 import urllib.parse
 
 from hypothesis import given
@@ -106,12 +110,40 @@ def test_prometheus_reads_the_metrics(serve):
     assert samples["qrig_replies_total", "http", "404"] == samples["qrig_source_healthy",] == 1
 
 
-def test_silent_connections_do_not_hold_others_up(serve):
-    server = serve()
+def begin_request(server, stack, origin="127.0.0.1"):
+    link = socket.create_connection(("127.0.0.1", server.http_port), 20, (origin, 0))
+    stack.enter_context(link).sendall(b"GET /healthz HTTP/1.1\r\nSlow: ")
+    return link
+
+
+def test_unfinished_requests_make_way_and_their_address_pays(serve):
     with contextlib.ExitStack() as stack:
-        for _ in range(100):
-            link = stack.enter_context(
-                socket.create_connection(("127.0.0.1", server.http_port), 20)
-            )
-            link.sendall(b"GET /entropy?by")
+        _, most = usual = resource.getrlimit(resource.RLIMIT_NOFILE)
+        stack.callback(resource.setrlimit, resource.RLIMIT_NOFILE, usual)
+        # The server inherits too few descriptors, and has to ask for more.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (512, most))
+        server = serve()
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+        early = begin_request(server, stack, "127.0.0.2")
+        for _ in range(940):
+            begin_request(server, stack)
         assert get(server, "/healthz").status == 200
+        assert metrics(server)["qrig_http_displaced_total"] > 0
+        early.sendall(b"a\r\nHost: a\r\n\r\n")
+        assert early.recv(4096).startswith(b"HTTP/1.1 200 ")
+
+
+def test_a_request_has_one_deadline_however_it_trickles(serve):
+    server = serve(idle_timeout=1)
+    with contextlib.ExitStack() as stack:
+        busy = http.client.HTTPConnection("127.0.0.1", server.http_port, 20)
+        stack.callback(busy.close)
+        busy.connect()
+        slow, give_up = begin_request(server, stack), time.monotonic() + 10
+        while not select.select([slow], [], [], 0.05)[0]:
+            assert time.monotonic() < give_up
+            slow.sendall(b"a")
+            busy.request("GET", "/source")
+            busy.getresponse().read()
+        busy.request("GET", "/metrics")
+        assert b"\nqrig_http_overdue_total 1\n" in busy.getresponse().read()

@@ -1,0 +1,20 @@
+/* The DTLS sessions that have a place. Only a session's own worker may call these for it. */
+#ifndef QRIG_SESSIONS_H
+#define QRIG_SESSIONS_H
+
+#include "worker.h"
+
+enum { QR_HELLO_RANDOM_BYTES = 32 };
+
+void qr_sessions_init(qr_service *service);
+/* For a client whose cookie has proved its address. `random` is that of its hello. */
+bool qr_session_admit(coap_session_t *session, const uint8_t *random);
+bool qr_session_is_admitted(const coap_session_t *session);
+bool qr_session_began_with(const coap_session_t *session, const uint8_t *random);
+/* It has had an authentic message. */
+void qr_session_renew(const coap_session_t *session);
+int qr_session_on_event(coap_session_t *session, coap_event_t event);
+/* Closes those of this worker's that have lost their place to a newcomer. */
+void qr_sessions_close_displaced(qr_worker *worker);
+
+#endif
