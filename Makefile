@@ -13,7 +13,7 @@ run: setup
 # Many wait for a deadline to pass, so there is one more worker than processors.
 test: setup lint test-tools estimators
 	$(BIN)/python -m compileall -q harness
-	$(BIN)/pytest --numprocesses=$$(($$(nproc) + 1)) --maxprocesses=4 $(ARGS)
+	$(BIN)/pytest -ra --numprocesses=$$(($$(nproc) + 1)) --maxprocesses=4 $(ARGS)
 
 lint: $(ENVIRONMENT) .tools/bin/actionlint
 	$(BIN)/ruff check .
@@ -21,7 +21,8 @@ lint: $(ENVIRONMENT) .tools/bin/actionlint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	@$(BIN)/clang-format --dry-run --Werror $(C_FILES) && echo "clang-format: no changes"
-	.tools/bin/actionlint .github/workflows/*.yml
+	@if [ -x .tools/bin/actionlint ]; then .tools/bin/actionlint .github/workflows/*.yml; \
+	  else echo "actionlint: skipped, since it is not installed"; fi
 
 format: $(ENVIRONMENT)
 	$(BIN)/ruff check --fix-only .
@@ -43,11 +44,9 @@ estimators: $(ENVIRONMENT)
 	  $(BIN)/python -m qrig.assess.library && echo "Compiling NIST's estimators, once" && \
 	  CFLAGS='-O2 -g0' CXXFLAGS='-O2 -g0' $(BIN)/pip install --quiet --use-pep517 --editable '.[assess]'; }
 
-test-tools: $(ENVIRONMENT) .tools/bin/labgrid-client .tools/bin/qkdsec .tools/nginx/bin/nginx
+test-tools: $(ENVIRONMENT) .tools/bin/labgrid-client .tools/bin/qkdsec
 	$(BIN)/python scripts/install_test_packages.py
-
-.tools/nginx/bin/nginx:
-	sh scripts/ensure-tools.sh nginx
+	[ -x .tools/nginx/bin/nginx ] || sh scripts/ensure-tools.sh nginx
 
 .tools/bin/actionlint:
 	sh scripts/ensure-tools.sh actionlint

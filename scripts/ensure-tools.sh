@@ -11,14 +11,34 @@ from_conda_forge() {
     "$conda" create --quiet --yes --prefix "$tools/$1" --override-channels --channel conda-forge "$1$2"
 }
 
+# For a tool that this release of Debian lacks.
+go_without() {
+    echo "$1" >&2
+    [ -z "${QRIG_SKIP_NOTHING:-}" ] || exit 1
+}
+
+has_new_openssl() {
+    dpkg --compare-versions "$(openssl version | cut -d ' ' -f 2)" ge 3.5 2>/dev/null
+}
+
+# Unpacked, because installing it would start a web server.
+nginx_from_debian() {
+    rm -rf "$tools/nginx"
+    mkdir -p "$tools/nginx/bin"
+    (cd "$tools/nginx" && apt-get download nginx && dpkg-deb --extract nginx_*.deb .)
+    ln -s "$(command -v openssl)" ../usr/sbin/nginx "$tools/nginx/bin/"
+}
+
 case $1 in
 nginx)
-    # Debian 12's has OpenSSL 3.0, without X25519MLKEM768.
-    if [ -z "$conda" ]; then
-        echo "The tests need conda-forge's nginx. Install micromamba or conda." >&2
-        exit 1
+    # X25519MLKEM768 needs OpenSSL 3.5, which came with Debian 13.
+    if [ -n "$conda" ]; then
+        from_conda_forge nginx '>=1.29'
+    elif has_new_openssl; then
+        nginx_from_debian
+    else
+        go_without "The HTTPS tests need an nginx with OpenSSL 3.5, from micromamba or conda."
     fi
-    from_conda_forge nginx '>=1.29'
     ;;
 actionlint)
     version=1.7.12
@@ -30,8 +50,7 @@ actionlint)
     elif command -v go >/dev/null; then
         GOBIN=$tools/bin go install "github.com/rhysd/actionlint/cmd/actionlint@v$version"
     else
-        echo "The checks need actionlint. Install it, or one of micromamba, conda and go." >&2
-        exit 1
+        go_without "Checking the workflows needs actionlint, or one of micromamba, conda and go."
     fi
     ;;
 labgrid)

@@ -76,7 +76,7 @@ def _run(command: Command, folder: Path) -> None:
     run_tool(command, seconds=1500, cwd=folder, env=tools.build_environment())
 
 
-def _cached(name: str, inputs: object, product: str, make: Callable[[Path], Path]) -> Path:
+def _cached(name: str, inputs: object, make: Callable[[Path], Path]) -> Path:
     identity = hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
 
     def announce_and_make(scratch: Path) -> Path:
@@ -84,7 +84,7 @@ def _cached(name: str, inputs: object, product: str, make: Callable[[Path], Path
         return make(scratch)
 
     entry = cache_folder("images") / f"{name}-{identity}"
-    return cache.ensure(entry, announce_and_make, lambda found: (found / product).is_file())
+    return cache.ensure(entry, announce_and_make)
 
 
 def _install_wolfssl(scratch: Path) -> Path:
@@ -109,7 +109,7 @@ def _cmake(project: Path, options: Command, scratch: Path) -> Path:
 def with_default_options() -> Path:
     """Each library built by its own build system."""
     inputs = [_WOLFSSL.identity, WOLFSSL_FEATURES, _WOLFSSL_PRODUCTS, tools.HOST_COMPILER.version()]
-    wolfssl = _cached("wolfssl-default", inputs, "lib/libwolfssl.a", _install_wolfssl)
+    wolfssl = _cached("wolfssl-default", inputs, _install_wolfssl)
     options = [
         *_LIBCOAP_OPTIONS,
         f"-DCMAKE_C_COMPILER={tools.HOST_COMPILER.program}",
@@ -123,7 +123,7 @@ def with_default_options() -> Path:
         # Its CMake writes into the source tree.
         return _cmake(shutil.copytree(sources.fetch(_LIBCOAP), scratch / "tree"), options, scratch)
 
-    return _cached("coap-server-default", [_LIBCOAP.identity, options], _PROGRAM, make) / _PROGRAM
+    return _cached("coap-server-default", [_LIBCOAP.identity, options], make) / _PROGRAM
 
 
 def with_equal_options() -> Path:
@@ -138,4 +138,4 @@ def with_equal_options() -> Path:
     def make(scratch: Path) -> Path:
         return _cmake(_EQUAL_PROJECT, options, scratch)
 
-    return _cached("coap-server-equal", inputs, _PROGRAM, make) / _PROGRAM
+    return _cached("coap-server-equal", inputs, make) / _PROGRAM

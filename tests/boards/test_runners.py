@@ -51,10 +51,7 @@ def test_the_cache_keeps_the_file_that_west_would_flash(lab, build, name, in_ful
     assert PrebuiltImage.open(build).path == build / "agent.elf"
     entry = west_output.keep(build.parent, lab.folder / "entry")
     shutil.rmtree(build)
-    assert west_output.is_whole(entry)
     assert read_runners(entry).binary.read_bytes() == signed
-    (entry / west_output.BINARY).unlink()
-    assert not west_output.is_whole(entry)
 
 
 @pytest.mark.parametrize("runners", [None, "config: {elf_file: zephyr.elf}\nargs:\n  qemu: []\n"])
@@ -65,7 +62,6 @@ def test_a_build_for_an_emulator_needs_no_binary(lab, build, runners):
     if runners:
         (build / "runners.yaml").write_text(runners)
     entry = west_output.keep(build.parent, lab.folder / "entry")
-    assert west_output.is_whole(entry)
     assert PrebuiltImage.open(entry).build_id == simulated_image().build_id
     with pytest.raises(qrig.InputError, match="Is it an ESP32 build"):
         read_runners(entry)

@@ -47,7 +47,7 @@ def _compile(scratch: Path) -> Path:
 def build() -> Path:
     identity = hashlib.sha256(repr([OPENSSL.identity, _OPTIONS]).encode()).hexdigest()[:16]
     program = cache_folder("images") / f"openssl-{OPENSSL.version}-{identity}" / "openssl"
-    cache.ensure(program.parent, _compile, lambda entry: program.is_file())
+    cache.ensure(program.parent, _compile)
     return program
 
 

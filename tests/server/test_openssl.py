@@ -23,7 +23,7 @@ from support.service import metrics, nginx_tool
 REQUEST = b"GET /random_number/8 HTTP/1.0\r\n\r\n"
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def nginx(monkeypatch):
     monkeypatch.setenv("QRIG_NGINX", nginx_tool("nginx"))
 
@@ -57,7 +57,7 @@ def curl(server, target, *options):
     )
 
 
-def test_hybrid_https_with_s_client_and_classical_with_curl(serve):
+def test_hybrid_https_with_s_client_and_classical_with_curl(nginx, serve):
     server = serve(https_port=0)
     # The first group is the one that the client guesses.
     said = s_client(
@@ -71,7 +71,7 @@ def test_hybrid_https_with_s_client_and_classical_with_curl(serve):
     assert curl(server, "/metrics").returncode == 22
 
 
-def test_https_keeps_the_groups_the_certificates_and_the_limits(serve, tmp_path):
+def test_https_keeps_the_groups_the_certificates_and_the_limits(nginx, serve, tmp_path):
     folder = pki_folder.create_for_serving(tmp_path / 'odd $name; "here"')
     path = upkeep.issue_client(folder, "board-1", "ml-dsa-65", 30)
     server = serve(folder, https_port=0, groups="x25519-ml-kem-768", client_auth=True, rate_limit=1)
@@ -139,7 +139,7 @@ def test_the_provider_gives_no_more_than_a_file_was_credited_with(tmp_path, stat
     assert 'source = "system"' in cli.qrig("provider").stdout
 
 
-def test_nginx_workers_each_draw_on_the_device(serve, monkeypatch):
+def test_nginx_workers_each_draw_on_the_device(nginx, serve, monkeypatch):
     # nginx's workers give up root, and so cannot reach pytest's folders.
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name)).chmod(0o755)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import aiocoap
+import pytest
 
 from qrig.services.server import running_server
 from support.c_programs import C_FOLDER
@@ -96,5 +97,7 @@ class Service:
 
 def nginx_tool(name):
     path = TOOLS / "nginx/bin" / name
-    assert path.exists(), "run `make test-tools`"
+    if not path.exists():
+        assert not os.environ.get("QRIG_SKIP_NOTHING"), "run `make test-tools`"
+        pytest.skip("needs an nginx with OpenSSL 3.5: `make test-tools` says how to get one")
     return os.fspath(path)

@@ -39,7 +39,7 @@ def _attempt(name: str, probe: Callable[[], object]) -> Check:
 def _check_tool(tool: tools.Tool) -> Check:
     version = tool.version()
     if version is None:
-        return Check(tool.name, False, f"install {' '.join(tool.packages)}")
+        return Check(tool.name, False, f"install {tools.to_install([tool])}")
     return Check(tool.name, True, version if tool.name == tool.program else "found")
 
 
@@ -133,7 +133,7 @@ def diagnose(rig: str | Path | None = None, *, install: bool = False) -> list[Ch
     """
     loaded = load_rig(rig)
     needed = [*tools_for(loaded), tools.JANSSON]
-    if install and (missing := tools.missing_from(needed)):
+    if install and (missing := tools.missing_from([*needed, tools.CARGO])):
         packages.install(tools.packages_of(missing))
     checks = [_check_tool(tool) for tool in needed]
     # Before the server, whose address must suit where the boards turn out to be.

@@ -1,4 +1,4 @@
-"""Cache entries that are whole or absent, whatever interrupts their making."""
+"""Cache entries that are whole or absent, whatever interrupts or damages them."""
 
 import hashlib
 import shutil
@@ -11,32 +11,51 @@ import filelock
 from qrig.common.errors import QrigError
 
 _LOCK_SECONDS = 1800
+_SEAL = "seal"
 
 
 def files_below(folder: Path) -> list[Path]:
     return [path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc"]
 
 
+def hash_contents(files: Iterable[tuple[str, bytes]]) -> str:
+    """A SHA-256 of the files' names and contents, in any order."""
+    digests = sorted({(name, hashlib.sha256(content).digest()) for name, content in files})
+    return hashlib.sha256(
+        b"".join(name.encode() + b"\0" + sha for name, sha in digests)
+    ).hexdigest()
+
+
 def hash_files(root: Path, files: Iterable[Path]) -> str:
-    """A SHA-256 of the files' contents and their names below the root."""
-    digest = hashlib.sha256()
-    for name in sorted({file.relative_to(root).as_posix() for file in files}):
-        digest.update(name.encode() + b"\0" + hashlib.sha256((root / name).read_bytes()).digest())
-    return digest.hexdigest()
+    return hash_contents((file.relative_to(root).as_posix(), file.read_bytes()) for file in files)
 
 
-def ensure(entry: Path, make: Callable[[Path], Path], is_sound: Callable[[Path], bool]) -> Path:
+def _digest(entry: Path) -> str:
+    return hash_files(entry, [path for path in files_below(entry) if path != entry / _SEAL])
+
+
+def is_sound(entry: Path) -> bool:
+    """Whether it is there, with every file as it was made."""
+    try:
+        return (entry / _SEAL).read_bytes() == _digest(entry).encode()
+    except OSError:
+        return False
+
+
+def ensure(entry: Path, make: Callable[[Path], Path]) -> Path:
     """Unless a sound entry exists, `make` gets a scratch folder and returns the entry within it."""
     try:
         with filelock.FileLock(f"{entry}.lock", timeout=_LOCK_SECONDS):
-            if entry.is_dir() and is_sound(entry):
+            if is_sound(entry):
                 return entry
             for abandoned in [entry, *entry.parent.glob(f"{entry.name}.scratch-*")]:
                 shutil.rmtree(abandoned, ignore_errors=True)
             with tempfile.TemporaryDirectory(
                 prefix=f"{entry.name}.scratch-", dir=entry.parent, ignore_cleanup_errors=True
             ) as scratch:
-                make(Path(scratch)).rename(entry)
+                made = make(Path(scratch))
+                (made / _SEAL).write_text(_digest(made))
+                made.rename(entry)
             return entry
     except filelock.Timeout:
         raise QrigError(f"another process has been making {entry} for over 30 minutes") from None

@@ -18,9 +18,9 @@ _SECONDS = 300
 _MOST_BYTES = 200_000_000
 
 
-def _require(program: str) -> None:
+def _require(program: str, remedy: str = "") -> None:
     if shutil.which(program) is None:
-        raise QrigError(f"{program} is not installed")
+        raise QrigError(f"{program} is not installed{remedy}")
 
 
 def _fetch_as_dependency(name: str, version: str, scratch: Path) -> None:
@@ -32,9 +32,13 @@ def _fetch_as_dependency(name: str, version: str, scratch: Path) -> None:
     run_tool(["cargo", "fetch"], seconds=3 * _SECONDS, cwd=scratch)
 
 
+def at_hand(path: Path) -> Route:
+    return lambda scratch: path
+
+
 def crate(name: str, version: str) -> Route:
     def fetch(scratch: Path) -> Path:
-        _require("cargo")
+        _require("cargo", ". `qrig doctor --install` installs it")
         home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
         patterns = [f"registry/cache/*/{name}-{version}{build}.crate" for build in ("", "+*")]
 

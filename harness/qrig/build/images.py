@@ -44,8 +44,11 @@ def shared_identity(own_files: Iterable[Path], application: str | None) -> list[
     own = application.partition("-")[0] if application else None
     folders = [*_SHARED_INPUTS, *filter(None, [own, _BORROWS.get(own)])]
     files = [*own_files, *_code_in(*folders), TARGETS / "CMakeLists.txt"]
-    libraries = (source.identity for source in sources.needed_by(application))
-    return [cache.hash_files(TARGETS, files), *libraries]
+    libraries = sources.needed_by(application)
+    # An image that is in the cache fetches nothing, so this cannot wait for that.
+    for library in libraries:
+        sources.check_users_copies(library)
+    return [cache.hash_files(TARGETS, files), *(library.identity for library in libraries)]
 
 
 @dataclass(frozen=True)
@@ -112,7 +115,7 @@ class Image:
 
     def build(self) -> Path:
         """Builds the program unless the cache has it, and returns its path."""
-        cache.ensure(self.path.parent, self._compile, lambda entry: self.path.is_file())
+        cache.ensure(self.path.parent, self._compile)
         return self.path
 
     def _compile(self, scratch: Path) -> Path:

@@ -1,5 +1,6 @@
 """Third-party sources: fetched once, checked against a pinned hash, then patched."""
 
+import functools
 import hashlib
 import logging
 import os
@@ -12,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from qrig.build import cache, downloads
-from qrig.common.errors import QrigError
+from qrig.common.errors import InputError, QrigError
 from qrig.common.paths import TARGETS, cache_folder
 from qrig.common.processes import run_tool
 
@@ -148,10 +149,7 @@ def _unpack(source: Source, origin: Path, tree: Path) -> None:
         )
 
 
-def _users_copies(source: Source) -> list[downloads.Route]:
-    def route(path: Path) -> downloads.Route:
-        return lambda scratch: path
-
+def _users_copies(source: Source) -> list[Path]:
     if not (named := os.environ.get("QRIG_SOURCES")):
         return []
     folder = Path(named).expanduser()
@@ -159,14 +157,20 @@ def _users_copies(source: Source) -> list[downloads.Route]:
         raise QrigError(f"QRIG_SOURCES names {folder}, which is not a folder")
     names = (source.name, source.also_named or source.name)
     paths = sorted(folder.iterdir())
-    return [route(path) for path in paths if any(name in path.name.lower() for name in names)]
+    return [path for path in paths if any(name in path.name.lower() for name in names)]
+
+
+def _patch(tree: Path, patches: Iterable[Path], *options: str) -> None:
+    for patch in patches:
+        command = ["patch", "-p1", "--fuzz=0", "--no-backup-if-mismatch", "--batch", *options]
+        run_tool([*command, "-i", patch], seconds=60, cwd=tree)
 
 
 def _obtain(source: Source, scratch: Path) -> Path:
     _log.info("Fetching %s %s", source.name, source.version)
     tree = scratch / "tree"
     refusals = []
-    for route in (*_users_copies(source), *source.routes):
+    for route in (*map(downloads.at_hand, _users_copies(source)), *source.routes):
         try:
             _unpack(source, route(Path(tempfile.mkdtemp(dir=scratch))), tree)
             break
@@ -179,30 +183,53 @@ def _obtain(source: Source, scratch: Path) -> Path:
             f"cannot get {source.name} {source.version}:\n" + "\n".join(refusals) + "\n"
             "Put its archive or unpacked tree in a folder, and set QRIG_SOURCES to that folder."
         )
-    for patch in source.patches:
-        run_tool(
-            ["patch", "-p1", "--fuzz=0", "--no-backup-if-mismatch", "--batch", "-i", patch],
-            seconds=60,
-            cwd=tree,
-        )
-    (tree / "seal").write_text(_seal(tree))
+    _patch(tree, source.patches)
     return tree
 
 
-def _seal(tree: Path) -> str:
-    return cache.hash_files(
-        tree, [path for path in cache.files_below(tree) if path != tree / "seal"]
-    )
+def _cached(source: Source) -> Path:
+    return cache.ensure(source.folder, lambda scratch: _obtain(source, scratch))
 
 
-def _is_intact(tree: Path) -> bool:
-    # An edited cache would otherwise be built under the pinned source's build id.
-    return (tree / "seal").is_file() and (tree / "seal").read_text() == _seal(tree)
+def _difference(source: Source, theirs: dict[str, bytes]) -> str:
+    try:
+        patched = _cached(source)
+    except QrigError:
+        return "the pinned files could not be fetched, to tell which of its files differ"
+    with tempfile.TemporaryDirectory() as scratch:
+        tree = shutil.copytree(patched, Path(scratch, "tree"))
+        _patch(tree, reversed(source.patches), "--reverse")
+        pinned = dict(_read_wanted(source, tree))
+    first, *rest = sorted(n for n in {*pinned, *theirs} if pinned.get(n) != theirs.get(n))
+    how = "is missing" if first not in theirs else "differs" if first in pinned else "is new"
+    return f"{first} {how}" + (f", and {len(rest):,} more do not match" if rest else "")
+
+
+@functools.cache
+def _check_copy(source: Source, copy: Path, _changed: frozenset[tuple[Path, int]]) -> None:
+    try:
+        theirs = dict(_read_wanted(source, copy))
+    except (QrigError, tarfile.TarError, EOFError, OSError):
+        return  # such as a signature file, whose name only mentions the library
+    if theirs and cache.hash_contents(theirs.items()) != source.sha256:
+        raise InputError(
+            f"QRIG_SOURCES: {copy} is not the pinned {source.name} {source.version}: "
+            f"{_difference(source, theirs)}. qrig would not measure that code. Undo the change, "
+            "or move the copy out of that folder."
+        )
+
+
+def check_users_copies(source: Source) -> None:
+    """Refuses an edited copy, since its owner would take our figures for its own."""
+    for copy in _users_copies(source):
+        files = cache.files_below(copy) if copy.is_dir() else [copy]
+        _check_copy(source, copy, frozenset((f, f.stat().st_ctime_ns) for f in files if f.exists()))
 
 
 def fetch(source: Source) -> Path:
     """The folder of the patched source."""
-    return cache.ensure(source.folder, lambda scratch: _obtain(source, scratch), _is_intact)
+    check_users_copies(source)
+    return _cached(source)
 
 
 def cmake_folders(wanted: Iterable[Source] = SOURCES) -> dict[str, Path]:

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from qrig.build import packages
 from qrig.common.errors import InputError, QrigError
 from qrig.common.processes import environment, run_tool
 
@@ -26,7 +27,7 @@ def build_environment() -> dict[str, str]:
 @dataclass(frozen=True)
 class Tool:
     name: str
-    packages: tuple[str, ...]
+    packages: tuple[str, ...]  # of a|b, the first that this release of Debian has
     probe: tuple[str, ...]  # succeeds only if the tool works
 
     @property
@@ -63,7 +64,9 @@ RV32_COMPILER = _program("riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf")
 RV32_LIBC = _c_library(
     "picolibc", RV32_COMPILER, "picolibc-riscv64-unknown-elf", "--specs=picolibc.specs"
 )
-QEMU = _program("qemu-system-riscv32", "qemu-system-misc")
+QEMU = _program("qemu-system-riscv32", "qemu-system-riscv|qemu-system-misc")
+# It fetches the libraries. Debian 12's plain one is too old for today's registry.
+CARGO = _program("cargo", "cargo-web|cargo", "ca-certificates")
 
 # Every rig builds the server.
 ALWAYS_NEEDED = (
@@ -82,6 +85,10 @@ def packages_of(tools: Iterable[Tool]) -> list[str]:
     return list(dict.fromkeys(package for tool in tools for package in tool.packages))
 
 
+def to_install(tools: Iterable[Tool]) -> str:
+    return " ".join(map(packages.available, packages_of(tools)))
+
+
 def missing_from(tools: Iterable[Tool]) -> list[Tool]:
     return [tool for tool in dict.fromkeys(tools) if tool.version() is None]
 
@@ -90,5 +97,5 @@ def require(tools: Iterable[Tool]) -> None:
     if missing := missing_from(tools):
         raise InputError(
             f"missing tools: {', '.join(tool.name for tool in missing)}. Run "
-            f"`qrig doctor --install`, or install the packages {' '.join(packages_of(missing))}."
+            f"`qrig doctor --install`, or install the packages {to_install(missing)}."
         )

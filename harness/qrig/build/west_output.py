@@ -73,13 +73,6 @@ def is_enabled(folder: Path, option: str) -> bool | None:
     return bool(re.search(rf"^{option}=y$", read_text(folder / SETTINGS), re.M))
 
 
-def is_whole(entry: Path) -> bool:
-    try:
-        return (entry / SETTINGS).is_file() and not Output.read(entry).missing
-    except InputError:
-        return False
-
-
 def keep(build: Path, entry: Path) -> Path:
     """Copies them from a build folder to a new one, where they have the usual names."""
     if (build / DOMAINS).is_file():

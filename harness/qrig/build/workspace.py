@@ -126,7 +126,7 @@ def _stand_in(entry: Path, program: tuple[str, ...]) -> Workspace:
         (top / ".west/config").write_text("[manifest]\npath = zephyr\nfile = west.yml\n")
         return top
 
-    entries.ensure(entry, make, lambda top: (top / ".west/config").is_file())
+    entries.ensure(entry, make)
     return Workspace(entry, program, is_stand_in=True)
 
 

@@ -102,10 +102,10 @@ class WestImage:
 
     @property
     def compiler_version(self) -> str:
-        return elf.compiler(self.path) if self.path.is_file() else "not built yet"
+        return elf.compiler(self.path) if cache.is_sound(self.path.parent) else "not built yet"
 
     def build(self) -> Path:
-        cache.ensure(self.path.parent, self._compile, west_output.is_whole)
+        cache.ensure(self.path.parent, self._compile)
         return self.path
 
     def _compile(self, scratch: Path) -> Path:

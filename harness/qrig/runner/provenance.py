@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
 
-from qrig.build import elf
+from qrig.build import cache, elf
 from qrig.build.firmware import Firmware
 from qrig.build.prebuilt import PrebuiltImage
 from qrig.build.zephyr import WestImage, heap_of
@@ -28,7 +28,7 @@ def _image_record(image: Firmware) -> ImageRecord:
         record.sha256 = image.sha256
     if isinstance(image, WestImage) and not image.workspace.is_stand_in:
         record.zephyr = image.workspace.version
-    if image.path.is_file():
+    if isinstance(image, PrebuiltImage) or cache.is_sound(image.path.parent):
         record.flash_bytes, record.ram_bytes = elf.sizes(image.path)
         record.heap, record.xtensa = heap_of(image.path), elf.is_xtensa(image.path)
     return record

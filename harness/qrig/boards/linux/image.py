@@ -57,7 +57,7 @@ class RemoteImage:
         """Also puts it on the board. Raises BoardUnusableError if the board is at fault."""
         if not self.is_built_there:
             self.image.build()
-        elif not self.path.is_file():
+        elif not cache.is_sound(self.path.parent):
             self.login.patiently(self._build_there)
         self.login.patiently(self.install)
         return self.path
@@ -102,5 +102,4 @@ class RemoteImage:
         cache.ensure(
             self.path.parent,
             lambda scratch: transfer.download(self.login, entry, scratch / "entry"),
-            lambda _: self.path.is_file(),
         )
