@@ -1,3 +1,6 @@
+# /// script
+# dependencies = ["nox>=2025.5", "chardet>=7.7"]
+# ///
 """`nox` runs the checks and the tests. `nox -l` also lists a session for each configuration.
 
 QRIG_CAMPAIGN chooses the campaign (default: paper), and QRIG_RIG the rig.
@@ -10,7 +13,7 @@ from pathlib import Path
 import nox
 
 ROOT = Path(__file__).parent
-# Listing the sessions must work before anything is installed. These modules need only Python.
+# Listing the sessions must work before qrig is installed. These need only what the header names.
 sys.path.insert(0, str(ROOT / "harness"))
 
 from qrig.common.configurations import configurations_in  # noqa: E402

@@ -63,7 +63,7 @@ def test_a_file_gives_a_result_and_a_page_and_keeps_no_sample(assess, tmp_path):
 
 def test_digits_are_one_bit_samples_and_a_missed_claim_fails(assess, tmp_path):
     (tmp_path / "digits").write_text("".join("01"[value < 64] for value in DATA))
-    done = assess("digits", "--claim", "0.5", "--out", "out")
+    done = assess("digits", "--encoding", "bits", "--claim", "0.5", "--out", "out")
 
     assert done.returncode == 1
     assert "BELOW the claim of 0.5 bits a 1-bit sample" in done.stdout

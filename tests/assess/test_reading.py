@@ -8,10 +8,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from qrig.assess.caveats import caveats
 from qrig.assess.reading import read_file, read_source
 from qrig.common.errors import InputError, QrigError
 
 DATA = random.Random(1).randbytes(12_001)
+
+
+def bell_curve(middle, spread):
+    chance = random.Random(1)
+    return bytes(round(chance.gauss(middle, spread)) % 256 for _ in DATA)
 
 
 def in_rows(data, width, form):
@@ -57,16 +63,16 @@ FORMS = [
 def test_text_gives_back_the_samples(tmp_path, encoding, form, data, charset, newline):
     file = tmp_path / "saved.bin"
     file.write_text(form(data), charset, newline=newline)
-    reading = read_file(file, 1_000_000)
+    reading = read_file(file, 1_000_000, encoding)
 
     assert reading.samples == (bytes(map(int, as_digits(data))) if encoding == "bits" else data)
     assert (reading.origin.encoding, reading.origin.file_has_more) == (encoding, False)
 
 
-@pytest.mark.parametrize("form", [bytes.hex, as_base64, lambda data: data.hex(" ")])
-def test_a_large_text_is_read_in_part(tmp_path, form):
+@pytest.mark.parametrize(("encoding", "form"), [FORMS[0], FORMS[4], FORMS[6]])
+def test_a_large_text_is_read_in_part(tmp_path, encoding, form):
     (tmp_path / "large").write_text(form(DATA * 20), "utf-8-sig")
-    reading = read_file(tmp_path / "large", 10_000)
+    reading = read_file(tmp_path / "large", 10_000, encoding)
     assert (reading.samples, reading.origin.file_has_more) == (DATA[:10_000], True)
 
 
@@ -79,33 +85,44 @@ def test_a_large_text_is_read_in_part(tmp_path, form):
         bytes(value & 1 for value in DATA),
         bytes(value if value < 8 else ord("A") for value in DATA),
         b"U" * 10_000,
+        bell_curve(127.5, 20),
+        bell_curve(80, 8),
     ],
-    ids=["random", "like-a-bom", "7-bit", "1-bit", "nearly-stuck-at-a-letter", "stuck"],
+    ids=["random", "like-a-bom", "7-bit", "1-bit", "nearly-stuck", "stuck", "bell", "low-bell"],
 )
 def test_binary_is_not_taken_for_text(tmp_path, data):
     (tmp_path / "raw.txt").write_bytes(data)
     assert read_file(tmp_path / "raw.txt", 1_000_000).samples == data
 
 
+@pytest.mark.parametrize("charset", ["utf-8", "utf-16"])
+def test_text_is_decoded_only_when_asked_and_the_result_says_so(tmp_path, charset):
+    (file := tmp_path / "saved").write_text(DATA.hex(), charset)
+    raw, decoded = (read_file(file, 1_000_000, encoding) for encoding in (None, "hex"))
+    assert raw.samples == file.read_bytes()
+    file.write_bytes(bell_curve(127.5, 20))
+    firsts = [caveats(each, 8, [])[0].code for each in (raw, decoded, read_file(file, 10_000))]
+    assert firsts == ["only-characters", "conditioning", "conditioning"]
+
+
 REFUSED = {
-    "decimal": ("\n".join(str(10 + value % 90) for value in DATA), "looks like text"),
-    "base32": (base64.b32encode(DATA).decode(), "looks like text"),
-    "offsets": (in_rows(DATA, 16, lambda row: f"0000a0 {row.hex(' ')}"), "line 1, groups of"),
-    "hex-title": (f"\nQuantis\n{DATA.hex()}", "line 2, something other than pairs"),
-    "base64-title": (f"data\n{as_base64(DATA)}", "line 1, what looks like a heading"),
-    "base64-unpadded": ("\n".join(textwrap.wrap(as_base64(DATA), 43)), "groups of four"),
-    "hex-or-bits": (bytes(value & 1 for value in DATA).hex(), "--encoding bits or hex"),
-    "line-noise": (f"{DATA.hex()}\n\0\x01\n{DATA.hex()}", "line 2"),
-    "short": (DATA[:9999].hex(), "too few samples: 9,999, read as hex"),
-    "empty": ("", "too few samples: 0"),
+    "decimal": ("hex", "\n".join(map(str, DATA)), "other than pairs"),
+    "offsets": ("hex", in_rows(DATA, 16, lambda row: f"0000a0 {row.hex(' ')}"), "line 1, groups"),
+    "hex-title": ("hex", f"\nQuantis\n{DATA.hex()}", "line 2, something other than pairs"),
+    "base64-title": ("base64", f"data\n{as_base64(DATA)}", "line 1, what looks like a heading"),
+    "base64-unpadded": ("base64", "\n".join(textwrap.wrap(as_base64(DATA), 43)), "groups of four"),
+    "hex-as-bits": ("bits", DATA.hex(), "other than the digits 0 and 1"),
+    "line-noise": ("hex", f"{DATA.hex()}\n\0\x01\n{DATA.hex()}", "line 2"),
+    "short": ("hex", DATA[:9999].hex(), "too few samples: 9,999, read as hex"),
+    "empty": (None, "", "too few samples: 0"),
 }
 
 
-@pytest.mark.parametrize(("text", "cause"), REFUSED.values(), ids=REFUSED)
-def test_doubtful_text_is_refused(tmp_path, text, cause):
+@pytest.mark.parametrize(("encoding", "text", "cause"), REFUSED.values(), ids=REFUSED)
+def test_doubtful_text_is_refused(tmp_path, encoding, text, cause):
     (tmp_path / "saved").write_text(text)
     with pytest.raises(InputError, match=cause):
-        read_file(tmp_path / "saved", 1_000_000)
+        read_file(tmp_path / "saved", 1_000_000, encoding)
 
 
 def test_an_archive_is_refused_unless_it_is_called_binary(tmp_path):

@@ -57,6 +57,16 @@ def test_an_export_comes_back_the_same(saved):
     assert imported(saved).text.replace("qrig-export", "") == EXPORT
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_name_is_the_same_in_any_encoding_however_late_it_comes(encoding):
+    rows = [f"{board},host,request,fast,ok,5,{'x' * 3000}\n" for board in [*"a" * 100, "Gerät"]]
+    result = imported(
+        f"board,target,trial,profile,status,time_us,more\n{''.join(rows)}".encode(encoding)
+    )
+    assert list(result.manifest.boards) == ["a", "Gerät"]
+    assert ("Windows-1252" in result.notes) == (encoding == "cp1252")
+
+
 TEXTS = st.text("=+-@' ,;\"\n\r\tx1.é", max_size=6)
 NUMBERS = st.integers(-(10**9), 10**9) | st.floats(-1e9, 1e9)
 

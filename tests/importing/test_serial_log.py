@@ -131,6 +131,7 @@ def test_every_error_is_a_failed_sample(text, trial, status):
     assert columns(result, "trial", "status", "error") == [(trial, status, text)]
 
 
-def test_a_log_in_two_encodings_is_refused():
-    with pytest.raises(InputError, match="partly utf-8 and partly utf-16"):
-        imported(LOG.encode() + LOG.encode("utf-16"))
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_log_in_two_encodings_is_refused(order):
+    with pytest.raises(InputError, match="not all in one encoding"):
+        imported(b"".join([LOG.encode(), LOG.encode("utf-16")][::order]))

@@ -1,5 +1,6 @@
 """What a reader must know before quoting the figure."""
 
+import string
 from collections.abc import Iterator, Sequence
 
 from qrig.assess.estimators import TITLES
@@ -7,6 +8,8 @@ from qrig.assess.reading import MOST_SAMPLES, Reading
 from qrig.assess.result import SAMPLES_REQUIRED, Caveat, Estimate, Origin
 
 _TEXTS = {"hex": "hex text", "base64": "base64 text", "bits": "text of the digits 0 and 1"}
+# With the byte-order marks, and the zeros of UTF-16.
+_BYTES_OF_TEXT = frozenset(string.printable.encode() + b"\xef\xbb\xbf\xff\xfe\0")
 
 
 def _conditioning(origin: Origin) -> str:
@@ -63,6 +66,17 @@ def _values(samples: bytes, bits: int) -> Iterator[tuple[str, str]]:
         )
 
 
+def _undecoded(reading: Reading) -> Iterator[tuple[str, str]]:
+    origin, values = reading.origin, set(reading.samples)
+    is_raw_file = (origin.kind, origin.encoding) == ("file", "binary")
+    if is_raw_file and len(values) > 1 and values <= _BYTES_OF_TEXT:
+        yield (
+            "only-characters",
+            "Each byte was taken as a sample, and all are characters of text. If the file spells "
+            "its samples out, this is not their figure: give --encoding hex, base64 or bits.",
+        )
+
+
 def _failures(estimates: Sequence[Estimate]) -> Iterator[tuple[str, str]]:
     for each in estimates:
         if each.status == "failed":
@@ -80,6 +94,7 @@ def _failures(estimates: Sequence[Estimate]) -> Iterator[tuple[str, str]]:
 
 def caveats(reading: Reading, bits: int, estimates: Sequence[Estimate]) -> list[Caveat]:
     found = [
+        *_undecoded(reading),
         ("conditioning", _conditioning(reading.origin)),
         *_failures(estimates),
         *_extent(reading.origin, len(reading.samples)),

@@ -10,6 +10,7 @@ from pathlib import Path
 from qrig.assess import saved_digits
 from qrig.assess.result import Encoding, Origin
 from qrig.common.errors import InputError, QrigError
+from qrig.common.saved_text import as_text
 
 # With this many, every estimator has what it needs: the t-tuple estimator, for one, wants a
 # value that occurs 35 times.
@@ -80,21 +81,20 @@ def _decode(
             f"{path} starts like an archive or a NumPy file. Unpack the samples first, or give "
             "--encoding binary if each byte of the file is a sample."
         )
-    if encoding == "binary" or (encoding is None and not saved_digits.is_text(data)):
+    if encoding is None or encoding == "binary":
         return data, "binary"
-    text = saved_digits.as_text(data)
+    text = as_text(data, errors="replace")
     if is_cut:
         # The cut may have split a word. One longer than this is never read to its end.
         text = text[:-4096] + re.sub(r"\s\S*\Z", "", text[-4096:])
     try:
-        encoding = encoding or saved_digits.recognise(text)
         return saved_digits.decode(text, encoding, enough), encoding
     except saved_digits.UnreadableTextError as error:
         raise InputError(f"{path} {error}") from None
 
 
 def read_file(path: Path, count: int, encoding: Encoding | None = None) -> Reading:
-    """The first `count` samples. Without an `encoding`, the content decides."""
+    """The first `count` samples. Without an `encoding`, each byte is one."""
     data, size = _start_of(path, count * _MOST_TEXT_BYTES_A_SAMPLE)
     is_cut = size > len(data)
     # One more than is wanted shows whether the file goes on.

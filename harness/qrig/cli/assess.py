@@ -75,7 +75,7 @@ def assess(
     ] = None,
     encoding: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="binary, hex, base64 or bits. Default: recognised."),
+        typer.Option(metavar="NAME", help="For text: hex, base64 or bits. Default: binary."),
     ] = None,
 ) -> None:
     """Estimate min-entropy with the non-IID estimators of NIST SP 800-90B."""

@@ -1,12 +1,12 @@
 """PINs come from a prompt or from standard input, and never from an argument."""
 
 import getpass
-import json
 import sys
 from collections import deque
 
 from qrig.boards.card import Role
 from qrig.common.errors import InputError
+from qrig.common.saved_text import as_text
 
 _MOST_BYTES = 4096
 
@@ -19,7 +19,7 @@ class CodeReader:
         if self._lines is None:
             data = sys.stdin.buffer.read(_MOST_BYTES) if sys.stdin else b""
             try:
-                text = data.decode(json.detect_encoding(data))
+                text = as_text(data)
             except UnicodeError:
                 raise InputError("standard input is not UTF-8 or UTF-16 text.") from None
             self._lines = deque(line for line in text.splitlines() if line.strip())

@@ -1,15 +1,20 @@
-"""Reading a file as people save and type it. noxfile.py needs this without any dependency."""
+"""Reading a file as people save and type it. noxfile.py lists this module's dependencies."""
 
 import io
-import json
 import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
+import chardet
+
 from qrig.common.errors import InputError
 
 MOST_BYTES = 1 << 20
+UNICODE = (
+    *("ascii", "utf-8", "utf-8-sig"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+)
 # The parser takes minutes over a key with thousands of parts.
 _MOST_DOTS_IN_A_LINE = 20
 # Strings and comments are matched only so that the words inside them are left alone.
@@ -37,8 +42,25 @@ def _quote_line(text: str, error: Exception) -> str:
     return f": {line!r}.{hint}" if line else "."
 
 
+def encoding_of(data: bytes, candidates: tuple[str, ...] = UNICODE) -> str:
+    found = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        include_encodings=candidates,
+        no_match_encoding="utf-8",
+        prefer_superset=False,
+        compat_names=False,
+    )
+    # It has no name for text with control characters, such as a terminal's colours.
+    return found["encoding"] or "utf-8"
+
+
+def as_text(data: bytes, errors: str = "strict") -> str:
+    """With Unix line ends."""
+    return io.TextIOWrapper(io.BytesIO(data), encoding_of(data), errors).read()
+
+
 def read_text(path: Path) -> str:
-    """In UTF-8, -16 or -32, with any line ends."""
     try:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
@@ -47,7 +69,7 @@ def read_text(path: Path) -> str:
     if len(data) > MOST_BYTES:
         raise InputError(f"{path}: the file is larger than the limit of {MOST_BYTES:,} bytes.")
     try:
-        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
+        return as_text(data)
     except UnicodeError as error:
         raise InputError(f"{path}: the file is not UTF-8 text. Save it as UTF-8.") from error
 

@@ -1,7 +1,7 @@
 """Telling a file's format from its content."""
 
 from qrig.importing import own_export, pqc_bench, serial_log
-from qrig.importing.serial_lines import log_encoding
+from qrig.importing.serial_lines import is_log
 from qrig.importing.source import Samples, Source
 from qrig.importing.table import find_table
 
@@ -14,8 +14,8 @@ def recognise(source: Source) -> tuple[str, Samples]:
     for module in (own_export, pqc_bench):
         if table := find_table(source, module.is_header):
             return module.KIND, module.read(table)
-    if encoding := log_encoding(source):
-        return serial_log.KIND, serial_log.read(source, encoding)
+    if is_log(source):
+        return serial_log.KIND, serial_log.read(source)
     if source.data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
         raise source.refusal("this is a workbook or an archive. Save it as CSV, or unpack it.")
     raise source.refusal(

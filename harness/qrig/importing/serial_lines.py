@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from qrig.common.saved_text import encoding_of
 from qrig.importing.source import Source
 
 _ESCAPE = re.compile(r"(?:\x1b|␛|\^\[|\\x1b|\\033|<0x1b>)(?:\[[0-9;?]*[A-Za-z]|\(B)")
 _LINE_END = re.compile(r"\r*\n|\r")
 _MARKER = re.compile(r"\[BENCH(?:_(START|END|META|ERR|WARN))?\]")
+# The same in a file's bytes, however wide its characters are.
+_SAVED_MARKER = re.compile(rb"\[(\0{0,3})B\1E\1N\1C\1H")
 _BOOTING = re.compile(r"rst:0x[0-9a-f]+ \(|ESP-ROM:|Booting Zephyr OS(?: build (\S+))?")
 # What is left of a message whose marker was hit by noise.
 _REMAINS = re.compile(r"\[BE|BENCH|(?:_get|_add|_roundtrip|_req|_rtt),\d|^[\w,]*\d,\d+,\d+\s*$")
@@ -22,19 +25,18 @@ class Message(NamedTuple):
     is_closed: bool = True  # by a line end
 
 
-def log_encoding(source: Source) -> str | None:
-    """Goes by the markers, because noise at the start may look like any encoding."""
-    found = []
-    for encoding, width in (("utf-8", 1), ("utf-16", 2), ("utf-32", 4)):
-        at = source.data.find((b"\0" * (width - 1)).join(bytes([byte]) for byte in b"[BENCH"))
-        if at >= 0:
-            found.append(encoding + ("" if width == 1 else "-be" if at % width else "-le"))
-    if len(found) > 1:
+def is_log(source: Source) -> bool:
+    return bool(_SAVED_MARKER.search(source.data))
+
+
+def text_of(source: Source) -> str:
+    text = source.data.decode(encoding_of(source.data), errors="replace")
+    if text.count("[BENCH") < len(_SAVED_MARKER.findall(source.data)):
         raise source.refusal(
-            f"the log is partly {found[0]} and partly {found[1]}, as when two programs append to "
-            "one file. Save each part as its own file."
+            "the log is not all in one encoding, as when two programs append to one file. Save "
+            "each part as its own file, or delete the noise at its start."
         )
-    return found[0] if found else None
+    return text
 
 
 def messages(text: str) -> Iterator[Message]:

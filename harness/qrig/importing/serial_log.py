@@ -9,7 +9,7 @@ from qrig.common.configurations import Configuration
 from qrig.common.names import file_name
 from qrig.importing.algorithm_names import kex_name, sig_name
 from qrig.importing.serial_boots import HANDSHAKE, POOL_OPS, Attempt, Boot, Log, Test
-from qrig.importing.serial_lines import messages
+from qrig.importing.serial_lines import messages, text_of
 from qrig.importing.serial_notes import log_notes
 from qrig.importing.source import NOT_STATED, ORIGINAL, Samples, Source, first_response_board
 from qrig.store.samples import Sample
@@ -97,8 +97,8 @@ def _facts(boots: list[Boot]) -> dict[str, str]:
     return {key: ", ".join(found) for key, found in values.items()}
 
 
-def read(source: Source, encoding: str) -> Samples:
-    log = Log(messages(source.data.decode(encoding, errors="replace")))
+def read(source: Source) -> Samples:
+    log = Log(messages(text_of(source)))
     boots = [boot for boot in log.boots if boot.attempts]
     source.facts = _facts(boots)
     source.notes += log_notes(log)

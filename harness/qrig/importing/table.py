@@ -1,36 +1,24 @@
 """CSV as spreadsheets save it."""
 
-import codecs
 import csv
 import io
 import itertools
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TextIO
 
 from qrig.common.names import squash
+from qrig.common.saved_text import UNICODE, encoding_of
 from qrig.importing.source import Source, quoted
 
 _DELIMITERS = ",;\t|"
 _MOST_LINES_ABOVE = 50
 _LONGEST_HEADER = 1 << 16
-_LEGACY = "cp1252"
+_LEGACY = "cp1252"  # what Excel calls plain CSV
 
 # A row's first line in the file, and its fields.
 Row = tuple[int, list[str]]
-
-
-def _encoding(data: bytes) -> str:
-    encoding = json.detect_encoding(data)
-    if encoding == "utf-8" and not data.isascii():
-        try:
-            # Incrementally, because a cut file may end inside a character.
-            codecs.getincrementaldecoder(encoding)().decode(data)
-        except UnicodeError:
-            return _LEGACY
-    return encoding
 
 
 def _text(data: bytes, encoding: str) -> TextIO:
@@ -120,7 +108,7 @@ class Table:
 
 def find_table(source: Source, is_header: Callable[[set[str]], bool]) -> Table | None:
     """Passes over titles and a `sep=` line. `is_header` takes a line's squashed fields."""
-    encoding = _encoding(source.data)
+    encoding = encoding_of(source.data, (*UNICODE, _LEGACY))
     text = _text(source.data, encoding)
     for number in range(1, _MOST_LINES_ABOVE + 2):
         line = text.readline(_LONGEST_HEADER)

@@ -1,7 +1,5 @@
 """Choosing, from a user's file, the certificate that a board is to trust."""
 
-import io
-import json
 from pathlib import Path
 
 from cryptography import x509
@@ -9,6 +7,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding
 
 from qrig.common.errors import InputError
+from qrig.common.saved_text import as_text
 from qrig.services import certificates
 
 # What the agent has room for.
@@ -21,8 +20,7 @@ def read_certificates(path: Path, key: str = "server.ca") -> list[x509.Certifica
         data = path.read_bytes()
         if data.startswith(b"\x30\x82"):
             return [x509.load_der_x509_certificate(data)]
-        text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
-        return list(dict.fromkeys(x509.load_pem_x509_certificates(text.encode())))
+        return list(dict.fromkeys(x509.load_pem_x509_certificates(as_text(data).encode())))
     except OSError as error:
         raise InputError(f"{key}: cannot read {path}: {error.strerror}") from error
     except ValueError as error:

@@ -1,7 +1,5 @@
 """What an application needs to reach its key manager, read from a user's files."""
 
-import io
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +11,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 
 from qrig.campaign.qkd_settings import Site
 from qrig.common.errors import InputError
+from qrig.common.saved_text import as_text
 from qrig.services.trust import read_certificates
 
 # What the agent has room for.
@@ -41,8 +40,7 @@ def _read_key(path: Path, where: str) -> PrivateKeyTypes:
         data = path.read_bytes()
         if data.startswith(b"\x30") and b"-----" not in data:
             return serialization.load_der_private_key(data, None)
-        text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
-        return serialization.load_pem_private_key(text.encode(), None)
+        return serialization.load_pem_private_key(as_text(data).encode(), None)
     except OSError as error:
         raise InputError(f"{where}: cannot read {path}: {error.strerror}") from error
     except TypeError:
