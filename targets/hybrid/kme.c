@@ -12,7 +12,8 @@
 #include "heap.h"
 #include "wipe.h"
 
-enum { URL_MAX = 2048, HTTP_OK = 200, HTTP_BAD_REQUEST = 400, HTTP_UNAVAILABLE = 503 };
+enum { URL_MAX = 2048 };
+enum { HTTP_OK = 200, HTTP_UNAUTHORIZED = 401, HTTP_FORBIDDEN = 403, HTTP_UNAVAILABLE = 503 };
 
 struct qr_kme {
     CURL *curl;
@@ -160,21 +161,31 @@ static qr_status read_key(json_t *reply, qr_qkd_key *key)
     return is_sound ? QR_OK : QR_KME_MALFORMED;
 }
 
-qr_status qr_kme_new_key(qr_kme *kme, qr_qkd_key *key, int *detail)
+/* The standard has no code for an empty store, and makers differ, so the status has to tell. */
+static bool has_run_out(qr_kme *kme, int code)
 {
     qr_kme_state state;
+
+    if (code == HTTP_UNAUTHORIZED || code == HTTP_FORBIDDEN) {
+        return false;
+    }
+    return code == HTTP_UNAVAILABLE ||
+           (qr_kme_status(kme, &state, &(int){0}) == QR_OK && state.stored_keys == 0);
+}
+
+qr_status qr_kme_new_key(qr_kme *kme, qr_qkd_key *key, int *detail)
+{
     json_t *reply;
     qr_status status = get(kme, "enc_keys?number=1&size=256", "", &reply, detail);
+    json_t *keys = json_object_get(reply, "keys");
+    bool gave_none =
+        status == QR_KME_REFUSED || (json_is_array(keys) && json_array_size(keys) == 0);
 
     *key = (qr_qkd_key){0};
-    if (status != QR_KME_REFUSED) {
-        return status == QR_OK ? read_key(reply, key) : status;
+    if (status == QR_OK) {
+        status = read_key(reply, key);
     }
-    /* The standard has no code for an empty store. Makers use either of these. */
-    bool is_empty = *detail == HTTP_UNAVAILABLE ||
-                    (*detail == HTTP_BAD_REQUEST &&
-                     qr_kme_status(kme, &state, &(int){0}) == QR_OK && state.stored_keys == 0);
-    return is_empty ? QR_NO_QKD_KEY : status;
+    return gave_none && has_run_out(kme, *detail) ? QR_NO_QKD_KEY : status;
 }
 
 qr_status qr_kme_key_by_id(qr_kme *kme, qr_qkd_key *key, int *detail)

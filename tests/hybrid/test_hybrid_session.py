@@ -185,10 +185,19 @@ def test_with_no_key_left_both_ends_must_allow_a_fallback(pair, alice_may, bob_m
     assert sample.get("negotiated_combiner", "none") == "none"
 
 
-@pytest.mark.parametrize(("stored", "status"), [(0, "fallback"), (5, "kme-refused")])
-def test_a_refusal_is_a_lack_of_keys_only_if_the_store_is_empty(pair, stored, status):
-    pair.kme.stored, pair.kme.enc_keys = stored, lambda: (400, {"message": "no"})
-    assert pair.start(falls_back=True).connect()["status"] == status
+def test_a_refusal_is_a_lack_of_keys_only_if_the_store_is_empty(pair):
+    def status(code, stored):
+        pair.kme.stored, pair.kme.enc_keys = stored, lambda: (code, {"keys": []})
+        return pair.connect()["status"]
+
+    pair.start(falls_back=True)
+    assert {status(code, 0) for code in (200, 400, 404, 429, 500)} == {"fallback"}
+    assert {status(code, 5) for code in (400, 404, 500)} == {"kme-refused"}
+    assert status(200, 5) == "kme-malformed"
+    assert {status(code, 0) for code in (401, 403)} == {"kme-refused"}
+    # A wrong path gives 404 to every call.
+    pair.kme.status = lambda: (404, {})
+    assert status(404, 0) == "kme-refused"
 
 
 @pytest.mark.parametrize("asked", ["none", "xor"])
