@@ -26,7 +26,7 @@ def aligned(run, seen=None, *, period=1e-4, clock=lambda t: t, window=(0, 1e9), 
     ]
     rises, falls, truth = zip(*(edge for edge in edges if edge[0] < edge[1]), strict=True)
     watched = (np.array([clock(end)], float) for end in window)
-    pulses = Pulses(np.array(rises), np.subtract(falls, rises), period, *watched)
+    pulses = Pulses(np.array(rises), np.subtract(falls, rises), period, 0, *watched)
     boots = {}
     for each in run:
         boots.setdefault(each.sample["boot"], []).append(each)

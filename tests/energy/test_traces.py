@@ -111,6 +111,31 @@ def test_an_otii_has_its_marker_in_a_file_of_changes(run, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("power_us", "averaged", "marker_us"),
+    [
+        *((250, side, None) for side in ((0, 1), (-249, 1), (-125, 125), (0, 250))),
+        (250, (0, 1), 250),
+        (50, (0, 1), 250),
+    ],
+)
+def test_a_marker_in_a_file_of_its_own_brings_no_idle_draw_in(
+    run, tmp_path, power_us, averaged, marker_us
+):
+    """Each reading is the mean of the `averaged` microseconds around its time."""
+    seconds, amps, marker = readings(DONE, period=1e-6, drift=1.2345e-4)
+    rows, charge = np.arange(300, len(amps) - 300, power_us), np.r_[0, np.cumsum(amps)]
+    means = (charge[rows + averaged[1]] - charge[rows + averaged[0]]) / np.ptp(averaged)
+    read = seconds[rows], means, marker[rows]
+    power = write_trace(tmp_path / "power.csv", read, "time (s),power (W)", "{s:.7f},{w}")
+    changes = np.r_[0, 1 + np.flatnonzero(np.diff(marker))]
+    rows = np.arange(7, len(amps), marker_us) if marker_us else changes
+    read = seconds[rows], amps[rows], marker[rows]
+    edges = write_trace(tmp_path / "marker.csv", read, "time (s),marker", "{s:.7f},{m}")
+    qrig.import_energy(run, power, marker_file=edges)
+    assert energies(run) == pytest.approx(truth(), 1e-4)
+
+
+@pytest.mark.parametrize(
     "save",
     [
         lambda text: text.replace(",", ";").replace(".", ",").encode("utf-8-sig"),

@@ -67,6 +67,17 @@ def _pulses(file: TraceFile, period: float, options: Options) -> Pulses:
     return find_pulses(file, marker, options.threshold, period, is_sampled=is_sampled)
 
 
+def _spans(pulses: Pulses, period: float, options: Options) -> tuple[Floats, Floats]:
+    """Where the power that was read is that of each pulse alone."""
+    starts, ends = pulses.rises, pulses.rises + pulses.widths
+    if options.marker_file:
+        # These edges fall between readings, and a reading may be the mean of the period before or
+        # after it. One from before the rise is also held for up to a period into the pulse.
+        starts, ends = starts + 2 * period, ends - period - pulses.lag
+    # A glitch between two rows with the same time has no width.
+    return starts, np.maximum(ends, starts + period)
+
+
 def _between_pulses(placings: list[Placing], pulses: Pulses, length: float) -> Floats:
     """The starts of windows in which the board was up and the marker low."""
     spans = (pulses.rises[[each.first_pulse, each.last_pulse]] for each in placings)
@@ -89,9 +100,8 @@ def measure(run: RunFolder, trace: Path, board: str | None, options: Options) ->
 
     window = max(_QUIET_WINDOW_S, FEWEST_READINGS * power.period)
     quiet = _between_pulses(placings, pulses, window)
-    # A glitch between two rows with the same time has no width.
-    ends = pulses.rises + np.maximum(pulses.widths, power.period)
-    means = power.means(np.r_[pulses.rises, quiet], np.r_[ends, quiet + window])
+    starts, ends = _spans(pulses, power.period, options)
+    means = power.means(np.r_[starts, quiet], np.r_[ends, quiet + window])
     watts, quiet_watts = np.split(means, [len(ends)])
     quiet_watts = quiet_watts[~np.isnan(quiet_watts)]
 

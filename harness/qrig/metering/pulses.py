@@ -20,6 +20,7 @@ class Pulses:
     rises: Floats
     widths: Floats
     resolution: float  # of an edge's time
+    lag: float  # how late a marker in a file of its own may show an edge
     # The stretches in which the marker was watched.
     watched_from: Floats
     watched_to: Floats
@@ -36,12 +37,20 @@ def held(values: Floats, before: float) -> Floats:
     return np.array(values[latest][1:])
 
 
+def _lag(grid: float, steps_to_falls: Floats, falls: int) -> float:
+    """Takes the last step of each pulse that has rows inside it. If most do, the marker was read
+    at intervals, whether or not their times lie on a grid."""
+    is_read_at_intervals = 2 * len(steps_to_falls) > falls
+    return max(grid, float(np.percentile(steps_to_falls, 95))) if is_read_at_intervals else grid
+
+
 def find_pulses(
     file: TraceFile, marker: Column, threshold: float, period: float, *, is_sampled: bool
 ) -> Pulses:
     """A file that is not sampled may have rows only where the marker changes."""
     found: dict[str, list[Floats]] = {key: [] for key in ("edges", "levels", "from", "to")}
-    time, level, grid_ns, count = -np.inf, np.nan, 0, 0
+    time, level, grid_ns, count, was_edge = -np.inf, np.nan, 0, 0, False
+    steps_to_falls = []
     for new_times, values in file.pieces(marker, is_marker=True):
         new_levels = np.where(np.isnan(values), np.nan, values > threshold)
         times, levels = np.r_[time, new_times], np.r_[level, held(new_levels, level)]
@@ -54,6 +63,8 @@ def find_pulses(
         found["from"].append(new_times[is_break])
         if not is_sampled:
             grid_ns = np.gcd.reduce(np.rint(steps[~is_break] * 1e9).astype(int), initial=grid_ns)
+            follows_edge, was_edge = np.r_[was_edge, is_edge[:-1]], is_edge[-1]
+            steps_to_falls.append(steps[is_edge & (levels[1:] == 0) & ~follows_edge])
         time, level, count = times[-1], levels[-1], count + int(is_edge.sum())
         if count > 2 * _MOST_PULSES:
             raise file.refusal(
@@ -68,8 +79,9 @@ def find_pulses(
             "--threshold, the wire and the rig's marker_pin."
         )
     rises, falls, ends = edges[rising], edges[rising + 1], np.r_[ends[1:], time]
-    resolution = max(period, grid_ns / 1e9)
-    seen = Pulses(rises, falls - rises, resolution, starts, ends)
+    lag = 0 if is_sampled else _lag(grid_ns / 1e9, np.concatenate(steps_to_falls), len(falls))
+    resolution = max(period, lag)
+    seen = Pulses(rises, falls - rises, resolution, lag, starts, ends)
     # One that is high in the first row after a hole may have risen at any time in it.
     is_whole = seen.watched(rises, falls) & ~np.isin(rises, starts)
-    return Pulses(rises[is_whole], seen.widths[is_whole], resolution, starts, ends)
+    return Pulses(rises[is_whole], seen.widths[is_whole], resolution, lag, starts, ends)
