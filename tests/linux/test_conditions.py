@@ -2,19 +2,25 @@
 
 import contextlib
 import io
+import threading
+import time
 
 import pytest
 
 from qrig.api.importing import import_run
 from qrig.api.runs import run_campaign
+from qrig.boards.linux import gauges as gauges_module
 from qrig.boards.linux.gauges import Gauges, columns
 from qrig.boards.linux.shell import BASH
+from qrig.runner.conditions import with_conditions
 from qrig.store.export import export
 from qrig.store.run_folder import open_run
 from qrig.store.samples import read_samples
 from support.sshd import write_files
 
 COUNTER = "sys/devices/system/cpu/cpu1/thermal_throttle/core_throttle_count"
+FLAGS = "sys/devices/platform/soc/soc:firmware/get_throttled"
+ALARM = "sys/class/hwmon/hwmon1/in0_lcrit_alarm"
 LAPTOP = {
     "sys/devices/system/cpu/cpufreq/policy0/scaling_governor": "performance\n",
     "sys/devices/system/cpu/cpufreq/policy0/scaling_cur_freq": "400000\n",
@@ -44,6 +50,50 @@ def test_throttling_counts_once_and_only_from_the_start(system):
         assert [gauges.read()["throttled"] for _ in range(2)] == [True, False]
 
 
+@pytest.mark.parametrize(("file", "dip", "calm"), [(FLAGS, "50000", False), (ALARM, "1", None)])
+def test_a_dip_that_the_kernel_has_cleared_again_is_seen(system, file, dip, calm):
+    write_files(system, {file: "0\n", "sys/class/hwmon/hwmon1/name": "rpi_volt\n"})
+    with contextlib.closing(Gauges(BASH)) as gauges:
+        gauges.start()
+        write_files(system, {file: f"{dip}\n"})
+        time.sleep(1.5)  # less than the kernel shows it for
+        write_files(system, {file: "0\n"})
+        assert [gauges.read().get("throttled") for _ in range(2)] == [True, calm]
+
+
+def test_dips_in_every_period_of_the_kernel_are_not_taken_for_an_old_one(system):
+    write_files(system, {FLAGS: "50000\n"})
+    with contextlib.closing(Gauges(BASH)) as gauges:
+        gauges.start()
+        assert gauges.read() == {"throttled": True}
+
+
+@pytest.mark.parametrize("broke_off", [True, False])
+def test_a_dip_between_boots_counts_only_if_it_may_be_the_last_boots(
+    system, monkeypatch, broke_off
+):
+    monkeypatch.setattr(gauges_module, "_KERNEL_LAG_SECONDS", 0)
+    write_files(system, {FLAGS: "0\n"})
+    with contextlib.closing(Gauges(BASH)) as gauges:
+        gauges.start()
+        gauges.read(is_last=not broke_off)
+        write_files(system, {FLAGS: "50000\n"})
+        gauges.start()
+        write_files(system, {FLAGS: "0\n"})
+        assert [gauges.read()["throttled"] for _ in range(2)] == [broke_off, False]
+
+
+def test_a_dip_in_the_last_sample_is_waited_for(system):
+    write_files(system, {FLAGS: "0\n"})
+    kept = []
+    with contextlib.closing(Gauges(BASH)) as gauges:
+        record = with_conditions(lambda _, new, __: kept.extend(new), gauges, *[lambda: True] * 2)
+        (kernel := threading.Timer(1, write_files, [system, {FLAGS: "50000\n"}])).start()
+        record(None, [{"status": "ok"}], False)
+        kernel.join()
+    assert kept == [{"status": "ok", "throttled": True}]
+
+
 def test_vcgencmd_serves_where_there_is_no_file(system, tmp_path, monkeypatch):
     write_files(tmp_path, {"vcgencmd": "#!/bin/sh\necho throttled=0x50005\n"})
     (tmp_path / "vcgencmd").chmod(0o755)
@@ -57,14 +107,14 @@ def test_vcgencmd_serves_where_there_is_no_file(system, tmp_path, monkeypatch):
     ("before", "now", "throttled"),
     [
         ("0", "0", False),
-        ("50000", "50000", False),  # long before the run
+        ("50000", "50000", None),  # a further dip would not show
         ("0", "20000", True),
         ("50005", "50000", True),
         ("50000", "50005", True),
         ("0", "error", None),
     ],
 )
-def test_a_raspberry_pis_flags(before, now, throttled):
+def test_vcgencmds_flags(before, now, throttled):
     assert columns({"throttled": [before]}, {"throttled": [now]}).get("throttled") is throttled
 
 

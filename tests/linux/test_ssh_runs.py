@@ -45,10 +45,10 @@ def after_samples(monkeypatch, count, action):
 def test_handshakes_through_the_relay_are_recorded_as_the_boards(
     sshd, rig_file, campaign_file, tmp_path, monkeypatch
 ):
-    hot = {
-        "sys/class/thermal/thermal_zone0/temp": "83100\n",
-        "sys/devices/platform/soc/soc:firmware/get_throttled": "40000\n",
-    }
+    flags = "sys/devices/platform/soc/soc:firmware/get_throttled"
+    write_files(sshd.system, {flags: "0\n"})
+    monkeypatch.setattr("qrig.boards.linux.gauges._KERNEL_LAG_SECONDS", 0)
+    hot = {"sys/class/thermal/thermal_zone0/temp": "83100\n", flags: "40000\n"}
     after_samples(monkeypatch, 4, lambda: write_files(sshd.system, hot))
     campaign = campaign_file(
         "handshake", 6, matrix='network = "near"\n[networks.near]\ndelay_ms = 1'

@@ -22,7 +22,6 @@ RASPBERRY_PI = {
     "sys/devices/system/cpu/cpufreq/policy0/scaling_cur_freq": "1500000\n",
     "sys/class/thermal/thermal_zone0/type": "cpu-thermal\n",
     "sys/class/thermal/thermal_zone0/temp": "48686\n",
-    "sys/devices/platform/soc/soc:firmware/get_throttled": "0\n",
     "proc/cpuinfo": "processor\t: 0\nBogoMIPS\t: 108.00\n",
     "proc/meminfo": "MemTotal:        3885396 kB\n",
 }

@@ -123,7 +123,9 @@ class BoardDriver:
         record: Recorder,
     ) -> None:
         if self._gauges:
-            record = with_conditions(record, self._gauges, lambda: not (work and work[0][1]))
+            record = with_conditions(
+                record, self._gauges, lambda: not (work and work[0][1]), lambda: len(work) <= 1
+            )
         sampler: BlockSampler
         if image.application:
             sampler = workloads.sampler(

@@ -14,7 +14,10 @@ _SECONDS_BETWEEN_READINGS = 3
 
 
 def with_conditions(
-    record: Recorder, gauges: Gauges, is_block_over: Callable[[], bool]
+    record: Recorder,
+    gauges: Gauges,
+    is_block_over: Callable[[], bool],
+    is_last_block: Callable[[], bool],
 ) -> Recorder:
     """Only the sample before a reading gets it: a block's last, and one every few seconds."""
     gauges.start()
@@ -23,8 +26,10 @@ def with_conditions(
         try:
             if samples and not is_warmup and samples[-1]["status"] != CONNECTION_LOST:
                 is_due = time.monotonic() - gauges.read_at > _SECONDS_BETWEEN_READINGS
-                if is_due or is_block_over() or samples[-1].get("skipped"):
-                    samples = [*samples[:-1], samples[-1] | gauges.read()]
+                is_over = is_block_over() or bool(samples[-1].get("skipped"))
+                if is_due or is_over:
+                    state = gauges.read(is_last=is_over and is_last_block())
+                    samples = [*samples[:-1], samples[-1] | state]
         finally:
             record(cell, samples, is_warmup)
 

@@ -6,27 +6,38 @@ import time
 from typing import Any
 
 from qrig.boards.linux.shell import Facts, Shell, read_facts
+from qrig.common import threads
 from qrig.common.processes import Command
 
 _LOGIN_SECONDS, _ANSWER_SECONDS = 30, 10
 # A Raspberry Pi's flags: under-voltage, a capped clock, throttling and the soft temperature limit.
-_NOW, _SINCE_BOOT = 0xF, 0xF0000
+_NOW, _PAST = 0xF, 0xF0000
+# Its kernel fetches them every 2 seconds, on a timer that may be late.
+_KERNEL_LAG_SECONDS = 2.5
 
 
 def _numbers(facts: Facts, key: str) -> list[int]:
     return [int(text) for text in facts.get(key, []) if re.fullmatch(r"-?[0-9]{1,18}", text)]
 
 
-def _flags(facts: Facts) -> int | None:
-    text = next(iter(facts.get("throttled", [])), "")
-    return int(text, 16) if re.fullmatch(r"(0x)?[0-9a-f]{1,8}", text, re.I) else None
+def _flags(facts: Facts, key: str) -> list[int]:
+    texts = facts.get(key, [])
+    return [int(text, 16) for text in texts if re.fullmatch(r"(0x)?[0-9a-f]{1,8}", text, re.I)]
 
 
 def _was_throttled(before: Facts, now: Facts) -> bool | None:
-    if (flags := _flags(now)) is not None:
-        earlier = _flags(before)
-        earlier = flags if earlier is None else earlier
-        return bool((flags | earlier) & _NOW or flags & ~earlier & _SINCE_BOOT)
+    recent = _flags(now, "recent_flags")
+    if any(flags & (_NOW | _PAST) for flags in recent) or any(_flags(now, "recent_alarm")):
+        return True
+    # The past of vcgencmd's flags goes back to power-on, so one that is set hides further dips.
+    for flags in _flags(now, "throttled"):
+        earlier = next(iter(_flags(before, "throttled")), flags)
+        if (flags | earlier) & _NOW or flags & ~earlier & _PAST:
+            return True
+        if not flags & _PAST:
+            return False
+    if recent:
+        return False
     counts, earlier_counts = _numbers(now, "throttle_count"), _numbers(before, "throttle_count")
     return sum(counts) > sum(earlier_counts) if counts and earlier_counts else None
 
@@ -44,18 +55,22 @@ def columns(before: Facts, now: Facts) -> dict[str, Any]:
 
 
 class Gauges:
-    """One shell, which sleeps between readings. If it fails, there are no readings for a boot."""
+    """One shell, all but idle between readings. If it fails, there are no readings for a boot."""
 
     def __init__(self, bash: Command) -> None:
         self._bash = bash
         self._shell: Shell | None = None
         self._last: Facts = {}
         self._has_none = False
+        self._is_settled = True
+        self._carried: dict[str, Any] = {}
         self.read_at = 0.0
 
     def start(self) -> None:
-        """Throttling before this moment does not count."""
-        self.read()  # which also finds out whether an open shell is still there
+        """Throttling before this moment counts only if the last boot broke off before it showed."""
+        is_owed = not self._is_settled
+        # This also finds out whether an open shell is still there.
+        was_throttled = self.read().get("throttled")
         if self._shell is None and not self._has_none:
             self._shell, self._last = Shell(self._bash), {}
             with contextlib.suppress(EOFError, TimeoutError):
@@ -64,11 +79,17 @@ class Gauges:
             if self._shell and not any(self._last.values()):
                 self._has_none = True
                 self.close()
+        self._carried = {"throttled": True} if is_owed and was_throttled else {}
 
-    def read(self) -> dict[str, Any]:
-        """`throttled` covers the time since the last reading."""
+    def read(self, *, is_last: bool = False) -> dict[str, Any]:
+        """`throttled` covers the time since the last reading. A boot's last reading waits until
+        a dip in its last sample would show."""
         if (shell := self._shell) is None:
             return {}
+        lags = bool(self._last.get("recent_flags") or self._last.get("recent_alarm"))
+        if is_last and lags:
+            threads.sleep(_KERNEL_LAG_SECONDS)
+        self._is_settled = is_last
         try:
             shell.write(b"\n")
             now = read_facts(iter(lambda: shell.read_line(_ANSWER_SECONDS), b""))
@@ -76,7 +97,8 @@ class Gauges:
             self.close()
             return {}
         before, self._last, self.read_at = self._last, now, time.monotonic()
-        return columns(before, now)
+        carried, self._carried = self._carried, {}
+        return columns(before, now) | carried
 
     def close(self) -> None:
         if self._shell:
