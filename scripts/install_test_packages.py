@@ -14,6 +14,7 @@ NEEDED = (
     Tool("chromium", ("chromium",), ("chromium", "--version")),
     Tool("LaTeX", ("texlive-latex-recommended",), ("kpsewhich", "booktabs.sty")),
     Tool("pdftotext", ("poppler-utils",), ("pdftotext", "-v")),
+    Tool("a Chinese font", ("fonts-droid-fallback",), ("ls", "/usr/share/fonts/truetype/droid")),
     Tool("curl", ("curl",), ("curl", "--version")),
     Tool("openssl", ("openssl",), ("openssl", "version")),
     Tool("systemd-analyze", ("systemd",), ("systemd-analyze", "--version")),

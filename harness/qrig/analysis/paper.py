@@ -46,7 +46,8 @@ def _files(results: Results) -> Iterator[tuple[str, str | bytes]]:
 
 def write_for_paper(results: Results, folder: Path) -> list[Path]:
     written = []
-    for name, content in _files(results):
+    # All are made first, so that an error leaves no figure without its caveats.
+    for name, content in list(_files(results)):
         replace_file(folder / name, content)
         written.append(folder / name)
     return written

@@ -13,6 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter
 
+from qrig.analysis.plots import fonts
+from qrig.common.errors import InputError
+
 Format = Literal["svg", "pdf"]
 # Okabe and Ito's colour-blind-safe palette. Each goes with its own marker, for print in grey.
 BLUE, GREEN, VERMILION, PURPLE, ORANGE = "#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00"
@@ -76,13 +79,32 @@ def add_legend(figure: Figure, keys: Sequence[Line2D], columns: int = LEGEND_COL
     figure.legend(handles=keys, loc="outside lower center", ncols=columns, frameon=False)
 
 
+def _drawn(plot: Plot, kind: Format) -> Figure:
+    """Changes the style and the warnings' filters, if the figure needs more than the usual font."""
+    figure = plot.draw()
+    if not (letters := fonts.lacking_in(figure)):
+        return figure
+    families, lacking = fonts.fallbacks(letters)
+    if lacking and kind == "pdf":
+        raise InputError(
+            f"no font on this machine has {''.join(sorted(lacking))[:20]!r}, which a figure needs. "
+            "Install one that does. On Debian, fonts-droid-fallback has Chinese and Japanese, "
+            "fonts-nanum Korean, and fonts-noto-core most other scripts."
+        )
+    if lacking:
+        # The text stays text, so the reader's browser draws it with a font of its own.
+        matplotlib.rcParams["svg.fonttype"] = "none"
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+    matplotlib.rcParams["font.family"] = [fonts.USUAL, *(["sans-serif"] if lacking else families)]
+    return plot.draw()
+
+
 def render(plot: Plot, kind: Format) -> bytes:
     out = io.BytesIO()
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()  # a user's own style must not change the report
         matplotlib.rcParams.update(_STYLE)
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure = plot.draw()
+        figure = _drawn(plot, kind)
         dpi = min(_DPI, _MOST_PIXELS_HIGH / figure.get_figheight())
         # Undated, so that the same run gives the same file.
         metadata = {"Date" if kind == "svg" else "CreationDate": None}
