@@ -93,6 +93,13 @@ def report_speed(session: nox.Session) -> None:
 
 
 @nox.session
+def reading_memory(session: nox.Session) -> None:
+    """Check the memory that exporting and loading a million samples take."""
+    session.install("-e", ".")
+    session.run("python", "-m", "benchmarks.reading_memory", *session.posargs)
+
+
+@nox.session
 def lossy_path(session: nox.Session) -> None:
     """Check handshakes on a lossy path, and the harness's own cost, against their targets."""
     session.install("-e", ".")

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from qrig.common.errors import InputError
-from qrig.store.energy import figures_of, read_traces
 from qrig.store.export import export
 from qrig.store.run_folder import open_run
 
@@ -49,15 +48,7 @@ def load(folder: str | Path) -> "pd.DataFrame":
     run = open_run(folder)
     from qrig.analysis import frames
 
-    samples = frames.sample_frame(run)
-    if figures := figures_of(read_traces(run)):
-        marked = samples["marked_at_us"].astype("float64")
-        keys = zip(samples["board"], samples["boot"], marked, strict=True)
-        samples["energy_uj"] = [
-            figures.get(key) or imported
-            for key, imported in zip(keys, samples["energy_uj"], strict=True)
-        ]
-    return samples
+    return frames.sample_frame(run)
 
 
 def summarize(folder: str | Path) -> "pd.DataFrame":

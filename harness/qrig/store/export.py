@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 from qrig.store.energy import read_traces, with_energy
 from qrig.store.run_folder import RunFolder
-from qrig.store.samples import COLUMNS, mark_blocks, read_samples
+from qrig.store.samples import Snapshot
 
 
 def _is_formula(text: str) -> bool:
@@ -40,8 +40,6 @@ def write_csv(out: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, A
 
 
 def export(run: RunFolder, out: TextIO) -> None:
-    # Read whole first, so that a damaged file gives an error and not half a table.
-    samples = list(with_energy(read_samples(run.samples), read_traces(run)))
-    mark_blocks(samples)
-    further = sorted({key for sample in samples for key in sample}.difference(COLUMNS))
-    write_csv(out, [*COLUMNS, *further], samples)
+    # Both are read through first, so that a damaged file gives an error and not half a table.
+    samples, traces = Snapshot(run.samples), read_traces(run)
+    write_csv(out, samples.columns, with_energy(samples, traces))

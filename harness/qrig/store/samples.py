@@ -1,15 +1,15 @@
 """Files of samples: one JSON object a line, only ever appended to."""
 
+import itertools
 import json
 import logging
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from qrig.common import hybrid, sessions, tokens
-from qrig.common.cell import CELL_COLUMNS, Cell
+from qrig.common.cell import CELL_COLUMNS
 from qrig.common.errors import InputError, QrigError
 
 _log = logging.getLogger(__name__)
@@ -53,15 +53,25 @@ def disturbances(marks: Iterable[str]) -> str:
     return " ".join(sorted({word for mark in marks for word in mark.split()}))
 
 
-def mark_blocks(samples: Sequence[Sample]) -> None:
+def _block_of(sample: Sample) -> tuple[object, ...]:
+    return (*map(sample.get, CELL_COLUMNS), sample["boot"], sample["block"])
+
+
+class _DisturbedBlocks:
     """What disturbed one sample puts its whole block in doubt."""
-    blocks = defaultdict(list)
-    for sample in samples:
-        blocks[Cell.of(sample), sample["boot"], sample["block"]].append(sample)
-    for block in blocks.values():
-        if seen := disturbances(sample.get("disturbance", "") for sample in block):
-            for sample in block:
-                sample["block_disturbance"] = seen
+
+    def __init__(self) -> None:
+        self._seen: dict[tuple[object, ...], str] = {}
+
+    def note(self, sample: Sample) -> None:
+        if mark := sample.get("disturbance"):
+            block = _block_of(sample)
+            self._seen[block] = disturbances([self._seen.get(block, ""), mark])
+
+    def mark(self, sample: Sample) -> Sample:
+        if self._seen and (seen := self._seen.get(_block_of(sample))):
+            sample["block_disturbance"] = seen
+        return sample
 
 
 def bring_up_to_date(sample: Sample) -> None:
@@ -92,7 +102,11 @@ def _scan(path: Path) -> Iterator[tuple[Sample | None, int]]:
         for number, line in enumerate(file, 1):
             if line.strip():
                 sample = _parse(line)
-                if sample is None and file.read().strip():
+                if sample is None and not line.endswith(b"\n"):
+                    # What a run appends from now on is the rest of this line.
+                    yield None, offset
+                    return
+                if sample is None and any(rest.strip() for rest in file):
                     raise InputError(
                         f"{path}: line {number} is not a sample. Restore the file, or delete that "
                         "line and measure it again with `qrig run --resume`."
@@ -108,6 +122,27 @@ def read_samples(path: Path) -> Iterator[Sample]:
         else:
             bring_up_to_date(sample)
             yield sample
+
+
+class Snapshot:
+    """A file's samples, read twice so that they need not be kept: first for what depends on all of
+    them, and then one at a time. Those that a run appends meanwhile are left out."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._blocks = path, _DisturbedBlocks()
+        self.count = 0
+        self.keys: set[str] = set()
+        for sample in read_samples(path):
+            self.count += 1
+            self.keys.update(sample)
+            self._blocks.note(sample)
+
+    @property
+    def columns(self) -> list[str]:
+        return [*COLUMNS, *sorted(self.keys.difference(COLUMNS))]
+
+    def __iter__(self) -> Iterator[Sample]:
+        return map(self._blocks.mark, itertools.islice(read_samples(self._path), self.count))
 
 
 def mend_tail(path: Path, keep_torn_in: Path) -> None:
