@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from qrig import InputError
@@ -89,6 +89,48 @@ def test_a_shortened_number_is_left_out_and_named(following):
     result = imported(serial_log(end="[BENCH] coap_rtt,49,2,217") + following)
     assert columns(result, "time_us", trial="request") == [("18100",), ("24900",)]
     assert "line 21 ('coap_rtt,49,2,217" in result.notes
+
+
+def handshakes(times, after=None):
+    """Their imported times, and the notes. `after` has what follows some of the rows."""
+    row = "[BENCH] dtls_handshake_plus_first_req,48,{},{}\n{}"
+    body = "".join(row.format(i, time, (after or {}).get(i, "")) for i, time in enumerate(times))
+    result = imported(serial_log(body))
+    return [int(time) for (time,) in columns(result, "first_response_time_us")], result.notes
+
+
+@settings(max_examples=30)
+@example([304_000] * 4 + [310_000, 298_000], 4, 2, "[BENCH_WARN] slow\n")
+@given(
+    times=st.lists(st.integers(200_000, 390_000), min_size=5, max_size=9),
+    at=st.integers(0, 4),
+    digits=st.integers(1, 5),
+    following=st.sampled_from(["", "[BENCH_WARN] slow\n", "NCH] coap_rtt,4\n", "\x7f~\n"]),
+)
+def test_a_cut_number_is_left_out_wherever_it_stands(times, at, digits, following):
+    cut = [*times[:at], str(times[at])[:digits], *times[at + 1 :]]
+    found, notes = handshakes(cut, {at: following})
+    assert found == times[:at] + times[at + 1 :]
+    assert f"garbled: line {12 + at} (" in notes
+
+
+def test_cut_numbers_do_not_vouch_for_each_other():
+    whole = [310_000 + step for step in range(7)]
+    warned = dict.fromkeys(range(3), "[BENCH_WARN] slow\n")
+    assert handshakes([31_000, 30_000, 29_000, *whole], warned)[0] == whole
+    assert handshakes([31, 30, 29, *whole])[0] == whole
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        [101_000, 104_000, 102_000, 99_000],
+        [2_300_000, 230_000, 2_310_000, 241_000, 1_290_000],
+        [230_000, 235_000, 241_000, *range(2_300_000, 2_300_020)],
+    ],
+)
+def test_a_time_that_is_merely_quick_is_kept(times):
+    assert handshakes(times, {3: "[BENCH_WARN] slow\n"} if times[3] == 99_000 else {})[0] == times
 
 
 @pytest.mark.parametrize(

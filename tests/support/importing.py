@@ -65,12 +65,13 @@ def resaved(run, changes):
     return out.getvalue()
 
 
-def imported(*contents, name=None):
+def imported(*contents, name=None, names=None):
     """Each of `contents` is a file's text or bytes."""
+    names = names or [name or "file", *(f"file{n}" for n in range(1, len(contents)))]
     with tempfile.TemporaryDirectory() as folder:
-        files = [Path(folder, f"in{index}", name or "file") for index in range(len(contents))]
+        files = [Path(folder, "in", each) for each in names]
         for file, content in zip(files, contents, strict=True):
-            file.parent.mkdir(parents=True)
+            file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content if isinstance(content, bytes) else content.encode())
         run, _ = write_run(files, Path(folder, "run"))
         text = export_text(run)

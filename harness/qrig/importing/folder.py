@@ -10,6 +10,7 @@ from pydantic_core import to_json
 
 from qrig.common.errors import InputError
 from qrig.common.names import file_name
+from qrig.importing.apart import new_board_names
 from qrig.importing.merging import Merger, Tally
 from qrig.importing.source import Source, read_source
 from qrig.store.run_folder import RunFolder, check_is_free, create_run
@@ -50,14 +51,15 @@ def write_run(files: Sequence[Path], out: Path) -> tuple[RunFolder, list[Tally]]
             f"{out} already holds a run, and runs are never overwritten. Give --out a new folder."
         )
     check_is_free(out)
-    merger = Merger()
+    merger, sources = Merger(), [read_source(path) for path in files]
+    names = new_board_names(sources)
     with _staging(out) as staging:
         samples, logs = staging / "samples", staging / "logs"
         logs.mkdir()
         with samples.open("wb") as file:
-            for position, path in enumerate(files, 1):
-                source = read_source(path)
-                file.writelines(to_json(sample) + b"\n" for sample in merger.samples_of(source))
+            for position, (source, boards) in enumerate(zip(sources, names, strict=True), 1):
+                merged = merger.samples_of(source, boards)
+                file.writelines(to_json(sample) + b"\n" for sample in merged)
                 _keep_original(source, logs, position)
             file.flush()
             os.fsync(file.fileno())

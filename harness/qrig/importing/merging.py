@@ -1,8 +1,8 @@
 """Joining the samples of several files into one run."""
 
 import hashlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -31,6 +31,14 @@ class _Extent:
     iteration: int = 0
 
 
+def _renamed(samples: Samples, names: Mapping[str, str]) -> Samples:
+    for cell, sample in samples:
+        if name := names.get(cell.board):
+            yield replace(cell, board=name), sample | {"board": name}
+        else:
+            yield cell, sample
+
+
 class Merger:
     def __init__(self) -> None:
         self.tallies: list[Tally] = []  # one for each file
@@ -40,7 +48,7 @@ class Merger:
         self._extents: dict[Cell, _Extent] = {}
         self._last_boot = 0
 
-    def samples_of(self, source: Source) -> Iterator[Sample]:
+    def samples_of(self, source: Source, new_names: Mapping[str, str]) -> Iterator[Sample]:
         digest = hashlib.sha256(source.data).hexdigest()
         if digest in self._paths:
             raise source.refusal(
@@ -50,12 +58,17 @@ class Merger:
         self._paths[digest] = source.path
         kind, samples = recognise(source)
         tally = Tally()
-        yield from self._numbered_on(source, samples, tally)
+        yield from self._numbered_on(source, _renamed(samples, new_names), tally)
         if not tally.samples:
             advice = "Check that it was saved whole."
             raise source.refusal(" ".join([f"this {kind} has no samples.", *source.notes, advice]))
         for name, board in source.boards.items():
-            self._add_board(source, name, board)
+            self._add_board(source, new_names.get(name, name), board)
+        source.notes += [
+            f"Board {old} is named {new} here, because files from different folders or conditions "
+            "would otherwise share a cell."
+            for old, new in new_names.items()
+        ]
         self.tallies.append(tally)
         self._records.append(
             ImportRecord(

@@ -58,6 +58,9 @@ def _board(source: Source) -> tuple[str, str]:
     if "client_auth" in facts:
         parts.append("client-auth")
         sentences.append("The client shows a certificate too.")
+    if "filtered" in facts:
+        parts.append("filtered")
+        sentences.append("The tool's filter has taken outliers away.")
     return "-".join(parts), " ".join(sentences)
 
 

@@ -2,12 +2,14 @@
 
 import re
 
+from qrig.common.names import squash
 from qrig.importing.source import Source
 
 _NAME = re.compile(
     r"(?P<server>_rasp)?_conv_stats(?:_(?P<algorithms>.+?))??_n(?P<clients>\d{1,9})"
     r"(?:_s(?P<observe_seconds>\d+))?(?:_(?P<concurrency>background|parallel))?"
-    r"_(?P<security>pki|psk|nosec)(?P<client_auth>_client-auth)?(?:_scenario(?P<scenario>[A-Z]))?",
+    r"_(?P<security>pki|psk|nosec)(?P<client_auth>_client-auth)?(?:_scenario(?P<scenario>[A-Z]))?"
+    r"(?P<filtered>_filtered)?",
     re.IGNORECASE,
 )
 _CERTIFICATE = re.compile(
@@ -15,6 +17,11 @@ _CERTIFICATE = re.compile(
     re.IGNORECASE,
 )
 _SESSION_FOLDER = re.compile(r"(?:local|rasp)_\d{4}_(?P<network>[a-z-]+)_\w\w(?:-\d+)?")
+# The tool's plots want the files of each of its networks in a folder such as bench-data-smarthome.
+_NETWORK_FOLDERS = {
+    squash(f"bench-data-{network}"): network
+    for network in ("fiducial", "smart-home", "smart-factory", "public-transport")
+}
 
 
 def _refuse_other_spans(source: Source, facts: dict[str, str]) -> None:
@@ -32,8 +39,7 @@ def _facts_in_name(name: str) -> dict[str, str]:
         return {}
     facts = {key: value.lower() for key, value in found.groupdict().items() if value}
     facts["server"] = "Raspberry Pi" if found["server"] else "local"
-    if found["client_auth"]:
-        facts["client_auth"] = "yes"
+    facts |= {key: "yes" for key in ("client_auth", "filtered") if found[key]}
     if found["scenario"]:
         facts["scenario"] = found["scenario"].upper()
     if facts.pop("algorithms", None):
@@ -50,7 +56,9 @@ def read_setting(source: Source) -> dict[str, str]:
     facts = _facts_in_name(source.name)
     _refuse_other_spans(source, facts)
     # The tool's own layout is SESSION/iter_N/FILE.
-    for folder in source.path.resolve().parents[:2]:
+    for folder in reversed(source.path.resolve().parents[:2]):
         if (found := _SESSION_FOLDER.fullmatch(folder.name)) and found["network"] != "unknown":
             facts |= {"session": folder.name, "network": found["network"]}
+        elif network := _NETWORK_FOLDERS.get(squash(folder.name)):
+            facts |= {"session": folder.name, "network": network}
     return facts

@@ -1,11 +1,13 @@
 """Sorting the benchmark firmware's messages into boots and attempts."""
 
+import itertools
 import re
-import statistics
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from qrig.importing.cut_numbers import Peers, Time
 from qrig.importing.serial_lines import Message
 
 HANDSHAKE = "dtls_handshake_plus_first_req"
@@ -77,7 +79,7 @@ def _error(message: Message, current: Test) -> Attempt | None:
 
 
 class Log:
-    def __init__(self, messages: Iterable[Message]) -> None:
+    def __init__(self, messages: Sequence[Message]) -> None:
         self.boots = [Boot()]
         self.warnings: list[Message] = []
         self.damaged: list[Message] = []
@@ -85,8 +87,7 @@ class Log:
         self.unknown: list[Message] = []
         for message in messages:
             self._take(message)
-        for boot in self.boots:
-            self._drop_shortened_end(boot)
+        self._drop_cut_numbers(messages)
 
     def _start_boot(self) -> None:
         if self.boots[-1].last:
@@ -150,18 +151,28 @@ class Log:
         if attempt.iteration is not None:
             self.boots[-1].begun.add(attempt.test)
 
-    def _drop_shortened_end(self, boot: Boot) -> None:
-        """A reset, or an editor, can put a line end after half a number."""
-        last = boot.attempts[-1] if boot.attempts else None
-        if last is None or last.message is not boot.last or last.microseconds is None:
-            return
-        for boots in ([boot], self.boots):
-            if digits := [
-                len(str(attempt.microseconds))
-                for each in boots
-                for attempt in each.attempts
-                if attempt.test == last.test and attempt.status == "ok" and attempt is not last
-            ]:
-                if len(str(last.microseconds)) < statistics.median_high(digits):
-                    self.damaged.append(boot.attempts.pop().message)
-                return
+    def _drop_cut_numbers(self, messages: Sequence[Message]) -> None:
+        """A reset, a lost byte or another thread's output can end a line inside its number."""
+        damaged = set(self.damaged)
+        in_the_clear = {
+            message
+            for message, following in itertools.pairwise(messages)
+            if following.kind in ("ROW", "ERR", "META", "END") and following not in damaged
+        }
+        # By configuration and test, and then by boot.
+        rows: dict[object, dict[int, dict[Message, Time]]] = defaultdict(lambda: defaultdict(dict))
+        for number, boot in enumerate(self.boots):
+            identity = tuple(map(boot.facts.get, _IDENTITY))
+            for message, test, _, _, microseconds in boot.attempts:
+                if microseconds is not None:
+                    time = Time(microseconds, message not in in_the_clear)
+                    rows[identity, test][number][message] = time
+        cut: set[Message] = set()
+        for boots in rows.values():
+            of_all_boots = Peers([time for times in boots.values() for time in times.values()])
+            for times in boots.values():
+                peers = Peers(list(times.values())) if len(times) > 1 else of_all_boots
+                cut.update(message for message, time in times.items() if peers.looks_cut(time))
+        self.damaged += cut
+        for boot in self.boots:
+            boot.attempts = [attempt for attempt in boot.attempts if attempt.message not in cut]

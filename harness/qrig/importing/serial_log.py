@@ -21,6 +21,7 @@ MEANING = (
     "creating the session to the first response, and any reply with a payload counts as valid. "
     "An extraction from the pool may include a top-up from the hardware generator."
 )
+_CONDITIONS = ("coap_uri", "proxy_backend", "heap_pool_size", "zephyr")
 _BYTES_ASKED = re.compile(r"/random_number/(\d{1,4})$")
 
 
@@ -98,7 +99,7 @@ def _facts(boots: list[Boot]) -> dict[str, str]:
 
 
 def read(source: Source) -> Samples:
-    log = Log(messages(text_of(source)))
+    log = Log(list(messages(text_of(source))))
     boots = [boot for boot in log.boots if boot.attempts]
     source.facts = _facts(boots)
     source.notes += log_notes(log)
@@ -108,6 +109,8 @@ def read(source: Source) -> Samples:
         board, first = _board(source, boot), following.copy()
         tests = {attempt.test for attempt in boot.attempts}
         cells = {test: _cell(board, boot.facts, test) for test in tests}
+        stated = {key: boot.facts[key] for key in _CONDITIONS if key in boot.facts}
+        source.conditions |= dict.fromkeys(cells.values(), stated)
         for attempt in boot.attempts:
             cell = cells[attempt.test]
             iteration = max(following[cell], first[cell] + (attempt.iteration or 0))

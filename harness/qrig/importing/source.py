@@ -20,13 +20,15 @@ Samples = Iterator[tuple[Cell, Sample]]
 
 @dataclass
 class Source:
-    """The boards, facts and notes are complete once the samples have been read."""
+    """All that it has found is complete once the samples have been read."""
 
     path: Path
     data: bytes
     boards: dict[str, BoardRecord] = field(default_factory=dict)
     facts: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    # What the file states that bears on a cell's figures, and that no column holds.
+    conditions: dict[Cell, dict[str, str]] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
