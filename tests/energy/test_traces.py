@@ -110,23 +110,34 @@ def test_an_otii_has_its_marker_in_a_file_of_changes(run, tmp_path):
     assert energies(run) == pytest.approx(truth(), 1e-3)
 
 
+def averaged_readings(period_us, window):
+    """Each is the mean of the `window` of microseconds around its time."""
+    seconds, amps, marker = readings(DONE, period=1e-6, drift=1.2345e-4)
+    rows, charge = np.arange(300, len(amps) - 300, period_us), np.r_[0, np.cumsum(amps)]
+    means = (charge[rows + window[1]] - charge[rows + window[0]]) / np.ptp(window)
+    return seconds[rows], means, marker[rows]
+
+
+WINDOWS = [(0, 1), (-249, 1), (-125, 125), (0, 250)]
+
+
+@pytest.mark.parametrize("window", WINDOWS)
+def test_a_meter_that_averages_brings_no_idle_draw_in(run, tmp_path, window):
+    trace = write_trace(tmp_path / "trace.csv", averaged_readings(250, window))
+    qrig.import_energy(run, trace, volts=VOLTS)
+    assert energies(run) == pytest.approx(truth(), 1e-4)
+
+
 @pytest.mark.parametrize(
-    ("power_us", "averaged", "marker_us"),
-    [
-        *((250, side, None) for side in ((0, 1), (-249, 1), (-125, 125), (0, 250))),
-        (250, (0, 1), 250),
-        (50, (0, 1), 250),
-    ],
+    ("power_us", "window", "marker_us"),
+    [*((250, window, None) for window in WINDOWS), (250, (0, 1), 250), (50, (0, 1), 250)],
 )
 def test_a_marker_in_a_file_of_its_own_brings_no_idle_draw_in(
-    run, tmp_path, power_us, averaged, marker_us
+    run, tmp_path, power_us, window, marker_us
 ):
-    """Each reading is the mean of the `averaged` microseconds around its time."""
-    seconds, amps, marker = readings(DONE, period=1e-6, drift=1.2345e-4)
-    rows, charge = np.arange(300, len(amps) - 300, power_us), np.r_[0, np.cumsum(amps)]
-    means = (charge[rows + averaged[1]] - charge[rows + averaged[0]]) / np.ptp(averaged)
-    read = seconds[rows], means, marker[rows]
+    read = averaged_readings(power_us, window)
     power = write_trace(tmp_path / "power.csv", read, "time (s),power (W)", "{s:.7f},{w}")
+    seconds, amps, marker = readings(DONE, period=1e-6, drift=1.2345e-4)
     changes = np.r_[0, 1 + np.flatnonzero(np.diff(marker))]
     rows = np.arange(7, len(amps), marker_us) if marker_us else changes
     read = seconds[rows], amps[rows], marker[rows]

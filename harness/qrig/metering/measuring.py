@@ -69,11 +69,10 @@ def _pulses(file: TraceFile, period: float, options: Options) -> Pulses:
 
 def _spans(pulses: Pulses, period: float, options: Options) -> tuple[Floats, Floats]:
     """Where the power that was read is that of each pulse alone."""
-    starts, ends = pulses.rises, pulses.rises + pulses.widths
-    if options.marker_file:
-        # These edges fall between readings, and a reading may be the mean of the period before or
-        # after it. One from before the rise is also held for up to a period into the pulse.
-        starts, ends = starts + 2 * period, ends - period - pulses.lag
+    # A reading may be the mean of the period before or after it, and so hold some idle draw. A
+    # marker of its own rises between two readings, and the earlier is held into the pulse too.
+    starts = pulses.rises + period * (2 if options.marker_file else 1)
+    ends = pulses.rises + pulses.widths - period - pulses.lag
     # A glitch between two rows with the same time has no width.
     return starts, np.maximum(ends, starts + period)
 
