@@ -21,6 +21,7 @@ from support.sshd import write_files
 COUNTER = "sys/devices/system/cpu/cpu1/thermal_throttle/core_throttle_count"
 FLAGS = "sys/devices/platform/soc/soc:firmware/get_throttled"
 ALARM = "sys/class/hwmon/hwmon1/in0_lcrit_alarm"
+CALM_PI = {FLAGS: "0\n", ALARM: "0\n", "sys/class/hwmon/hwmon1/name": "rpi_volt\n"}
 LAPTOP = {
     "sys/devices/system/cpu/cpufreq/policy0/scaling_governor": "performance\n",
     "sys/devices/system/cpu/cpufreq/policy0/scaling_cur_freq": "400000\n",
@@ -50,15 +51,23 @@ def test_throttling_counts_once_and_only_from_the_start(system):
         assert [gauges.read()["throttled"] for _ in range(2)] == [True, False]
 
 
-@pytest.mark.parametrize(("file", "dip", "calm"), [(FLAGS, "50000", False), (ALARM, "1", None)])
-def test_a_dip_that_the_kernel_has_cleared_again_is_seen(system, file, dip, calm):
-    write_files(system, {file: "0\n", "sys/class/hwmon/hwmon1/name": "rpi_volt\n"})
+@pytest.mark.parametrize(("file", "dip"), [(FLAGS, "50000"), (ALARM, "1")])
+def test_a_dip_that_the_kernel_has_cleared_again_is_seen(system, file, dip):
+    write_files(system, CALM_PI)
     with contextlib.closing(Gauges(BASH)) as gauges:
         gauges.start()
         write_files(system, {file: f"{dip}\n"})
         time.sleep(1.5)  # less than the kernel shows it for
         write_files(system, {file: "0\n"})
-        assert [gauges.read().get("throttled") for _ in range(2)] == [True, calm]
+        assert [gauges.read().get("throttled") for _ in range(2)] == [True, False]
+
+
+@pytest.mark.parametrize("missing", [FLAGS, ALARM])
+def test_one_calm_file_alone_does_not_rule_a_dip_out(system, missing):
+    write_files(system, {file: text for file, text in CALM_PI.items() if file != missing})
+    with contextlib.closing(Gauges(BASH)) as gauges:
+        gauges.start()
+        assert gauges.read() == {}
 
 
 def test_dips_in_every_period_of_the_kernel_are_not_taken_for_an_old_one(system):
@@ -73,7 +82,7 @@ def test_a_dip_between_boots_counts_only_if_it_may_be_the_last_boots(
     system, monkeypatch, broke_off
 ):
     monkeypatch.setattr(gauges_module, "_KERNEL_LAG_SECONDS", 0)
-    write_files(system, {FLAGS: "0\n"})
+    write_files(system, CALM_PI)
     with contextlib.closing(Gauges(BASH)) as gauges:
         gauges.start()
         gauges.read(is_last=not broke_off)

@@ -46,7 +46,11 @@ def test_handshakes_through_the_relay_are_recorded_as_the_boards(
     sshd, rig_file, campaign_file, tmp_path, monkeypatch
 ):
     flags = "sys/devices/platform/soc/soc:firmware/get_throttled"
-    write_files(sshd.system, {flags: "0\n"})
+    alarm = {
+        "sys/class/hwmon/hwmon1/name": "rpi_volt\n",
+        "sys/class/hwmon/hwmon1/in0_lcrit_alarm": "0\n",
+    }
+    write_files(sshd.system, {flags: "0\n", **alarm})
     monkeypatch.setattr("qrig.boards.linux.gauges._KERNEL_LAG_SECONDS", 0)
     hot = {"sys/class/thermal/thermal_zone0/temp": "83100\n", flags: "40000\n"}
     after_samples(monkeypatch, 4, lambda: write_files(sshd.system, hot))

@@ -36,7 +36,8 @@ def _was_throttled(before: Facts, now: Facts) -> bool | None:
             return True
         if not flags & _PAST:
             return False
-    if recent:
+    # The file is refreshed only by the driver that has the alarm.
+    if recent and _flags(now, "recent_alarm"):
         return False
     counts, earlier_counts = _numbers(now, "throttle_count"), _numbers(before, "throttle_count")
     return sum(counts) > sum(earlier_counts) if counts and earlier_counts else None
