@@ -51,12 +51,23 @@ def test_exports_from_two_folders_are_two_boards():
 
 
 @pytest.mark.parametrize(
+    ("governor", "boards"),
+    [("performance", ["pi"]), ("", ["pi"]), ("powersave", ["pi-a", "pi-b"])],
+)
+def test_exports_in_one_folder_are_pooled_unless_they_disagree(governor, boards):
+    table = TABLE.replace("time_us", "time_us,governor")
+    result = imported(*map(table.format, ("33,performance", f"330,{governor}")), names=["a", "b"])
+    assert list(result.manifest.boards) == boards
+
+
+@pytest.mark.parametrize(
     ("names", "facts", "boards"),
     [
         (["near/a", "far/a"], {"note": "x"}, ["devkit-near", "devkit-far"]),
         (["a", "b"], {"note": "x"}, ["devkit"]),
         (["a", "b"], {"proxy_backend": "http://q/random_number/8"}, ["devkit-a", "devkit-b"]),
-        (["p256/a", "x25519/a"], {"key_exchange": "X25519", "heap_pool_size": 9}, ["devkit"]),
+        (["a", "b"], {"key_exchange": "X25519", "heap_pool_size": 9}, ["devkit"]),
+        (["p/a", "x/a"], {"key_exchange": "X25519"}, ["devkit-p", "devkit-x"]),
     ],
 )
 def test_logs_get_boards_of_their_own_only_where_a_cell_would_be_mixed(names, facts, boards):

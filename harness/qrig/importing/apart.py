@@ -29,10 +29,8 @@ class _File:
     def __init__(self, source: Source) -> None:
         # A copy, because reading adds notes.
         self.source, self.folder = Source(source.path, source.data), _folder(source)
-        cells = {cell for cell, _ in recognise(self.source)[1]}
-        self.boards = sorted({cell.board for cell in cells})
-        # Every log of a study has the same pool cells, which no network or server affects.
-        self.cells = {cell for cell in cells if cell.trial != "pool"} or cells
+        self.cells = {cell for cell, _ in recognise(self.source)[1]}
+        self.boards = sorted({cell.board for cell in self.cells})
 
     def contradicts(self, other: "_File", cell: Cell) -> bool:
         ours, theirs = (each.source.conditions.get(cell, {}) for each in (self, other))

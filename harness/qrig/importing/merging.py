@@ -66,7 +66,7 @@ class Merger:
             self._add_board(source, new_names.get(name, name), board)
         source.notes += [
             f"Board {old} is named {new} here, because files from different folders or conditions "
-            "would otherwise share a cell."
+            "would otherwise share a cell. Files that lie in one folder and agree are pooled."
             for old, new in new_names.items()
         ]
         self.tallies.append(tally)

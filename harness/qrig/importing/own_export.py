@@ -18,6 +18,7 @@ KIND = "qrig export"
 _NAMING = ("board", "target", "trial", "profile", "status")
 _PLACING = ("boot", "block", "iteration")
 _NAMING_HYBRID = ("kex", "sig", "tls", "combiner", "nodelay")
+_CONDITIONS = ("image", "source", "qkd_source", "aes_hardening", "power_save", "governor")
 
 
 def is_header(keys: set[str]) -> bool:
@@ -143,6 +144,7 @@ def read(table: Table) -> Samples:
         except ValueError as error:
             raise source.refusal(str(error), line) from None
         boards[sample["board"]].add(line, sample)
+        source.note_conditions(rows.cell, sample, _CONDITIONS)
         yield rows.cell, sample
     if unnamed_at:
         source.notes.append(f"A column without a name is left out (see line {unnamed_at}).")

@@ -21,7 +21,9 @@ MEANING = (
     "creating the session to the first response, and any reply with a payload counts as valid. "
     "An extraction from the pool may include a top-up from the hardware generator."
 )
-_CONDITIONS = ("coap_uri", "proxy_backend", "heap_pool_size", "zephyr")
+# No server and no heap bears on the pool.
+_POOL_CONDITIONS = ("zephyr",)
+_CONDITIONS = (*_POOL_CONDITIONS, "coap_uri", "proxy_backend", "heap_pool_size")
 _BYTES_ASKED = re.compile(r"/random_number/(\d{1,4})$")
 
 
@@ -109,8 +111,9 @@ def read(source: Source) -> Samples:
         board, first = _board(source, boot), following.copy()
         tests = {attempt.test for attempt in boot.attempts}
         cells = {test: _cell(board, boot.facts, test) for test in tests}
-        stated = {key: boot.facts[key] for key in _CONDITIONS if key in boot.facts}
-        source.conditions |= dict.fromkeys(cells.values(), stated)
+        for cell in cells.values():
+            keys = _POOL_CONDITIONS if cell.trial == "pool" else _CONDITIONS
+            source.note_conditions(cell, boot.facts, keys)
         for attempt in boot.attempts:
             cell = cells[attempt.test]
             iteration = max(following[cell], first[cell] + (attempt.iteration or 0))

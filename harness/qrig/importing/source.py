@@ -1,6 +1,6 @@
 """A file that is being imported, and what its reader has found besides samples."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,13 +27,18 @@ class Source:
     boards: dict[str, BoardRecord] = field(default_factory=dict)
     facts: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    # What the file states that bears on a cell's figures, and that no column holds.
-    conditions: dict[Cell, dict[str, str]] = field(default_factory=dict)
+    # What the file states that bears on a cell's figures, and that is no part of the cell.
+    conditions: dict[Cell, dict[str, set[object]]] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
         # A file's name need not be valid Unicode, and JSON must be.
         return self.path.name.encode(errors="replace").decode()
+
+    def note_conditions(self, cell: Cell, facts: Mapping[str, object], keys: Sequence[str]) -> None:
+        for key in keys:
+            if key in facts:
+                self.conditions.setdefault(cell, {}).setdefault(key, set()).add(facts[key])
 
     def refusal(self, problem: str, line: int | None = None) -> InputError:
         return InputError(f"{self.path}: {f'line {line}: ' if line else ''}{problem}")
