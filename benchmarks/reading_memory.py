@@ -14,7 +14,8 @@ _PEAK = """
 import atexit, os, sys
 def report():
     with open("/proc/self/status") as status:
-        print(*(line.split()[1] for line in status if line.startswith("VmHWM")), file=sys.__stdout__)
+        peak = next(line.split()[1] for line in status if line.startswith("VmHWM"))
+    print(peak, file=sys.__stdout__)
 atexit.register(report)
 """
 _EXPORT = "sys.stdout = open(os.devnull, 'w'); from qrig.cli import main; main()"
