@@ -64,11 +64,32 @@ def test_a_success_rates_interval_covers_the_truth_when_boots_differ(rate, sizes
     chance = np.random.default_rng(3)
     covered = coverage((attempts(chance, rate, sizes).interval for _ in range(2000)), rate)
     print(covered)
-    assert 0.92 <= covered <= 0.98
+    assert covered >= 0.92
 
 
-def test_no_failure_gives_wilsons_interval():
-    found = Attempts(np.ones(100), Clusters.of(boots_of(FIVE_BOOTS)))
+@pytest.mark.parametrize(
+    ("odd_boots", "their_rate", "usual_rate"),
+    [(0.1, 0.5, 1), (0.1, 0, 1), (0.2, 0.75, 1), (0.3, 0, 1), (0.1, 0, 0.98), (0.1, 1, 0)],
+)
+def test_a_success_rates_interval_allows_for_rare_boots(odd_boots, their_rate, usual_rate):
+    chance, boots = np.random.default_rng(4), boots_of(FIVE_BOOTS)
+    rates = np.where(chance.random((500, 5)) < odd_boots, their_rate, usual_rate)[:, boots]
+    runs, clusters = (chance.random(rates.shape) < rates) * 1.0, Clusters.of(boots)
+    true = odd_boots * their_rate + (1 - odd_boots) * usual_rate
+    covered = coverage((Attempts(run, clusters).interval for run in runs), true)
+    print(covered)
+    assert covered >= 0.9
+
+
+@pytest.mark.parametrize("boots", [5, 20, 100])
+def test_with_no_failure_the_boots_give_the_exact_one_sided_bound(boots):
+    found = Attempts(np.ones(20 * boots), Clusters.of(boots_of([20] * boots)))
+    exact = stats.binomtest(boots, boots, alternative="greater").proportion_ci()
+    assert found.interval == pytest.approx(exact)
+
+
+def test_no_failure_in_one_boot_gives_wilsons_interval():
+    found = Attempts(np.ones(100), Clusters.of(boots_of([100])))
     assert found.interval == pytest.approx(stats.binomtest(100, 100).proportion_ci(method="wilson"))
 
 

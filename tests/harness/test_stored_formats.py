@@ -30,7 +30,12 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
             row["negotiated_cipher"] = row.pop("cipher")
     assert_holds(exported(folder), then)
     assert "out-of-memory" in qrig.write_report(folder).read_text()
-    assert_holds(*(rows((each / "summary.csv").read_text()) for each in (folder, stored)))
+    now, then = (rows((each / "summary.csv").read_text()) for each in (folder, stored))
+    # The success rate's interval is worked out anew, and may only have widened.
+    for new, old in zip(now, then, strict=True):
+        assert float(new["success_low"] or 0) <= float(old.pop("success_low", 1) or 1)
+        assert float(new["success_high"] or 1) >= float(old.pop("success_high", 0) or 0)
+    assert_holds(now, then)
 
 
 @pytest.mark.parametrize(

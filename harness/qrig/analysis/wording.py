@@ -234,7 +234,10 @@ def times(ratio: Ratio | None) -> str:
 
 
 def success(attempts: Attempts | None) -> str:
-    return percent_within(attempts.rate, attempts.interval) if attempts else MISSING
+    if attempts is None:
+        return MISSING
+    has_one_boot = attempts.interval is not None and attempts.clusters.boots == 1
+    return percent_within(attempts.rate, attempts.interval) + ONE_BOOT * has_one_boot
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,17 @@ class Attempts:
 
     @cached_property
     def interval(self) -> Interval | None:
+        """With room for a kind of boot that the run did not meet, whose attempts may all fail or
+        all succeed. A single boot says nothing about others, and is marked instead."""
+        seen = self._interval_among_like_boots()
+        if seen is None or self.clusters.boots == 1:
+            return seen
+        # Had such boots a larger share, the run would have met one at this confidence.
+        unmet = 1 - ALPHA ** (1 / self.clusters.boots)
+        low = self.rate * (1 - unmet)
+        return min(seen[0], low), max(seen[1], min(1, low + unmet) if self.failed else 1)
+
+    def _interval_among_like_boots(self) -> Interval | None:
         """Wilson's, for as many independent attempts as would be this uncertain."""
         error = error_of_mean(self.succeeded, self.clusters)
         if error is None:
