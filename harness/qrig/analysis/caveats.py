@@ -51,9 +51,9 @@ def about_the_samples(results: Results) -> list[str]:
     found += key_caveats(results)
     for source in manifest.imports:
         found += [f"{source.file}: {note}" for note in source.notes]
-    if not manifest.imports and results.taken + results.skipped < manifest.planned_samples:
+    if not manifest.imports and results.taken < (due := manifest.planned_samples - results.skipped):
         found.append(
-            f"This run is incomplete: it has {results.taken:,} of {manifest.planned_samples:,} "
+            f"This run is incomplete: it has {results.taken:,} of {due:,} "
             "samples. `qrig run --resume` finishes it."
         )
     images = [image for board in manifest.boards.values() for image in board.images.values()]

@@ -81,7 +81,7 @@ def run_campaign(
     # The folder comes before the builds, so that a run killed while building can be resumed.
     with create_run(new_folder(settings.name) if out is None else Path(out), manifest) as run:
         _log.info(
-            "Running %s into %s: %s cells, %s iterations each, seed %s",
+            "Running %s into %s: %s cells, up to %s iterations each, seed %s",
             *(settings.name, run.path, len(planned), settings.iterations, manifest.seed),
         )
         return _complete(run, setup, on_progress)

@@ -33,7 +33,7 @@ def _figures(results: Results, result: CellResult) -> Iterator[tuple[str, object
 
 
 def _complaints(results: Results, result: CellResult) -> Iterator[str]:
-    planned, taken = results.manifest.iterations, result.taken + result.skipped
+    planned, taken = results.manifest.iterations - result.skipped, result.taken
     if taken < planned:
         why = results.manifest.boards[result.cell.board].given_up or "the run stopped"
         yield f"only {taken} of {planned} samples were taken: {why}"

@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -32,6 +32,7 @@ from qrig.store.samples import Sample, append_samples, read_samples
 class _History:
     taken: dict[Cell, set[int]] = field(default_factory=lambda: defaultdict(set))
     boots: dict[str, int] = field(default_factory=lambda: defaultdict(int))
+    skipped: Counter[Cell] = field(default_factory=Counter)  # these are in `taken` too
     failed: int = 0
 
 
@@ -47,6 +48,7 @@ def _read_history(run: RunFolder) -> _History:
             if file == run.samples:
                 first, skipped = sample["iteration"], sample.get("skipped", 0)
                 history.taken[Cell.of(sample)].update(range(first, first + 1 + skipped))
+                history.skipped[Cell.of(sample)] += skipped
                 history.failed += _has_failed(sample)
     return history
 
@@ -187,7 +189,7 @@ class _Execution:
 
             manifest, share = self._run.manifest, self._share
             ours = [c for c in manifest.cells if share.boards is None or c.board in share.boards]
-            total = len(ours) * manifest.iterations
+            total = sum(manifest.iterations - self._history.skipped[cell] for cell in ours)
             tracker = Tracker(self._remaining, total, self._history.failed, on_progress, together)
             for name in self._drivers.keys() - ready:
                 tracker.give_up(name)

@@ -13,7 +13,8 @@ _SECONDS_BETWEEN_UPDATES = 0.2
 
 @dataclass(frozen=True)
 class Progress:
-    """Counts of samples. `seconds_left` is None until every board has been timed."""
+    """Counts of samples. `total` falls when a block ends early. `seconds_left` is None until every
+    board has been timed."""
 
     done: int
     total: int
@@ -65,7 +66,8 @@ class Tracker:
         self._seconds[cell] += now - since
         self._timed[cell] += 1 + skipped
         self._remaining[cell] -= 1 + skipped
-        self._done += 1 + skipped
+        self._done += 1
+        self._total -= skipped
         self._failed += not ok
         due = now - self._last_update >= _SECONDS_BETWEEN_UPDATES or self._done == self._total
         if self._listener and due:
