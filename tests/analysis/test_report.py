@@ -3,6 +3,7 @@ import json
 import os
 import re
 import xml.etree.ElementTree as ET
+from dataclasses import replace
 
 import pytest
 
@@ -50,6 +51,25 @@ def test_the_answer_names_the_cheapest_its_margin_and_the_lead_left(tmp_path):
     assert re.search(
         r"80.0% .* under paper and 40.0% .* under fast, so about 50% of that", lead_left
     )
+
+
+@pytest.mark.parametrize(
+    ("other", "ranked", "apart"),
+    [
+        ({"session": "resumed"}, "full session", "resumed session"),
+        ({"cipher": "aes-128-gcm"}, "ChaCha20-Poly1305", "AES-128-GCM"),
+        ({"network": "smart-home"}, "no imitated network", "smart-home network"),
+    ],
+)
+def test_the_headline_says_what_it_ranks(tmp_path, other, ranked, apart):
+    costs = {
+        handshake(*QUANTUM): around(900),
+        handshake(*CLASSICAL): around(1500),
+        replace(handshake(*QUANTUM), **other): around(200),
+    }
+    text, _ = said(made_up_run(tmp_path, costs))
+    assert f"is the cheapest verified handshake ({ranked}), at 900 instructions" in text
+    assert f"mean is 200 instructions, for ML-KEM-512 + ML-DSA-44, verified ({apart})" in text
 
 
 def test_a_lead_within_the_noise_is_not_claimed(tmp_path):

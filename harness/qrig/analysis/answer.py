@@ -1,6 +1,6 @@
 """Which configuration is cheapest, by how much, and how sure that is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from qrig.analysis.pairs import Entry, Ranking, rankings
 from qrig.analysis.results import CellResult, Results, plainest
 from qrig.analysis.statistics.quantity import CONFIDENCE, Interval
 from qrig.analysis.wording import Unit
+from qrig.common.cell import CONDITIONS, Cell
 
 
 class Saving(NamedTuple):
@@ -36,9 +37,35 @@ def saving(entry: Entry, other: Entry) -> Saving:
     return Saving(1 - ratio.value, ends and (1 - ends[1], 1 - ends[0]))
 
 
+def _in_any_setting(handshakes: Sequence[CellResult], profile: str) -> list[CellResult]:
+    return [r for r in handshakes if r.cell.profile == profile and r.cell.sig]
+
+
+def _where(cell: Cell, others: Sequence[CellResult]) -> str:
+    """Names even a default, if any of the others departs from it."""
+    varied = {
+        dimension: getattr(cell, dimension)
+        for dimension in (*CONDITIONS, "size")
+        if dimension in cell.conditions
+        or any(getattr(r.cell, dimension) != getattr(cell, dimension) for r in others)
+    }
+    named = [wording.condition(*each) for each in varied.items()]
+    return f" ({', '.join(named)})" if named else ""
+
+
+def _lower_elsewhere(best: Entry, rivals: Sequence[CellResult], unit: Unit) -> Iterator[str]:
+    means = {r.cell: r.cost.mean for r in rivals if r.cost and r.cell.verify is best.cell.verify}
+    cell = min(means, key=means.__getitem__)
+    if means[cell] < best.cost.mean:
+        yield (
+            f"Outside that ranking the lowest mean is {unit.amount(means[cell])}, for "
+            f"{wording.configuration(cell)}{_where(cell, rivals)}."
+        )
+
+
 def _secured(handshakes: Sequence[CellResult], profile: str) -> list[CellResult]:
     """In one setting, which the answer names."""
-    secured = [r for r in handshakes if r.cell.profile == profile and r.cell.sig]
+    secured = _in_any_setting(handshakes, profile)
     setting = plainest(secured).cell.setting if secured else None
     return [result for result in secured if result.cell.setting == setting]
 
@@ -91,7 +118,8 @@ def _finding(handshakes: Sequence[CellResult], profile: str) -> Finding | None:
         ranking(secured, profile, verify=v) for v in (True, False, None)
     )
     ranked = next((each for each in (verified, unverified, unstated) if each.entries), None)
-    where = f" ({', '.join(named)})" if (named := wording.conditions(secured[0].cell)) else ""
+    rivals = _in_any_setting(handshakes, profile)
+    where = _where(secured[0].cell, rivals)
     if ranked is None:
         return Finding(profile, f"No DTLS handshake has succeeded{where}.", [])
     best, metric = ranked.entries[0], secured[0].cost_metric
@@ -103,6 +131,7 @@ def _finding(handshakes: Sequence[CellResult], profile: str) -> Finding | None:
         rank = "is the cheapest" if is_sure else "may be the cheapest"
         details = [_margins(ranked.entries), certainty]
     headline = f"{best.algorithms} {rank} {kind}, at {unit.amount(best.cost.mean)}."
+    details += _lower_elsewhere(best, rivals, unit)
     if failed := best.result.failed:
         details.append(
             f"It also failed {wording.counted(failed, 'time')}, which is not in that mean."
@@ -140,7 +169,7 @@ def _lead_left(handshakes: Sequence[CellResult]) -> str | None:
         outcome = "so all of that lead is left"
     else:
         outcome = f"so about {after.fraction / before.fraction:.0%} of that lead is left"
-    where = f" ({', '.join(named)})" if (named := wording.conditions(winner.cell)) else ""
+    where = _where(winner.cell, _in_any_setting(handshakes, "fast"))
     return (
         f"Against {paper_base.algorithms}{where}, {winner.algorithms} saves {before} under paper "
         f"and {after} under fast, {outcome}."

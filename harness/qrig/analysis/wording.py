@@ -87,11 +87,16 @@ def nodelay(cell: Cell) -> str:
     return f"TCP_NODELAY {'on' if cell.nodelay else 'off'}"
 
 
+def condition(dimension: str, value: object) -> str:
+    if value is None:
+        return "no imitated network" if dimension == "network" else f"{dimension} not stated"
+    if dimension == "cipher":
+        return CIPHER_LABELS.get(str(value), str(value))
+    return f"requests of {value} bytes" if dimension == "size" else f"{value} {dimension}"
+
+
 def conditions(cell: Cell) -> list[str]:
-    named = [
-        CIPHER_LABELS.get(value, value) if dimension == "cipher" else f"{value} {dimension}"
-        for dimension, value in cell.conditions.items()
-    ]
+    named = [condition(*each) for each in cell.conditions.items()]
     return named if cell.nodelay is None else [*named, nodelay(cell)]
 
 
