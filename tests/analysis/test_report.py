@@ -127,6 +127,39 @@ def test_which_configurations_fit_beside_wifi(tmp_path, peak, needed, verdict):
     assert row.fields[-1] == verdict
 
 
+def fit_table(folder, target, heap, image_heaps, costs=(1,)):
+    cells = [replace(handshake(*QUANTUM, profile), target=target) for profile in image_heaps]
+    run = made_up_run(folder, dict.fromkeys(cells, costs), heap_peak=57_000, heap_needed=58_000)
+    board = run.manifest.boards["rv32"]
+    board.heap = heap
+    for profile, size in image_heaps.items():
+        board.images[profile] = board.images[profile].model_copy(update={"heap": size})
+    table = memory.memory_table(load_results(run), "rv32")
+    return [table.columns[4:], *(row.fields[4:] for (row,) in table.groups.values())]
+
+
+@pytest.mark.parametrize(
+    ("target", "heap", "image_heaps", "expected"),
+    [
+        ("rv32", 60_000, {"fast": None}, [["Fits in 60,000"], ["yes"]]),
+        ("zephyr", None, {"fast": 90_000}, [["Fits in 90,000"], ["yes"]]),
+        ("zephyr-qemu", 60_000, {"fast": 60_000}, [["Fits in 60,000"], ["yes"]]),
+        ("zephyr-qemu", None, {"fast": 1_500_000}, [[], []]),
+        (
+            *("zephyr", None, {"fast": 70_000, "paper": 90_000}),
+            [["Image's heap", "Fits"], ["70,000", "yes"], ["90,000", "yes"]],
+        ),
+    ],
+)
+def test_fit_is_judged_against_the_boards_own_heap(tmp_path, target, heap, image_heaps, expected):
+    assert fit_table(tmp_path, target, heap, image_heaps) == expected
+
+
+def test_what_ran_out_of_a_small_heap_does_not_fit_it(tmp_path):
+    found = fit_table(tmp_path, "rv32", 30_000, {"fast": None}, ["out-of-memory"])
+    assert found == [["Fits in 30,000"], ["no"]]
+
+
 def test_users_text_stays_text(tmp_path):
     board, name = "=1+1 <b>$\\x$ [red]字", "<script>alert(1)</script>"
     run = made_up_run(tmp_path, {handshake(*QUANTUM, board=board): around(9)}, name=name)

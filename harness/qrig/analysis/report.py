@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from qrig.analysis import board_tables, memory, tables, wording
+from qrig.analysis import board_tables, tables, wording
 from qrig.analysis.answer import answers
 from qrig.analysis.caveats import caveats
 from qrig.analysis.exhibit import Exhibit
@@ -52,7 +52,6 @@ def _render(results: Results) -> str:
         exhibits=of_kind,
         known_trials=TRIALS,
         overview=tables.overview_table(results),
-        heap_beside_wifi=memory.HEAP_BESIDE_WIFI,
         budgets=board_tables.budget_table(results),
         radio=board_tables.radio_table(results),
         images=board_tables.image_table(results),

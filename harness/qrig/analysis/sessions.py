@@ -25,9 +25,8 @@ def _original(cell: Cell) -> Cell:
 
 
 def _static_ram(results: Results, cell: Cell) -> str:
-    images = results.manifest.boards[cell.board].images_by_contents
-    size = next((image.ram_bytes for held, image in images.items() if held.serves(cell)), None)
-    return MISSING if size is None else f"{size:,}"
+    image = results.manifest.boards[cell.board].image_of(cell)
+    return f"{image.ram_bytes:,}" if image and image.ram_bytes is not None else MISSING
 
 
 def _row(results: Results, result: CellResult, base: CellResult | None, unit: Unit) -> Row:

@@ -65,6 +65,10 @@ class BoardRecord(_Record):
     def images_by_contents(self) -> dict[Contents, ImageRecord]:
         return {Contents.from_key(key): image for key, image in self.images.items()}
 
+    def image_of(self, cell: Cell) -> ImageRecord | None:
+        images = self.images_by_contents.items()
+        return next((image for contents, image in images if contents.serves(cell)), None)
+
     @property
     def is_per_config(self) -> bool:
         return any(contents.kex for contents in self.images_by_contents)
