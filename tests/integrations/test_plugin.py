@@ -158,6 +158,15 @@ def test_qrig_run_holds_to_the_same_budgets(lab):
     assert (done.returncode, "over its budget of 1,000" in done.stderr) == (1, True)
 
 
+def test_many_failures_fail_a_cell_that_has_no_budget(lab):
+    # The first retransmission would come too late, so every lost datagram is a failure.
+    settings = {"iterations": 12, "boots": 1, "timeout_s": 0.2, "least_retry_ms": 1000}
+    tables = {"matrix": {"network": "bad"}, "networks": {"bad": {"loss_percent": 8}}}
+    campaign = lab.write("campaign.toml", settings | tables)
+    done = run_pytest("--campaign", campaign, "-k", "host", "--qrig-seed=1")
+    assert (done.returncode, "over the default budget" in done.stdout) == (1, True), done.stdout
+
+
 def test_in_the_checkout_a_campaign_replaces_the_projects_own_tests():
     done = run_pytest("--campaign=quick", "--collect-only", "-q", cwd=ROOT)
     sources = {line.partition("::")[0] for line in done.stdout.splitlines() if "::" in line}

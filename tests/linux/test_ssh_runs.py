@@ -130,7 +130,8 @@ def test_a_board_that_stays_away_is_resumed_but_not_replaced(
         resume_run(run.folder)
 
     write_files(sshd.system, {SERIAL_NUMBER: serial_number})
-    assert resume_run(run.folder).ok
+    (problem,) = resume_run(run.folder).problems
+    assert "failure_rate is 0.25" in problem
     statuses = [s["status"] for s in samples_of(run) if s["board"] == "pi"]
     assert statuses == ["ok", "connection-lost", "ok", "ok"]
 

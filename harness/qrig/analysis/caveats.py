@@ -1,9 +1,8 @@
 """What a reader must know before trusting a run's figures."""
 
-from collections import Counter
 from collections.abc import Iterator
 
-from qrig.analysis.budgets import verdicts
+from qrig.analysis.budgets import complaints
 from qrig.analysis.health import health_warnings
 from qrig.analysis.hybrid.key_managers import key_caveats
 from qrig.analysis.leakage.exhibits import leakage_caveats, leakage_problems
@@ -70,9 +69,13 @@ def caveats(results: Results) -> list[str]:
     manifest, found = results.manifest, about_the_samples(results)
     if failed := absences.failed(results.cells):
         found.append(f"{counted(failed, 'sample')} failed. Statistics cover valid samples only.")
-    if warmups := Counter({s: n for s, n in results.failed_warmups.items() if s not in ABSENCES}):
-        causes = ", ".join(sorted(warmups))
-        found.append(f"{counted(warmups.total(), 'warm-up')} failed ({causes}).")
+    if wrong := [result for result in results.cells if result.wrong_results]:
+        others = f" So did {counted(len(wrong) - 1, 'other cell')}." * (len(wrong) > 1)
+        found.append(f"{wrong[0].cell.name} gave {wrong[0].wrong_results}.{others}")
+    statuses = (status for r in results.cells for status, _ in r.failed_warmups.elements())
+    if warmups := [status for status in statuses if status not in ABSENCES]:
+        causes = ", ".join(sorted(set(warmups)))
+        found.append(f"{counted(len(warmups), 'warm-up')} failed ({causes}).")
     if single := sum(1 for result in results.cells if result.cost and result.cost.boots == 1):
         found.append(
             f"Boot-to-boot variation is unmeasured in {counted(single, 'cell')} with one boot. An "
@@ -86,11 +89,5 @@ def caveats(results: Results) -> list[str]:
 def problems(results: Results) -> list[str]:
     """What makes a run count as failed."""
     found = [board.given_up for board in results.manifest.boards.values() if board.given_up]
-    for result in results.cells:
-        if result.failed and not result.valid and not result.absence:
-            (status, error), _ = result.failures.most_common(1)[0]
-            found.append(f"{result.cell.name} has no valid sample: {status}: {error}")
-    found += leakage_problems(results)
-    # A cell that never ran is explained by its board.
-    ran = {result.cell for result in results.cells if result.taken}
-    return found + [str(v) for v in verdicts(results) if not v.kept and v.cell in ran]
+    found += [each for result in results.cells for each in complaints(results, result)]
+    return found + leakage_problems(results)

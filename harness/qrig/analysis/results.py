@@ -13,6 +13,7 @@ from qrig.analysis import wording
 from qrig.analysis.statistics.errors import Clusters, Labels
 from qrig.analysis.statistics.estimates import Estimate
 from qrig.analysis.statistics.rates import Attempts
+from qrig.common.budgets import is_wrong_result
 from qrig.common.cell import CELL_COLUMNS, Cell
 from qrig.common.errors import InputError
 from qrig.common.primitives import ABSENCES
@@ -48,6 +49,7 @@ class CellResult:
         self.cell, self.cost_metric = cell, cost_metric
         self.labels: dict[str, set[Any]] = defaultdict(set)
         self.failures: Counter[tuple[str, str]] = Counter()  # by status and error
+        self.failed_warmups: Counter[tuple[str, str]] = Counter()
         # The board's state after each sample: by boot and block, then by column.
         self.blocks: dict[tuple[int, int], dict[str, list[Any]]] = defaultdict(
             lambda: defaultdict(list)
@@ -104,6 +106,16 @@ class CellResult:
         """The status and the cause, if the board has no room for this cell or lacks it."""
         found = (each for each in self.failures if each[0] in ABSENCES)
         return None if self.valid else next(found, None)
+
+    @property
+    def wrong_results(self) -> str:
+        """In words, warm-ups included. Empty if there were none."""
+        failures = self.failures + self.failed_warmups
+        wrong = Counter({key: n for key, n in failures.items() if is_wrong_result(key[0])})
+        if not wrong:
+            return ""
+        (status, error), _ = wrong.most_common(1)[0]
+        return f"{wording.counted(wrong.total(), 'wrong result')}: {status}: {error}"
 
     @property
     def failed(self) -> int:
@@ -173,7 +185,6 @@ def one_boot_remark(cells: Iterable[CellResult]) -> str:
 class Results:
     manifest: Manifest
     cells: list[CellResult]  # in the campaign's order
-    failed_warmups: Counter[str]  # by status
     traces: list[TraceRecord] = field(default_factory=list)  # a power meter's
 
     def of(self, board: str, trial: str | None = None) -> list[CellResult]:
@@ -223,6 +234,7 @@ def load_results(run: RunFolder) -> Results:
                 f"{run.samples}: iteration {sample['iteration']} of {Cell.of(sample).name}: "
                 f"{error}. The file has been edited or joined to another."
             ) from None
-    warmups = Counter(sample["status"] for sample in read_samples(run.warmups))
-    del warmups["ok"]
-    return Results(run.manifest, list(by_cell.values()), warmups, traces)
+    for sample in read_samples(run.warmups):
+        if sample["status"] != "ok" and (of := by_cell.get(tuple(map(sample.get, CELL_COLUMNS)))):
+            of.failed_warmups[sample["status"], sample.get("error", "")] += 1
+    return Results(run.manifest, list(by_cell.values()), traces)

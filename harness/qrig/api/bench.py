@@ -12,6 +12,7 @@ from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
 from qrig.common import files
+from qrig.common.budgets import is_wrong_result
 from qrig.common.cell import Cell
 from qrig.common.configurations import DEFAULTS
 from qrig.common.contents import Contents
@@ -38,7 +39,10 @@ class Measurement:
         return sum(sample["status"] != "ok" for sample in self.samples) / len(self.samples)
 
     def values(self, column: str) -> list[float]:
-        """Of the valid samples. Raises QrigError if there are none, so no budget passes idly."""
+        """Of the valid samples. Raises QrigError if there are none, so no budget passes idly, or
+        if any result was wrong."""
+        if wrong := [sample for sample in self.samples if is_wrong_result(sample["status"])]:
+            raise QrigError(f"a result was wrong: {wrong[0]['status']}: {wrong[0]['error']}")
         valid = [sample for sample in self.samples if sample["status"] == "ok"]
         if not valid:
             raise QrigError(f"no sample is valid: {self.samples[0]['error']}")

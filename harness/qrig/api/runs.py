@@ -24,8 +24,8 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Run:
-    """A finished run. `problems` names each board given up, each cell with no valid sample, and
-    each budget broken."""
+    """A finished run. `problems` names each board given up, each cell with no valid sample or
+    with a wrong result, and each budget broken."""
 
     folder: Path
     report: Path

@@ -9,6 +9,12 @@ from qrig.common.cell import Cell
 from qrig.common.files import Count, Number, Table, Text
 
 _COST_OF_LIMIT = {"median_ms": "time_us", "median_instructions": "instructions"}
+DEFAULT_FAILURE_RATE = 0.1
+
+
+def is_wrong_result(status: str) -> bool:
+    """Unlike a lost packet or a reset, this is never bad luck, so no budget allows it."""
+    return status.startswith("wrong-") or status == "bad-entropy"
 
 
 class Budget(Table):

@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from qrig.analysis.budgets import verdicts_on
+from qrig.analysis.budgets import complaints
 from qrig.analysis.primitives import absences
 from qrig.analysis.results import CellResult, Results
 from qrig.common.cell import Cell
@@ -37,11 +37,7 @@ def _complaints(results: Results, result: CellResult) -> Iterator[str]:
     if taken < planned:
         why = results.manifest.boards[result.cell.board].given_up or "the run stopped"
         yield f"only {taken} of {planned} samples were taken: {why}"
-    if result.failed and not result.valid and not result.absence:
-        (status, error), _ = result.failures.most_common(1)[0]
-        yield f"no sample is valid: {status}: {error}"
-    if taken:
-        yield from (str(verdict) for verdict in verdicts_on(results, result) if not verdict.kept)
+    yield from complaints(results, result)
 
 
 class CellTest(pytest.Item):
@@ -56,8 +52,8 @@ class CellTest(pytest.Item):
         results = self._measure(self.cell.board)
         (result,) = (each for each in results.cells if each.cell == self.cell)
         self.user_properties += _figures(results, result)
-        if complaints := list(_complaints(results, result)):
-            raise QrigError("\n".join(complaints))
+        if faults := list(_complaints(results, result)):
+            raise QrigError("\n".join(faults))
         if result.absence:
             pytest.skip(": ".join(result.absence))
 
