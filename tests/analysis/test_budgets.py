@@ -29,7 +29,9 @@ def results_of(folder, failures, *budgets):
         (1, [{"failure_rate": 0}], "0.05, over its budget of 0"),
     ],
 )
-def test_a_tenth_may_fail_unless_the_campaign_says_otherwise(tmp_path, failures, budgets, complaint):
+def test_a_tenth_may_fail_unless_the_campaign_says_otherwise(
+    tmp_path, failures, budgets, complaint
+):
     found = problems(results_of(tmp_path, ["timeout"] * failures, *budgets))
     assert found == ([f"{CELL.name}: failure_rate is {complaint}"] if complaint else [])
 

@@ -62,8 +62,73 @@ def test_a_cell_that_stopped_working_fails_however_few_its_samples(runs):
 def test_one_sample_decides_nothing_and_says_so(runs):
     found = api.compare(*runs({QUANTUM: [5]}, {QUANTUM: [50]}), fail_above=5)
     (row,) = found.table().itertuples()
-    assert (found.ok, row.verdict, row.more_samples) == (True, "not enough data", 9)
-    assert "cannot rule out a change beyond the limit" in found.html()
+    assert (found.ok, row.verdict, row.more_samples) == (False, "not enough data", 9)
+    assert "too little data, with 1 valid" in found.html()
+
+
+@pytest.mark.parametrize(
+    ("samples", "boots", "why"),
+    [
+        (None, 5, "missing from the new run"),
+        ([], 5, "missing from the new run"),
+        ([50_000, 51_000, 49_000], 1, "too little data, with 3 valid against the base's 100"),
+        ([30_000, 70_000], 100, "too little data, with 2 valid against the base's 100"),
+    ],
+)
+def test_a_gate_that_could_not_check_a_cell_does_not_pass(runs, noisy, samples, boots, why):
+    new = {CLASSICAL: noisy()} | ({} if samples is None else {QUANTUM: samples})
+    pair = runs({QUANTUM: noisy(), CLASSICAL: noisy()}, new, boots=boots)
+    found = api.compare(*pair, fail_above=5)
+    assert (found.ok, found.regressions, len(found.unchecked)) == (False, (), 1)
+    assert f"{QUANTUM.name}: {why}" in found.markdown()
+    assert "Passed" not in found.markdown()
+    assert api.compare(*pair, fail_above=5, only="p256").ok
+    assert api.compare(*pair).ok
+
+
+def test_a_metric_that_was_lost_is_unchecked_and_one_that_does_not_apply_is_not(runs):
+    (pool,), with_heap = pool_cells(1), [{"instructions": 1, "heap_peak": 9}] * 5
+    base = {QUANTUM: with_heap, CLASSICAL: with_heap, pool: [1] * 5}
+    done = qrig(
+        "compare", *runs(base, base | {QUANTUM: [1] * 5}), "--fail-above=5", "--metric=heap"
+    )
+    assert (done.returncode, "could not check 1 cell," in done.stdout) == (1, True)
+    assert f"{QUANTUM.name}: only one of the runs has heap_peak" in done.stdout
+
+
+def test_one_wrong_result_fails_the_gate(runs, noisy):
+    pair = runs({QUANTUM: noisy()}, {QUANTUM: ["bad-entropy", *noisy()[1:]]})
+    (regression,) = api.compare(*pair, fail_above=5).regressions
+    assert "gave 1 wrong result: bad-entropy" in regression
+
+
+def sized_run(folder, flash, ram, heap):
+    run = made_up_run(folder, {QUANTUM: [100] * 10, CLASSICAL: [100] * 10}, heap_peak=heap)
+    image = run.manifest.boards["rv32"].images["fast"]
+    image.flash_bytes, image.ram_bytes = flash, ram
+    run.save_manifest()
+    return run.path
+
+
+def test_changes_in_memory_are_shown_and_can_be_the_metric(tmp_path):
+    base = sized_run(tmp_path / "base", 200_000, 30_000, 0)
+    new = sized_run(tmp_path / "new", 258_000, 29_000, 512)
+    found = api.compare(base, new, fail_above=5)
+    assert found.ok
+    for text in (found.markdown(), found.html()):
+        assert (
+            "flash +58,000 bytes (+29.0%), static RAM −1,000 bytes (−3.3%), heap in use +5" in text
+        )
+        assert text.count("258,000") == 1
+    assert list(found.table().new_flash_bytes) == [258_000] * 2
+
+    flash, ram, heap = (
+        api.compare(base, new, fail_above=5, metric=m) for m in ("flash", "RAM", "heap")
+    )
+    assert flash.regressions[0].endswith("flash_bytes is up by +29.00%")
+    assert ram.ok
+    assert heap.regressions[0].endswith("heap_peak is up from nothing")
+    assert "flash none, static RAM none" in api.compare(base, base).markdown()
 
 
 def test_constant_counts_are_judged_exactly(runs):

@@ -3,11 +3,13 @@
 import contextlib
 import os
 import signal
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from qrig.build.images import server_image
+from qrig.runner import turns
 from qrig.services import pki as pki_folder
 from qrig.services.server import running_server
 from support import service
@@ -31,6 +33,22 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def turns_folder(tmp_path_factory):
+    """Tests run side by side, and take no turns with each other or with this machine's users."""
+    folder = tmp_path_factory.mktemp("turns")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(turns.FOLDER_VARIABLE, str(folder))
+        yield folder
+
+
+@pytest.fixture(autouse=True)
+def own_turns(turns_folder):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(turns.FOLDER_VARIABLE, tempfile.mkdtemp(dir=turns_folder))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -28,7 +28,8 @@ def pool_cells(count):
 
 
 def made_up_run(folder, costs, *, name="made-up", boots=5, machine="none", **columns):
-    """`costs` gives each cell's instruction counts in order. Text stands for a failure's status."""
+    """`costs` gives each cell's instruction counts in order. Text stands for a failure's status,
+    and a dict for some columns."""
     iterations = max(map(len, costs.values()))
     image = ImageRecord(build_id="0" * 16, compiler="none", sanitized=False)
     board = BoardRecord(
@@ -65,6 +66,7 @@ def made_up_run(folder, costs, *, name="made-up", boots=5, machine="none", **col
                 if isinstance(value, str):
                     sample |= {"status": value, "error": f"because {value}", "instructions": 1}
                 else:
-                    sample |= {"status": "ok", "instructions": value, **columns}
+                    own = value if isinstance(value, dict) else {"instructions": value}
+                    sample |= {"status": "ok", **own, **columns}
                 print(json.dumps(sample), file=file)
     return run

@@ -60,7 +60,9 @@ def verdicts_on(results: Results, result: CellResult) -> list[Verdict]:
     """The default budget is listed only where it is broken."""
     found, manifest = list(_own_verdicts(results, result)), results.manifest
     # With no valid sample, or no board any more, there is a better reason to give.
-    is_judged = result.valid and not (manifest.imports or manifest.boards[result.cell.board].given_up)
+    is_judged = result.valid and not (
+        manifest.imports or manifest.boards[result.cell.board].given_up
+    )
     if is_judged and not any(verdict.limit_name == "failure_rate" for verdict in found):
         rate = _figure(result, "failure_rate")
         default = Verdict(result.cell, "failure_rate", DEFAULT_FAILURE_RATE, rate, is_default=True)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from qrig.analysis.contention import contention_warnings
 from qrig.analysis.results import CellResult, Results
 from qrig.analysis.wording import counted
 
@@ -142,6 +143,13 @@ def health_warnings(results: Results) -> list[str]:
     return [
         f"Board {board}: {warning}"
         for board in results.manifest.boards
-        for find in (_leaks, _power_saving, _disturbed_blocks, _throttling, _scaling)
+        for find in (
+            _leaks,
+            _power_saving,
+            _disturbed_blocks,
+            _throttling,
+            _scaling,
+            contention_warnings,
+        )
         for warning in find(results.of(board))
     ]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from qrig.common.errors import InputError
 from qrig.common.names import choose
+from qrig.store.manifest import IMAGE_SIZES
 from qrig.store.run_folder import open_run
 from qrig.store.samples import METRICS
 
@@ -14,8 +15,10 @@ if TYPE_CHECKING:
 
     from qrig.analysis.compare.findings import Findings
 
-# Those where less is better, and that are never zero.
-_COMPARABLE = [metric for metric in METRICS if metric not in ("retransmissions", "credited_bits")]
+# With these less is not better, or zero is usual.
+_NOT_COSTS = ("retransmissions", "credited_bits", "cpu_wait_us")
+_COMPARABLE = [*(metric for metric in METRICS if metric not in _NOT_COSTS), *IMAGE_SIZES]
+_SHORT_NAMES = {"flash": "flash_bytes", "ram": "ram_bytes", "heap": "heap_peak"}
 
 
 class Comparison:
@@ -30,8 +33,13 @@ class Comparison:
         return tuple(self._findings.regressions)
 
     @property
+    def unchecked(self) -> tuple[str, ...]:
+        """A sentence for each cell of the base that the gate could not check."""
+        return tuple(self._findings.unchecked)
+
+    @property
     def ok(self) -> bool:
-        return not self.regressions
+        return not self._findings.objections
 
     def table(self) -> "pd.DataFrame":
         from qrig.analysis import frames
@@ -72,7 +80,7 @@ def compare(
     """The arguments are the options of `qrig compare`. The two limits are in percent."""
     limit, equivalence = _fraction(fail_above, "--fail-above"), _fraction(margin, "--margin")
     try:
-        metric = None if metric is None else choose(metric, _COMPARABLE, "metric")
+        metric = None if metric is None else choose(metric, _COMPARABLE, "metric", _SHORT_NAMES)
     except ValueError as error:
         raise InputError(f"--metric: {error}") from None
     runs = {"base": (open_run(base), base_only), "new": (open_run(new), new_only)}

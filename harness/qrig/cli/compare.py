@@ -39,9 +39,9 @@ def _print(comparison: comparing.Comparison) -> None:
         out.print(warning, style="yellow", soft_wrap=True)
     out.print(f"\n{found.tally}", soft_wrap=True)
     if found.outcome:
-        out.print(found.outcome, style="bold red" if found.regressions else "bold", soft_wrap=True)
-    for regression in found.regressions:
-        out.print(f"  {regression}", style="red", soft_wrap=True)
+        out.print(found.outcome, style="bold" if comparison.ok else "bold red", soft_wrap=True)
+    for objection in found.objections:
+        out.print(f"  {objection}", style="red", soft_wrap=True)
 
 
 def compare(
@@ -50,7 +50,9 @@ def compare(
     *,
     fail_above: Annotated[
         float | None,
-        _percent_option("Exit 1 if a cell is credibly this much worse, or fails more often."),
+        _percent_option(
+            "Exit 1 if a cell is credibly this much worse, fails more, or is unchecked."
+        ),
     ] = None,
     margin: Annotated[
         float | None,
@@ -58,7 +60,9 @@ def compare(
     ] = None,
     metric: Annotated[
         str | None,
-        typer.Option(metavar="COLUMN", help="Such as heap_peak. Default: time or instructions."),
+        typer.Option(
+            metavar="COLUMN", help="Such as flash or heap. Default: time or instructions."
+        ),
     ] = None,
     only: Annotated[str | None, _glob_option("Compare only these cells.")] = None,
     base_only: Annotated[str | None, _glob_option("Take only these cells from BASE.")] = None,

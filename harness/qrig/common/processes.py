@@ -6,9 +6,10 @@ import select
 import signal
 import subprocess
 import time
+import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, ClassVar
 
 from qrig.common import threads
 from qrig.common.errors import QrigError
@@ -101,6 +102,8 @@ def describe_exit(status: int) -> str:
 class Child:
     """A long-lived process, spoken to over its standard input and output."""
 
+    _started: ClassVar["weakref.WeakValueDictionary[int, Child]"] = weakref.WeakValueDictionary()
+
     def __init__(
         self,
         command: Command,
@@ -124,6 +127,13 @@ class Child:
         self._input, self._output = self._process.stdin, self._process.stdout
         self._readable = select.poll()
         self._readable.register(self._output, select.POLLIN)
+        self._started[self.pid] = self
+
+    @classmethod
+    def running(cls) -> list[int]:
+        """The process ids of all that have not been stopped."""
+        children = filter(None, (reference() for reference in cls._started.valuerefs()))
+        return [child.pid for child in children if child._process.returncode is None]
 
     @property
     def pid(self) -> int:

@@ -86,7 +86,9 @@ class CampaignPlugin:
     def _measure(self, boards: set[str]) -> Results:
         setup = Setup(self._campaign, self._rig, self._selected)
         only = None if self._selected == self._cells else "the tests that pytest selected"
-        share = Share(boards=boards, beside_others=self._is_worker and len(setup.rig.boards) > 1)
+        everyone = setup.rig.boards.values()
+        takes_turns = len(everyone) == 1 or not any(b.kind.standalone or b.ssh for b in everyone)
+        share = Share(boards=boards, beside_others=self._is_worker and not takes_turns)
         with share_run(self._run_folder(), lambda: new_manifest(setup, self._seed, only)) as run:
             execute(run, setup, self._show, share)
             return load_results(open_run(run.path))

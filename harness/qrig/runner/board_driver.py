@@ -11,9 +11,11 @@ from qrig.boards.agent import Agent
 from qrig.boards.faults import BoardFaultError, BoardUnusableError
 from qrig.boards.target import Attach, Chip, Device
 from qrig.campaign.plan import Block, Boot
+from qrig.common import tokens
 from qrig.common.contents import Contents
 from qrig.runner.clock_check import check_clock
 from qrig.runner.conditions import with_conditions
+from qrig.runner.cpu_waits import with_cpu_waits
 from qrig.runner.routes import Route
 from qrig.runner.sampler import Recorder, Sampler
 from qrig.runner.server_checks import prove_reach
@@ -126,6 +128,10 @@ class BoardDriver:
             record = with_conditions(
                 record, self._gauges, lambda: not (work and work[0][1]), lambda: len(work) <= 1
             )
+        kind = self._board.kind
+        if kind.cost == "time_us" and not (kind.standalone or self._board.ssh):
+            is_token = image.application == tokens.APPLICATION
+            record = with_cpu_waits(record, harness_takes_part=is_token)
         sampler: BlockSampler
         if image.application:
             sampler = workloads.sampler(

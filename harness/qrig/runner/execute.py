@@ -22,6 +22,7 @@ from qrig.runner.routes import Route, relay_address, relayed
 from qrig.runner.server_checks import check_running_server
 from qrig.runner.service import Service
 from qrig.runner.setup import Setup
+from qrig.runner.turns import Turns
 from qrig.runner.workloads import Workloads, serving
 from qrig.store.manifest import Manifest
 from qrig.store.run_folder import RunFolder
@@ -70,7 +71,7 @@ class Share:
     """For a caller that runs part of a run, or that already has what it needs."""
 
     boards: Collection[str] | None = None  # None for all of them
-    beside_others: bool = False  # other processes are measuring too
+    beside_others: bool = False  # other processes run boards that take no turns
     service: Service | None = None
     devices: Mapping[str, Attach] = field(default_factory=dict)
 
@@ -87,6 +88,8 @@ class _Execution:
         }
         self._drivers: dict[str, BoardDriver] = {}
         self._recording = threading.Lock()
+        self._turns = Turns()
+        self._out_of_turn: set[str] = set()  # boards that were timed without one
 
     def _log_stem(self, board: str) -> Path:
         number = list(self._setup.rig.boards).index(board) + 1
@@ -148,8 +151,21 @@ class _Execution:
         for name, driver in self._drivers.items():
             record = manifest.boards[name]
             record.faults = [*record.faults, *driver.faults]
+            record.ran_beside_others |= name in self._out_of_turn
             record.flashes += driver.device.flashes if driver.device else 0
             record.given_up = driver.given_up
+
+    @contextlib.contextmanager
+    def _turn_of(self, name: str) -> Iterator[None]:
+        board = self._setup.rig.boards[name]
+        if self._drivers[name].given_up or board.kind.own_processor(name, board):
+            yield
+            return
+        is_timed = board.kind.cost == "time_us"
+        with self._turns.take(alone=is_timed) as is_ours:
+            if is_timed and not is_ours:
+                self._out_of_turn.add(name)
+            yield
 
     def _take_turns(
         self, boots: list[Boot], routes: Mapping[str, Route], workloads: Workloads, tracker: Tracker
@@ -164,7 +180,8 @@ class _Execution:
 
         for boot in boots:
             driver = self._drivers[boot.board]
-            driver.run(boot, routes.get(boot.board), workloads, record)
+            with self._turn_of(boot.board):
+                driver.run(boot, routes.get(boot.board), workloads, record)
             if driver.given_up:
                 with self._recording:
                     tracker.give_up(driver.name)
@@ -177,7 +194,7 @@ class _Execution:
     def carry_out(self, on_progress: Callable[[Progress], None] | None) -> None:
         with contextlib.ExitStack() as stack:
             self._attach(stack)
-            build_for([self._drivers[name] for name in self._ready()], self._setup.rig)
+            build_for([self._drivers[name] for name in self._ready()], self._setup.rig, self._turns)
             if not (ready := self._ready()):
                 return
             service = self._serve(stack)

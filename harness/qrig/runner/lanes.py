@@ -7,6 +7,7 @@ from functools import partial
 from qrig.campaign.rig_file import Rig
 from qrig.common import threads
 from qrig.runner.board_driver import BoardDriver
+from qrig.runner.turns import Turns
 
 
 def by_processor(boards: Iterable[str], rig: Rig) -> list[list[str]]:
@@ -23,10 +24,13 @@ def _build_in_turn(drivers: Iterable[BoardDriver]) -> None:
         driver.build()
 
 
-def build_for(drivers: Sequence[BoardDriver], rig: Rig) -> None:
+def build_for(drivers: Sequence[BoardDriver], rig: Rig, turns: Turns) -> None:
     """Boards behind SSH may each take an hour, so they build at the same time."""
     remote = by_processor((d.name for d in drivers if rig.boards[d.name].ssh), rig)
-    _build_in_turn(d for d in drivers if not any(d.name in lane for lane in remote))
+    for driver in drivers:
+        if not any(driver.name in lane for lane in remote):
+            with turns.take(alone=False):
+                driver.build()
     threads.side_by_side(
         [partial(_build_in_turn, [d for d in drivers if d.name in lane]) for lane in remote]
     )

@@ -12,6 +12,8 @@ from qrig.common.networks import Network
 FORMAT = 2
 # The `machine` of a board that has not answered yet.
 UNREACHED = "unknown, since the board could not be used"
+# The keys of an image that runs can be compared by.
+IMAGE_SIZES = ("flash_bytes", "ram_bytes")
 
 
 class _Record(BaseModel):

@@ -24,7 +24,7 @@ METRICS = (
     *("first_response_time_us", "first_response_instructions"),
     *("first_response_tx_bytes", "first_response_rx_bytes"),
     *("first_response_tx_datagrams", "first_response_rx_datagrams"),
-    *("computing_us", "waiting_us"),
+    *("computing_us", "waiting_us", "cpu_wait_us"),
     *("cycles", "operations", "mean_time_us"),
     *hybrid.STEP_METRICS,
     *tokens.STEP_METRICS,

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from qrig.analysis.caveats import about_the_samples
-from qrig.analysis.compare.changes import Change, changes, metric_for
+from qrig.analysis.compare import memory
+from qrig.analysis.compare.changes import BUSY, Change, changes, metric_for
 from qrig.analysis.compare.circumstances import difference_table
+from qrig.analysis.compare.figures import Figure
 from qrig.analysis.compare.matching import Side, match_boards, match_cells
+from qrig.analysis.contention import contention_warnings
 from qrig.analysis.hybrid import key_managers
 from qrig.analysis.shapes import shape_warnings
 from qrig.analysis.statistics.verdicts import MARGIN, Verdict
@@ -22,6 +25,8 @@ class Findings:
     new: Side
     changes: list[Change]
     missing: dict[str, list[str]]  # cells' names, by why they were not compared
+    lost: list[str]  # a sentence for each of those that the gate should have checked
+    sizes: list[memory.Sizes]
     differences: Table | None
     margin: float
     limit: float | None  # None without a gate
@@ -32,6 +37,16 @@ class Findings:
         return [] if self.limit is None else list(filter(None, complaints))
 
     @property
+    def unchecked(self) -> list[str]:
+        doubts = (f"{c.match.new.cell.name}: {c.doubt}" for c in self.changes if c.doubt)
+        return [] if self.limit is None else [*self.lost, *doubts]
+
+    @property
+    def objections(self) -> list[str]:
+        """The gate passes only without any."""
+        return [*self.regressions, *self.unchecked]
+
+    @property
     def tally(self) -> str:
         counts = Counter(change.verdict for change in self.changes)
         words = {
@@ -39,6 +54,7 @@ class Findings:
             "different: better": "better",
             "equivalent": f"equivalent within {100 * self.margin:g}%",
             "not enough data": "with not enough data",
+            BUSY: f"{BUSY}, and no regression",
             "figure lost": "now too large or not enabled",
             "figure gained": "no longer too large or not enabled",
         }
@@ -50,24 +66,29 @@ class Findings:
             sentence += f" Failures are more frequent in {failing:,}."
         if absent := sum(map(len, self.missing.values())):
             sentence += f" {counted(absent, 'cell')} not compared."
-        return sentence
+        return f"{sentence} {memory.size_sentence(self.sizes)}".strip()
 
     @property
     def outcome(self) -> str | None:
         if self.limit is None:
             return None
         rule = f"credibly more than {100 * self.limit:g}% worse, or failing more often"
-        if self.regressions:
-            return f"Regression: {counted(len(self.regressions), 'cell')} {rule}."
-        return f"Passed: no cell is {rule}."
+        sentences = []
+        if regressions := self.regressions:
+            sentences.append(f"Regression: {counted(len(regressions), 'cell')} {rule}.")
+        if unchecked := self.unchecked:
+            sentences.append(
+                f"The gate could not check {counted(len(unchecked), 'cell')}, and so does not "
+                "pass. Measure again, or choose the cells with --only."
+            )
+        return " ".join(sentences) or f"Passed: no cell is {rule}."
 
     def _might_hide_a_regression(self, change: Change) -> bool:
-        ends = change.judgement.ratio and change.judgement.ratio.interval()
-        if self.limit is None or change.complaint or change.judgement.verdict is Verdict.EQUIVALENT:
+        found = change.without_waits
+        if change.complaint or change.doubt or found.verdict is Verdict.EQUIVALENT:
             return False
-        if change.match.base.absence:
-            return False
-        return not ends or ends[1] > 1 + self.limit
+        ends = found.ratio and found.ratio.interval()
+        return self.limit is not None and ends is not None and ends[1] > 1 + self.limit
 
     def _unlike_origins(self) -> Iterator[str]:
         for names in dict.fromkeys(tuple(r.cell.board for r in c.match) for c in self.changes):
@@ -100,7 +121,8 @@ class Findings:
         yield from self._unlike_origins()
         for at, side in enumerate((self.base, self.new)):
             cells = [change.match[at] for change in self.changes]
-            for warning in (*about_the_samples(side.results), *shape_warnings(cells)):
+            busy = (warning[0].upper() + warning[1:] for warning in contention_warnings(cells))
+            for warning in (*about_the_samples(side.results), *busy, *shape_warnings(cells)):
                 yield f"{side.name.title()}: {warning}"
 
 
@@ -116,9 +138,18 @@ def find(
             "--base-only and --new-only."
         )
     absent = [match for match in matches if match.new.absence and not match.base.valid]
+    figures = {
+        match: (
+            Figure.of(base, match.base, metric_for(match, metric)),
+            Figure.of(new, match.new, metric_for(match, metric)),
+        )
+        for match in matches
+    }
     # A cell whose samples all failed lacks every metric, and must still reach the gate.
     lacking = [
-        m for m in matches if any(r.valid and metric_for(m, metric) not in r.estimates for r in m)
+        match
+        for match, pair in figures.items()
+        if any(r.valid and not figure.measured for r, figure in zip(match, pair, strict=True))
     ]
     if len(lacking) == len(matches):
         raise InputError(f"no cell has {metric_for(matches[0], metric)} in both runs.")
@@ -133,6 +164,17 @@ def find(
         "Too large or not enabled, with no figure in either run": [m.new.cell.name for m in absent],
         "Without that metric": [match.new.cell.name for match in lacking],
     }
+    lost = [
+        f"{r.cell.name}: {'missing from the new run' if r.taken else 'no sample in the base run'}"
+        for r in base.cells
+        if r not in matched_base
+    ]
+    # A metric that neither run has does not apply to the cell.
+    lost += [
+        f"{match.new.cell.name}: only one of the runs has {metric_for(match, metric)}"
+        for match in lacking
+        if any(figure.measured for figure in figures[match])
+    ]
     if margin is None:
         # A cell beyond the gate's limit must not be called equivalent.
         margin = MARGIN if limit is None else min(MARGIN, limit)
@@ -142,8 +184,10 @@ def find(
     return Findings(
         base,
         new,
-        changes(comparable, metric, margin, limit),
+        changes({match: figures[match] for match in comparable}, metric, margin, limit),
         {why: names for why, names in missing.items() if names},
+        lost,
+        memory.sizes(base, new, matches),
         difference_table(base, new, comparable),
         margin,
         limit,

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from qrig.analysis.contention import was_busy
 from qrig.analysis.results import CellResult, Results, grouped
 from qrig.common.algorithms import PLAIN
 from qrig.common.cell import CONDITIONS, SESSION_CONDITIONS, Cell
@@ -32,6 +34,10 @@ class Side:
     def targets(self) -> dict[str, str]:
         """By board."""
         return {result.cell.board: result.cell.target for result in self.cells}
+
+    @cached_property
+    def busy_boards(self) -> set[str]:
+        return {board for board in self.targets if was_busy(self.results.of(board))}
 
     def of_board(self, board: str) -> list[CellResult]:
         return [result for result in self.cells if result.cell.board == board]

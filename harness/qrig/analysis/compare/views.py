@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from qrig.analysis import markup, wording
-from qrig.analysis.compare.changes import Change
+from qrig.analysis.compare import memory
+from qrig.analysis.compare.changes import BUSY, Change
 from qrig.analysis.compare.findings import Findings
 from qrig.analysis.hybrid import key_managers
 from qrig.analysis.pages import render_page
@@ -13,6 +14,7 @@ from qrig.analysis.plots import canvas
 from qrig.analysis.plots.forest import Forest, Panel, Point
 from qrig.analysis.primitives import absences
 from qrig.analysis.results import CellResult
+from qrig.analysis.statistics.estimates import Estimate
 from qrig.analysis.summary import ends
 from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING, Unit
@@ -26,13 +28,15 @@ CHANGE_COLUMNS = (
     *CELL_COLUMNS,
     *("metric", "base_mean", "new_mean", "base_n", "new_n", "base_failed", "new_failed"),
     *("ratio", "ratio_low", "ratio_high", "p_corrected", "verdict", "more_samples"),
-    *("fails_more", "regression"),
+    *("fails_more", "regression", "unchecked", "explained_by_waits"),
+    *(f"{side}_{figure}" for figure in memory.FIGURES for side in ("base", "new")),
 )
 _STYLES = {
     "different: worse": (canvas.VERMILION, ">"),
     "different: better": (canvas.BLUE, "<"),
     "equivalent": (canvas.GREEN, "o"),
     "not enough data": (canvas.GREY, "s"),
+    BUSY: (canvas.GREY, "D"),
 }
 # GitHub refuses a comment of over 65,536 characters.
 _MOST_MARKDOWN = 60_000
@@ -75,9 +79,9 @@ def _shortfall(change: Change) -> str:
     return shortfall(change.judgement, *filter(None, change.estimates))
 
 
-def _mean(result: CellResult, metric: str, shared: Unit | None) -> str:
+def _mean(result: CellResult, found: Estimate | None, metric: str, shared: Unit | None) -> str:
     """Primitives share no unit, because they span many orders of magnitude."""
-    if not (found := result.estimates.get(metric)):
+    if not found:
         return absences.absent(result) or MISSING
     unit = shared or Unit.suiting(metric, [found.mean])
     return unit.number(found.mean) + ("" if shared else f" {unit.name}")
@@ -92,12 +96,16 @@ def _table(title: str, changes: Sequence[Change]) -> Table:
 
     def row(change: Change) -> Row:
         fields = [wording.variant(change.match.new.cell)]
-        fields += [_mean(result, change.metric, unit) for result in change.match]
+        fields += [
+            _mean(result, found, change.metric, unit)
+            for result, found in zip(change.match, change.estimates, strict=True)
+        ]
         fields.append(
             wording.change(change.judgement.ratio) + wording.ONE_BOOT * change.has_one_boot
         )
         fails_more = change.fails_more and not change.match.new.absence
         marks = ["over the limit"] * change.is_over_limit + ["fails more"] * fails_more
+        marks += ["not checked"] * bool(change.doubt)
         fields.append(", ".join([change.verdict, *marks]))
         if has_failures:
             fields.append(
@@ -105,7 +113,7 @@ def _table(title: str, changes: Sequence[Change]) -> Table:
             )
         if needs_more:
             fields.append(_shortfall(change) or MISSING)
-        return Row(fields, change.complaint is not None)
+        return Row(fields, bool(change.complaint or change.doubt))
 
     columns = ["Cell", "Base", "New", "Change (95% CI)", "Verdict"]
     columns += ["Failed"] * has_failures + ["Further samples of each"] * needs_more
@@ -116,7 +124,8 @@ def _table(title: str, changes: Sequence[Change]) -> Table:
 
 
 def change_tables(found: Findings) -> list[Table]:
-    return [_table(title, changes) for title, changes in _sections(found).items()]
+    costs = [_table(title, changes) for title, changes in _sections(found).items()]
+    return [*costs, *filter(None, [memory.size_table(found.sizes)])]
 
 
 def _points(change: Change) -> list[Point]:
@@ -142,9 +151,15 @@ def _plot(found: Findings, title: str, changes: Sequence[Change]) -> Forest | No
 def change_rows(found: Findings) -> Iterator[dict[str, Any]]:
     for change in found.changes:
         row, ratio = change.match.new.cell.columns(), change.judgement.ratio
-        for side, result, each in zip(("base", "new"), change.match, change.estimates, strict=True):
-            row |= {f"{side}_mean": each and each.mean, f"{side}_n": result.valid}
-            row[f"{side}_failed"] = absences.failed([result])
+        sides = found.base, found.new
+        for side, result, each in zip(sides, change.match, change.estimates, strict=True):
+            own = {
+                "mean": each and each.mean,
+                "n": result.valid,
+                "failed": absences.failed([result]),
+            }
+            own |= {figure: memory.size_of(side, result, figure) for figure in memory.FIGURES}
+            row |= {f"{side.name}_{key}": value for key, value in own.items()}
         yield {
             **row,
             "metric": change.metric,
@@ -155,6 +170,8 @@ def change_rows(found: Findings) -> Iterator[dict[str, Any]]:
             "more_samples": more_samples(change.judgement, *filter(None, change.estimates)),
             "fails_more": change.fails_more,
             "regression": found.limit is not None and change.complaint is not None,
+            "unchecked": change.doubt is not None,
+            "explained_by_waits": change.verdict == BUSY,
         }
 
 
@@ -179,7 +196,7 @@ def _folded(summary: str, body: str) -> str:
 
 def markdown(found: Findings) -> str:
     text = markup.markdown_text
-    parts = [f"### {text(found.outcome or 'Comparison of two runs')}", _bullets(found.regressions)]
+    parts = [f"### {text(found.outcome or 'Comparison of two runs')}", _bullets(found.objections)]
     parts += [
         text(found.tally),
         text("; ".join(run_names(found)) + "."),
@@ -211,5 +228,6 @@ def page(found: Findings) -> str:
         warnings=list(found.warnings),
         runs=run_names(found),
         sections=sections,
+        sizes=memory.size_table(found.sizes),
         method=METHOD,
     )
