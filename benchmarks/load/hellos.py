@@ -39,7 +39,7 @@ def _first_hello(generator: Generator, algorithms: Algorithms) -> bytes:
     with _socket() as udp, contextlib.ExitStack() as stack:
         udp.bind((LOOPBACK, 0))
         options = [f"--group={algorithms.kex}", f"--name={algorithms.server_name}"]
-        command = [generator.program, f"--port={udp.getsockname()[1]}", *options]
+        command = [str(generator.program), f"--port={udp.getsockname()[1]}", *options]
         stack.callback(Child(command, subprocess.DEVNULL).stop)
         return udp.recv(_LARGEST_DATAGRAM)
 

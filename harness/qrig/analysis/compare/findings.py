@@ -87,7 +87,7 @@ class Findings:
         found = change.without_waits
         if change.complaint or change.doubt or found.verdict is Verdict.EQUIVALENT:
             return False
-        ends = found.ratio and found.ratio.interval()
+        ends = found.ratio.interval() if found.ratio else None
         return self.limit is not None and ends is not None and ends[1] > 1 + self.limit
 
     def _unlike_origins(self) -> Iterator[str]:
