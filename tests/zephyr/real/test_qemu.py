@@ -10,7 +10,7 @@ import pytest
 
 from qrig.boards import zephyr_qemu
 from qrig.common import tokens
-from qrig.common.processes import Child
+from qrig.common.processes import Child, run_tool
 
 from ..workspace import PORT, Console, library_folders
 from .sample import build_sample
@@ -103,14 +103,12 @@ def test_the_sample_refills_its_pool(zephyr, tmp_path, pki, server):
 
 def test_twister_runs_every_scenario(zephyr, tmp_path, monkeypatch):
     # Twister starts the first pytest on the PATH, which must have qrig.
-    own = os.path.dirname(sys.executable)
-    monkeypatch.setenv("PATH", own + os.pathsep + os.environ["PATH"])
+    folders = [*map(os.path.dirname, (sys.executable, zephyr.program[0])), os.environ["PATH"]]
+    monkeypatch.setenv("PATH", os.pathsep.join(folders))
     monkeypatch.delenv("QRIG_SANITIZE")
-    zephyr.west(
-        *("twister", "-p", "qemu_riscv32", "-T", PORT / "app", "-O", tmp_path, "--inline-logs"),
-        *(f"--extra-args={name}={path}" for name, path in library_folders().items()),
-        seconds=1150,
-    )
+    command = [*zephyr.program, "twister", "-p", "qemu_riscv32", "-T", PORT / "app", "-O", tmp_path]
+    command += [f"--extra-args={name}={path}" for name, path in library_folders().items()]
+    run_tool([*command, "--inline-logs"], seconds=1150, cwd=zephyr.top)
     cases = list(ET.parse(tmp_path / "twister.xml").iter("testcase"))
     assert len(cases) == 12
     assert not [case.attrib for case in cases if len(case)]
