@@ -1,5 +1,6 @@
 """The whole path of a real board: west, esptool, pyserial, Wi-Fi and the live server."""
 
+import dataclasses
 import itertools
 import json
 import os
@@ -25,6 +26,7 @@ from support.lab import (
     simulated_image,
     tamper,
 )
+from support.runs import handshake, pool_cells
 
 
 def test_two_blank_boards_are_flashed_and_measured(lab):
@@ -169,6 +171,14 @@ def test_a_prebuilt_image_is_never_taken_for_what_it_is_not(lab, prebuilt):
         lab.run(wire, {"matrix": {"profile": "paper"}}, prebuilt="build")
     with pytest.raises(qrig.InputError, match=r'for a simulated board. Set target = "simulated"'):
         lab.run(wire, prebuilt="build", target="zephyr")
+
+
+def test_a_prebuilt_image_of_one_configuration_serves_where_shared_is_usual(lab):
+    image = simulated_image("ml-kem-512", "ml-dsa-44")
+    target = dataclasses.replace(TARGETS["simulated"], default_images="shared")
+    settings = BoardSettings(prebuilt=(str(image.path),))
+    for cell in (handshake("ml-kem-512", "ml-dsa-44"), *pool_cells(1)):
+        assert target.contents_for(settings, cell) == image.contents
 
 
 @pytest.fixture

@@ -101,8 +101,11 @@ def test_samples_say_how_long_they_waited_for_a_processor():
         time.sleep(0.4)
         record(None, [{}], False)
         elapsed_us = 1e6 * (time.monotonic() - began)
+    idle = Child(["cat"], None)
     record(None, [{}], False)
-    crowded, alone = (sample["cpu_wait_us"] for sample in samples)
+    record(None, [{}], False)
+    idle.stop()
+    crowded, _, alone = (sample["cpu_wait_us"] for sample in samples)
     # While one of them runs, the other waits.
     assert 0.4 * elapsed_us < crowded < 4 * elapsed_us
     assert alone < crowded / 4

@@ -101,7 +101,8 @@ def test_a_dropped_connection_costs_one_attempt(
     ]
     assert "the connection to pi was lost" in samples[2]["error"]
     assert samples[5]["temperature_c"] == 48.7
-    assert run.ok
+    (problem,) = run.problems
+    assert "failure_rate is 0.1667" in problem
 
 
 def test_a_board_that_stays_away_is_resumed_but_not_replaced(

@@ -255,7 +255,8 @@ def test_junk_gets_no_credit_for_a_record_that_was_waiting(serve, boot, pki, sta
 def test_a_session_can_move_to_a_port_that_another_has_left(serve, boot, pki, stack):
     server, boards = serve(), [boot(), boot()]
     nats = [Nat(server, stack), Nat(server, stack)]
-    for _ in range(3):
+    # An even number of swaps gives each its own socket back, to close.
+    for _ in range(4):
         for board, nat in zip(boards, nats, strict=True):
             if not nat.sent:
                 board.trust(pki, nat.port, wait=5)

@@ -82,7 +82,7 @@ def test_https_keeps_the_groups_the_certificates_and_the_limits(nginx, serve, tm
     cli.wait_until(lambda: "429 Too Many" in s_client(server, *mine), 20)
 
 
-def test_https_clients_cannot_fill_the_log(server_program, pki, tmp_path):
+def test_https_clients_cannot_fill_the_log(server_program, pki, tmp_path, nginx):
     log, name = tmp_path / "log", "ecdsa-p256.qrig.test"
     trust = ssl.create_default_context(cafile=pki.folder / f"{name}.ca.pem")
     with running_server(server_program, pki, log=log, https_port=0, verbose=True) as server:

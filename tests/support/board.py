@@ -14,7 +14,7 @@ from qrig.services import pki as pki_folder
 from qrig.services.pki import DOMAIN
 
 __all__ = ["PROFILES", "TARGETS", "booted", "dated_pki"]
-TARGETS = {name: kind for name, kind in boards.TARGETS.items() if not kind.standalone}
+TARGETS = {name: kind for name, kind in boards.TARGETS.items() if not kind.runs_zephyr}
 
 
 def dated_pki(folder, sig, starts, ends):

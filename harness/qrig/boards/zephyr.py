@@ -79,8 +79,8 @@ class ZephyrTarget(Target):
         held = [image.label.contents for image in self.prebuilt_images(settings)]
         choices = [wanted]
         if settings.images is None:
-            choices.append(Contents(cell.profile))
-        if wanted.kex == PLAIN:
+            choices += [Contents.of(cell, per_config=each) for each in (True, False)]
+        if any(contents.kex == PLAIN for contents in choices):
             # Every image has the pool and plain CoAP.
             choices += [
                 contents
