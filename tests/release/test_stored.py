@@ -1,16 +1,22 @@
-"""Folders written by earlier versions. Never regenerate them: add one for each new format."""
+"""What earlier versions wrote. Never make it anew: add to it for each release."""
 
 import json
+import re
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
 
 import qrig
+from qrig.campaign.campaign_file import load_campaign
+from qrig.campaign.cells import expand
+from qrig.campaign.rig_file import load_rig
 from qrig.store.run_folder import open_run
 from support.cli import exported, rows
 
-RUNS = sorted((Path(__file__).parent.parent / "data").glob("run-format-*"))
+DATA = Path(__file__).parents[1] / "data"
+RUNS = [*DATA.glob("run-format-*"), *sorted(DATA.glob("*/runs/*"))]
 
 
 def assert_holds(now, then):
@@ -29,7 +35,9 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
         for row in then:
             row["negotiated_cipher"] = row.pop("cipher")
     assert_holds(exported(folder), then)
-    assert "out-of-memory" in qrig.write_report(folder).read_text()
+    report = qrig.write_report(folder).read_text()
+    assert all(row["status"] in report for row in then if row["status"] != "ok")
+    assert len(qrig.load(folder)) == len(then)
     now, then = (rows((each / "summary.csv").read_text()) for each in (folder, stored))
     # The success rate's interval is worked out anew, and may only have widened.
     for new, old in zip(now, then, strict=True):
@@ -43,10 +51,33 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
     [(1, "zephyr", 200_000), (1, "rv32", 300_000), (2, "zephyr", 300_000)],
 )
 def test_only_format_1_counted_zephyrs_heap_as_static_ram(tmp_path, written_as, target, ram_bytes):
-    folder = shutil.copytree(RUNS[0], tmp_path / "run")
+    folder = shutil.copytree(DATA / "run-format-1", tmp_path / "run")
     manifest = json.loads((folder / "manifest.json").read_text()) | {"format": written_as}
     manifest["boards"]["small"]["target"] = target
     manifest["boards"]["small"]["images"]["paper"] |= {"ram_bytes": 300_000, "heap": 100_000}
     (folder / "manifest.json").write_text(json.dumps(manifest))
     image = open_run(folder).manifest.boards["small"].images["paper"]
     assert (image.ram_bytes, image.heap) == (ram_bytes, 100_000)
+
+
+def test_an_unfinished_run_opens_and_says_why_it_cannot_go_on(tmp_path):
+    folder = shutil.copytree(DATA / "88d5b1c/runs/entropy", tmp_path / "run")
+    lines = (folder / "samples.jsonl").read_text().splitlines(keepends=True)
+    (folder / "samples.jsonl").write_text("".join(lines[:10]))
+    with pytest.raises(qrig.InputError, match=r"(?s)the fast build of host was .* start a new run"):
+        qrig.resume_run(folder)
+    assert len(exported(folder)) == 10
+
+
+@pytest.mark.parametrize("file", sorted(DATA.glob("*/campaigns/*")), ids=lambda path: path.stem)
+def test_a_stored_campaign_has_the_cells_that_it_had(file):
+    surface = (file.parents[1] / "surface.txt").read_text()
+    then = re.findall(rf"^cells {file.stem}::(.+)", surface, re.M)
+    assert sorted(cell.name for cell in expand(load_campaign(file), load_rig(None))) == then
+
+
+@pytest.mark.parametrize("file", sorted(DATA.glob("*/rigs/*")), ids=lambda path: path.stem)
+def test_a_stored_rig_keeps_every_setting(file):
+    now = load_rig(file).model_dump(mode="json")
+    for name, board in tomllib.loads(file.read_text())["boards"].items():
+        assert board.items() <= now["boards"][name].items()
