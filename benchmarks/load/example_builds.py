@@ -33,7 +33,7 @@ AUTOTOOLS = tuple(
 @dataclass(frozen=True)
 class _Unpatched(sources.Source):
     @property
-    def patches(self) -> list[Path]:
+    def patches(self) -> list[sources.Patch]:
         return []
 
 

@@ -1,6 +1,12 @@
 # Compiler options. The files that make the firmware's library put ${prefix} before their targets'
 # names, for builds that share a namespace with an operating system.
 
+if(QRIG_PROFILE_DIR)
+  set(CMAKE_C_COMPILER_LAUNCHER sh "${QRIG_PROFILE_DIR}/compile.sh")
+else()
+  set(QRIG_PROFILE_NAME "${QRIG_PROFILE}")
+endif()
+
 # For everything in the image. Paths are mapped away so that a rebuild is identical.
 add_library(${prefix}platform INTERFACE)
 target_compile_options(${prefix}platform INTERFACE

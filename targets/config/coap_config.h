@@ -52,4 +52,9 @@ typedef unsigned char u_char;
 #define COAP_WOLFSSL_PSK_CIPHERS COAP_WOLFSSL_PKI_CIPHERS
 #endif
 
+/* A campaign's own macros come before every file, and again here so that they win. */
+#ifdef QR_OWN_DEFINES
+#include QR_OWN_DEFINES
+#endif
+
 #endif

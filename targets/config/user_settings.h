@@ -7,6 +7,8 @@
 #define NO_WRITEV
 #define NO_FILESYSTEM
 #define WOLFSSL_IGNORE_FILE_WARN
+/* Otherwise an image holds the time at which it was built. */
+#define HAVE_REPRODUCIBLE_BUILD
 
 #if !defined(QR_PRIMITIVES) && !defined(QR_HYBRID) && !defined(QR_TOKEN)
 #define QR_DTLS
@@ -42,6 +44,11 @@
 #include "primitive_settings.h"
 #else
 #include "firmware_settings.h"
+#endif
+
+/* A campaign's own macros come before every file, and again here so that they win. */
+#ifdef QR_OWN_DEFINES
+#include QR_OWN_DEFINES
 #endif
 
 #endif

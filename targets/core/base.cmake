@@ -1,6 +1,8 @@
 # What every firmware image has: the pool, the heap and the agent. qrig_core makes one static
 # library, which knows no operating system, of these and an application's sources.
+# To C, stock is fast. They differ only in which files are compiled.
 string(TOUPPER "${QRIG_PROFILE}" profile)
+string(REPLACE STOCK FAST profile "${profile}")
 target_compile_definitions(${prefix}library_headers INTERFACE
   QR_PROFILE_${profile} _POSIX_C_SOURCE=200809L)
 # Keeps wolfSSL from reaching for the system on the host, which it cannot do on other boards.
@@ -16,7 +18,7 @@ if((CONFIG_QRIG_WIFI OR CONFIG_QRIG_TOKEN) AND CONFIG_QRIG_AGENT)
   target_compile_definitions(${prefix}library_headers INTERFACE QR_SEALS)
 endif()
 
-set(label " profile=${QRIG_PROFILE}")
+set(label " profile=${QRIG_PROFILE_NAME}")
 foreach(part kex sig application)
   string(TOUPPER "QRIG_${part}" option)
   if(${option})

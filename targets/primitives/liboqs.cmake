@@ -17,11 +17,13 @@ set(oqs "${CMAKE_BINARY_DIR}/liboqs")
 if(CMAKE_CROSSCOMPILING)
   set(cross "-DCMAKE_SYSTEM_NAME=Linux" "-DCMAKE_SYSTEM_PROCESSOR=${CMAKE_SYSTEM_PROCESSOR}")
 endif()
+list(JOIN CMAKE_C_COMPILER_LAUNCHER "," launcher)
 # OQS_DIST_BUILD holds every optimised version and picks one at run time, so the image can be
 # copied. Without OpenSSL, the figures do not depend on which version a board has installed.
 ExternalProject_Add(liboqs SOURCE_DIR "${LIBOQS_DIR}" BINARY_DIR "${oqs}" LIST_SEPARATOR ","
   CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release "-DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}" ${cross}
     "-DOQS_MINIMAL_BUILD=${algorithms}" -DOQS_BUILD_ONLY_LIB=ON -DOQS_DIST_BUILD=ON
+    "-DCMAKE_C_COMPILER_LAUNCHER=${launcher}"
     -DOQS_USE_OPENSSL=OFF -DOQS_PERMIT_UNSUPPORTED_ARCHITECTURE=ON
     "-DCMAKE_C_FLAGS=\"-ffile-prefix-map=${LIBOQS_DIR}=liboqs\""
   BUILD_COMMAND "${CMAKE_COMMAND}" --build . --target oqs

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
-from qrig.common import algorithms, hybrid, primitives
+from qrig.common import algorithms, hybrid, primitives, profiles
 from qrig.common.configurations import DEFAULTS, configurations_in
 from qrig.common.errors import InputError
 from qrig.trials import TRIALS
@@ -81,7 +81,7 @@ def some(values):
             "kex": some(algorithms.KEY_EXCHANGES),
             "sig": some(algorithms.SIGNATURES),
             "verify": some([True, False]),
-            "profile": some(algorithms.PROFILES),
+            "profile": some(profiles.SHIPPED),
             "tls": some(hybrid.TLS_VERSIONS),
             "combiner": some(hybrid.COMBINERS),
             "algorithm": some(["*", "kyber-512", "ml-kem-512", "ml-dsa-87", "falcon-*"]),

@@ -8,12 +8,11 @@ from datetime import timedelta
 
 from qrig import boards
 from qrig.boards.agent import Agent
-from qrig.common.algorithms import PROFILES
 from qrig.services import certificates
 from qrig.services import pki as pki_folder
 from qrig.services.pki import DOMAIN
 
-__all__ = ["PROFILES", "TARGETS", "booted", "dated_pki"]
+PROFILES = ("paper", "fast")
 TARGETS = {name: kind for name, kind in boards.TARGETS.items() if not kind.runs_zephyr}
 
 

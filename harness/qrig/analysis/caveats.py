@@ -8,10 +8,12 @@ from qrig.analysis.hybrid.key_managers import key_caveats
 from qrig.analysis.leakage.exhibits import leakage_caveats, leakage_problems
 from qrig.analysis.networks.definitions import network_caveats
 from qrig.analysis.primitives import absences
+from qrig.analysis.profiles.comparison import profile_caveats
 from qrig.analysis.results import Results
 from qrig.analysis.shapes import shape_warnings
 from qrig.analysis.wording import counted
 from qrig.common.primitives import ABSENCES
+from qrig.common.profiles import PAPER
 
 
 def _about_board(results: Results, name: str) -> Iterator[str]:
@@ -21,12 +23,12 @@ def _about_board(results: Results, name: str) -> Iterator[str]:
     if board.ran_beside_others and board.target == "host" and not board.remote_model:
         yield f"Board {name} shared this machine with other boards, which adds to its times."
     if any(image.xtensa for image in board.images.values()) and any(
-        result.cell.profile == "fast"
+        result.cell.built_as != PAPER
         and "25519" in (result.cell.algorithm or result.cell.configuration)
         for result in cells
     ):
         yield (
-            f"Board {name}: under fast, X25519 and Ed25519 use full-size code, which may "
+            f"Board {name}: except under paper, X25519 and Ed25519 use full-size code, which may "
             "not run in constant time on Xtensa. A product would use the small, much slower code."
         )
     if any("fallback" in source for result in cells for source in result.labels["source"]):
@@ -82,7 +84,7 @@ def caveats(results: Results) -> list[str]:
             "interval from one boot allows for serial correlation, but another boot may differ."
         )
     found += [note for board in manifest.boards for note in _about_board(results, board)]
-    found += [*network_caveats(results), *leakage_caveats(results)]
+    found += [*network_caveats(results), *leakage_caveats(results), *profile_caveats(results)]
     return [*found, *health_warnings(results), *shape_warnings(results.cells)]
 
 

@@ -12,6 +12,8 @@ from qrig.analysis.networks.crossover import crossover
 from qrig.analysis.networks.definitions import network_table
 from qrig.analysis.plots.distribution import Distribution
 from qrig.analysis.primitives.exhibits import primitive_exhibits
+from qrig.analysis.profiles.comparison import profile_exhibit
+from qrig.analysis.profiles.notes import labelled
 from qrig.analysis.published import published_exhibit, studies
 from qrig.analysis.results import Results
 from qrig.analysis.sessions import session_table
@@ -44,6 +46,8 @@ def _of_board(results: Results, board: str) -> Iterator[Exhibit]:
     for trial in dict.fromkeys(result.cell.trial for result in results.of(board)):
         if trial not in OWN_SECTIONS:
             yield from _of_trial(results, board, trial)
+    if compared := profile_exhibit(results, board):
+        yield compared
     for kind, make in (
         ("savings", tables.lead_table),
         ("memory", memory.memory_table),
@@ -63,8 +67,14 @@ def _of_board(results: Results, board: str) -> Iterator[Exhibit]:
             yield Exhibit("published", board, name, found[1], found[0])
 
 
+def _labelled(results: Results, exhibit: Exhibit) -> Exhibit:
+    trial = exhibit.topic if exhibit.topic in results.trials else None
+    return labelled(exhibit, (result.cell for result in results.of(exhibit.board, trial)))
+
+
 def exhibits(results: Results) -> list[Exhibit]:
-    shown = [each for board in results.manifest.boards for each in _of_board(results, board)]
+    boards = results.manifest.boards
+    shown = [_labelled(results, each) for board in boards for each in _of_board(results, board)]
     shown += [*primitive_exhibits(results), *hybrid_exhibits(results), *token_exhibits(results)]
     if networks := network_table(results):
         shown.append(Exhibit("networks", "", "", networks))

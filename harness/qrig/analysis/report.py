@@ -17,6 +17,7 @@ from qrig.analysis.pages import render_page
 from qrig.analysis.pairs import PAIR_COLUMNS, pair_rows
 from qrig.analysis.primitives import absences
 from qrig.analysis.primitives.answer import primitive_answers
+from qrig.analysis.profiles import notes
 from qrig.analysis.results import Results, load_results
 from qrig.analysis.summary import SUMMARY_COLUMNS, summary_rows
 from qrig.analysis.token.answer import token_answers
@@ -51,11 +52,17 @@ def _render(results: Results) -> str:
         operations=wording.OPERATIONS,
         exhibits=of_kind,
         known_trials=TRIALS,
-        overview=tables.overview_table(results),
+        overview=notes.with_note(
+            tables.overview_table(results), notes.arithmetic_note(manifest.cells)
+        ),
         budgets=board_tables.budget_table(results),
         radio=board_tables.radio_table(results),
         images=board_tables.image_table(results),
-        profiles={c.profile for c in manifest.cells if c.trial not in ("hybrid", "token")},
+        profiles={
+            cell.profile: notes.description(manifest, cell.profile)
+            for cell in manifest.cells
+            if cell.trial not in ("hybrid", "token")
+        },
         reply_sources=sorted({s for result in results.cells for s in result.labels["source"]}),
     )
 

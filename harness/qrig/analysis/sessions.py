@@ -21,7 +21,7 @@ _WHAT_IS_LEFT_OUT = {
 
 
 def _original(cell: Cell) -> Cell:
-    return replace(cell, profile="paper", session=None, cipher=None)
+    return replace(cell, profile="paper", base_profile=None, session=None, cipher=None)
 
 
 def _static_ram(results: Results, cell: Cell) -> str:

@@ -12,16 +12,15 @@ from qrig.boards.settings import WHEREABOUTS
 from qrig.build import tools
 from qrig.build.firmware import Firmware
 from qrig.campaign.rig_file import Board, load_rig
-from qrig.common import algorithms, threads
+from qrig.common import algorithms, profiles, threads
 from qrig.common.contents import Contents
 from qrig.common.errors import InputError, QrigError
-from qrig.common.names import choose
 
 
 def _contents(profile: str, kex: str | None, sig: str | None) -> Contents:
     try:
         contents = Contents(
-            choose(profile, algorithms.PROFILES, "profile"),
+            profiles.shipped_name(profile),
             kex and algorithms.kex_name(kex),
             sig and algorithms.sig_name(sig),
         )

@@ -8,42 +8,47 @@ from qrig.build import tools
 from qrig.build.firmware import Firmware
 from qrig.build.images import server_image
 from qrig.campaign import cells
-from qrig.campaign.campaign_file import load_campaign
+from qrig.campaign.campaign_file import Campaign, load_campaign
 from qrig.campaign.rig_file import Board, Rig, load_rig
-from qrig.common.algorithms import PROFILES
 from qrig.common.cell import Cell
 from qrig.common.contents import Contents
 from qrig.common.errors import QrigError
+from qrig.common.profiles import FAST, PAPER
 from qrig.runner.setup import firmware_for, look_at_boards, tools_for
 
 
 def usual_images(board: Board) -> list[Firmware]:
-    """Its prebuilt images, or else one with every algorithm for each profile."""
+    """Its prebuilt images, or else one with every algorithm for paper and for fast."""
     if board.prebuilt and isinstance(board.kind, ZephyrTarget):
         return list(board.kind.prebuilt_images(board))
-    return [board.kind.firmware(board, Contents(profile)) for profile in PROFILES]
+    return [board.kind.firmware(board, Contents(profile)) for profile in (PAPER, FAST)]
 
 
-def _images_for(rig: Rig, board: str, planned: list[Cell] | None) -> list[Firmware]:
-    if planned is None:
+def _images_for(
+    rig: Rig, board: str, campaign: Campaign | None, planned: list[Cell]
+) -> list[Firmware]:
+    if campaign is None:
         return usual_images(rig.boards[board])
-    return list(firmware_for(rig, [cell for cell in planned if cell.board == board]).values())
+    return list(firmware_for(campaign, rig, [c for c in planned if c.board == board]).values())
 
 
 def build_images(
     rig: str | Path | None = None, campaign: str | Path | None = None
 ) -> dict[str, Path]:
     """Builds the server, and the images that the rig's boards need for a campaign. With no
-    campaign, those are one for each profile. Returns the ELF files by name.
+    campaign, those are paper's and fast's. Returns the ELF files by name.
 
     A board behind SSH gets its copy too. If one cannot, the rest are built before the error.
     """
     loaded = load_rig(rig)
     tools.require(tools_for(loaded))
-    planned = None if campaign is None else list(cells.expand(load_campaign(campaign), loaded))
+    settings = None if campaign is None else load_campaign(campaign)
+    planned = cells.expand(settings, loaded) if settings else []
     troubles = look_at_boards(loaded)
     wanted = {
-        name: _images_for(loaded, name, planned) for name in loaded.boards if name not in troubles
+        name: _images_for(loaded, name, settings, planned)
+        for name in loaded.boards
+        if name not in troubles
     }
     server = server_image()
     built = {server.name: server.build()}

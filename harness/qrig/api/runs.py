@@ -17,7 +17,14 @@ from qrig.runner.execute import execute
 from qrig.runner.progress import Progress
 from qrig.runner.provenance import changes, new_manifest
 from qrig.runner.setup import Setup
-from qrig.store.run_folder import RunFolder, create_run, new_folder, open_run, reopen_run
+from qrig.store.run_folder import (
+    RunFolder,
+    check_is_free,
+    create_run,
+    new_folder,
+    open_run,
+    reopen_run,
+)
 
 _log = logging.getLogger(__name__)
 
@@ -77,8 +84,11 @@ def run_campaign(
     planned = cells.expand(settings, chosen, only)
     seed = choose_seed(seed)
     setup = Setup(settings, chosen, planned)
+    if out is not None:
+        check_is_free(Path(out))
+    setup.build_own_profiles()
     manifest = new_manifest(setup, seed, only)
-    # The folder comes before the builds, so that a run killed while building can be resumed.
+    # The folder comes before the other builds, so that a run killed in those can be resumed.
     with create_run(new_folder(settings.name) if out is None else Path(out), manifest) as run:
         _log.info(
             "Running %s into %s: %s cells, up to %s iterations each, seed %s",

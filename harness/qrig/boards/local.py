@@ -12,6 +12,7 @@ from qrig.boards.target import Device, Target
 from qrig.boards.transcript import Console
 from qrig.build.firmware import Firmware
 from qrig.build.images import Image, Toolchain
+from qrig.build.recipes import Recipe
 from qrig.build.tools import Tool
 from qrig.common.contents import Contents
 
@@ -43,8 +44,10 @@ class LocalTarget(Target):
     def tools_for(self, settings: BoardSettings) -> tuple[Tool, ...]:
         return (self.toolchain.compiler, self.toolchain.libc, *self.tools)
 
-    def firmware(self, settings: BoardSettings, contents: Contents) -> Firmware:
-        return Image(self.name, contents, self.toolchain)
+    def firmware(
+        self, settings: BoardSettings, contents: Contents, recipe: Recipe | None = None
+    ) -> Firmware:
+        return Image(self.name, contents, self.toolchain.under(recipe, self.name), recipe)
 
     def machine(self, settings: BoardSettings) -> str:
         return self.describe_machine()

@@ -11,6 +11,7 @@ from qrig.boards.linux.gauges import Gauges
 from qrig.boards.settings import BoardSettings, Images
 from qrig.boards.wifi import Network
 from qrig.build.firmware import Firmware
+from qrig.build.recipes import Recipe
 from qrig.build.tools import Tool
 from qrig.common import tokens
 from qrig.common.cell import Cell
@@ -66,7 +67,10 @@ class Target(abc.ABC):
     def tools_for(self, settings: BoardSettings) -> tuple[Tool, ...]: ...
 
     @abc.abstractmethod
-    def firmware(self, settings: BoardSettings, contents: Contents) -> Firmware: ...
+    def firmware(
+        self, settings: BoardSettings, contents: Contents, recipe: Recipe | None = None
+    ) -> Firmware:
+        """The recipe is that of a campaign's own profile. Raises InputError."""
 
     @abc.abstractmethod
     def machine(self, settings: BoardSettings) -> str:

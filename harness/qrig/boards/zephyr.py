@@ -12,6 +12,7 @@ from qrig.boards.target import Device, Target
 from qrig.build import workspace
 from qrig.build.firmware import Firmware
 from qrig.build.prebuilt import PrebuiltImage
+from qrig.build.recipes import Recipe
 from qrig.build.tools import Tool
 from qrig.build.zephyr import WestImage
 from qrig.common.algorithms import PLAIN
@@ -89,7 +90,13 @@ class ZephyrTarget(Target):
             ]
         return next((contents for contents in choices if contents in held), wanted)
 
-    def firmware(self, settings: BoardSettings, contents: Contents) -> Firmware:
+    def firmware(
+        self, settings: BoardSettings, contents: Contents, recipe: Recipe | None = None
+    ) -> Firmware:
+        if settings.prebuilt and recipe:
+            raise InputError(
+                f"profiles.{recipe.name}: qrig builds it, so a board with `prebuilt` cannot run it."
+            )
         if settings.prebuilt:
             return self._prebuilt(settings, contents)
         options = settings.build_options or ()
@@ -100,6 +107,8 @@ class ZephyrTarget(Target):
             settings.heap,
             options,
             settings.stack,
+            recipe,
+            recipe.compiler_for(self.name) if recipe else None,
         )
 
     def prebuilt_images(self, settings: BoardSettings) -> list[PrebuiltImage]:

@@ -1,6 +1,7 @@
-"""Reading sizes, the compiler and function names from an image's ELF file."""
+"""Reading sizes, the compiler and functions from an image's ELF file."""
 
 import contextlib
+import hashlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
+from qrig.build.firmware import without_label
 from qrig.common.errors import QrigError
 
 # Linker scripts use sections like these to set address space aside. They hold nothing.
@@ -54,6 +56,18 @@ def sizes(path: Path) -> Sizes:
             if name.startswith(_RAM_CODE) or (flags & SH_FLAGS.SHF_WRITE and not in_flash):
                 ram += section["sh_size"]
     return Sizes(flash, ram)
+
+
+def code_digest(path: Path) -> str:
+    """Of all that is loaded but the image's label, and the linker's own notes."""
+    digest = hashlib.sha256()
+    with _opened(path) as elf:
+        for section in elf.iter_sections():
+            if section["sh_flags"] & SH_FLAGS.SHF_ALLOC and section["sh_type"] != "SHT_NOTE":
+                digest.update(f"{section.name} {section['sh_size']}".encode())
+                if section["sh_type"] != "SHT_NOBITS":
+                    digest.update(without_label(section.data()))
+    return digest.hexdigest()
 
 
 def compiler(path: Path) -> str:

@@ -53,6 +53,11 @@ class Label:
         return "simulated" if self.simulated else "zephyr-qemu" if self.emulated else "zephyr"
 
 
+def without_label(image: bytes) -> bytes:
+    """Zeros pad every label to one length."""
+    return _LABEL.sub(lambda found: bytes(len(found[0])), image)
+
+
 def read_label(image: bytes) -> Label | None:
     if not (found := _LABEL.search(image)):
         return None

@@ -5,15 +5,17 @@ import json
 import logging
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from qrig.build import cache, sources, tools
+from qrig.build import build_errors, cache, sources, tools
+from qrig.build.recipes import Recipe
 from qrig.build.sources import Source
 from qrig.common.contents import Contents
+from qrig.common.errors import InputError
 from qrig.common.paths import TARGETS, cache_folder
-from qrig.common.processes import run_tool
+from qrig.common.processes import ToolError, run_tool
 
 _log = logging.getLogger(__name__)
 _SHARED_INPUTS = ("cmake", "config", "core")
@@ -25,6 +27,21 @@ class Toolchain:
     compiler: tools.Tool
     libc: tools.Tool
     file: str | None = None  # CMake's toolchain file, for a cross-compiler
+
+    def under(self, recipe: Recipe | None, target: str) -> "Toolchain":
+        """With the recipe's compiler, if it has one for this target. Raises InputError."""
+        if not (recipe and (program := recipe.compiler_for(target))):
+            return self
+        compiler, libc = (
+            replace(tool, probe=(program, *tool.probe[1:])) for tool in (self.compiler, self.libc)
+        )
+        if compiler.version() is None or libc.version() is None:
+            why = "cannot build for" if compiler.version() else "is not installed, to build for"
+            raise InputError(
+                f"profiles.{recipe.name}.compiler: {program} {why} {target}. To give each target "
+                'its own, write compiler = { host = "clang" }.'
+            )
+        return replace(self, compiler=compiler, libc=libc)
 
 
 NATIVE = Toolchain(tools.HOST_COMPILER, tools.HOST_LIBC)
@@ -39,16 +56,24 @@ def _code_in(*folders: str) -> list[Path]:
     return [path for path in files if path.suffix in {".c", ".h", ".cmake"}]
 
 
-def shared_identity(own_files: Iterable[Path], application: str | None) -> list[str]:
+def libraries_of(application: str | None, recipe: Recipe | None) -> tuple[Source, ...]:
+    pinned = sources.needed_by(application)
+    return recipe.in_place_of(pinned) if recipe else pinned
+
+
+def shared_identity(
+    own_files: Iterable[Path], application: str | None, recipe: Recipe | None
+) -> list[str]:
     """Hashes of an image's own files, and of the code and libraries that it shares with others."""
     own = application.partition("-")[0] if application else None
     folders = [*_SHARED_INPUTS, *filter(None, [own, _BORROWS.get(own)])]
     files = [*own_files, *_code_in(*folders), TARGETS / "CMakeLists.txt"]
-    libraries = sources.needed_by(application)
+    libraries = libraries_of(application, recipe)
     # An image that is in the cache fetches nothing, so this cannot wait for that.
     for library in libraries:
         sources.check_users_copies(library)
-    return [cache.hash_files(TARGETS, files), *(library.identity for library in libraries)]
+    identities = [cache.hash_files(TARGETS, files), *(each.identity for each in libraries)]
+    return [*identities, recipe.name, recipe.identity] if recipe else identities
 
 
 @dataclass(frozen=True)
@@ -58,6 +83,7 @@ class Image:
     target: str  # "server", "provider", or a folder of targets/ports
     contents: Contents | None  # None unless it is firmware
     toolchain: Toolchain
+    recipe: Recipe | None = None
 
     @property
     def name(self) -> str:
@@ -69,7 +95,7 @@ class Image:
 
     @property
     def sources(self) -> tuple[Source, ...]:
-        return sources.needed_by(self.application)
+        return libraries_of(self.application, self.recipe)
 
     @cached_property
     def sanitized(self) -> bool:
@@ -89,7 +115,7 @@ class Image:
             self.compiler_version,
             # The predefined macros carry the architecture and the C library's version.
             sorted(run_tool(self.toolchain.libc.probe, seconds=30).splitlines()),
-            shared_identity(_code_in(own), self.application),
+            shared_identity(_code_in(own), self.application, self.recipe),
         ]
         return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
 
@@ -111,6 +137,8 @@ class Image:
             "QRIG_SANITIZE": self.sanitized,
             **sources.cmake_folders(self.sources),
         }
+        if self.recipe:
+            options |= {"QRIG_PROFILE": self.recipe.base, **self.recipe.cmake_options()}
         return [f"-D{key}={value}" for key, value in options.items() if value]
 
     def build(self) -> Path:
@@ -122,8 +150,12 @@ class Image:
         options = self.cmake_options()
         _log.info("Building %s%s", self.name, " with sanitizers" if self.sanitized else "")
         env = tools.build_environment()
-        run_tool(["cmake", "-GNinja", "-S", TARGETS, "-B", scratch, *options], seconds=300, env=env)
-        run_tool(["ninja", "-C", scratch], seconds=1500, env=env)
+        configure = ["cmake", "-GNinja", "-S", str(TARGETS), "-B", str(scratch), *options]
+        try:
+            run_tool(configure, seconds=300, env=env)
+            run_tool(["ninja", "-C", scratch], seconds=1500, env=env)
+        except ToolError as error:
+            raise build_errors.failure(self.name, self.build_id, error, self.recipe) from error
         entry = scratch / "entry"
         entry.mkdir()
         # The library is for programs that bring their own main, such as the tests'.

@@ -1,6 +1,6 @@
 """Third-party sources: fetched once, checked against a pinned hash, then patched."""
 
-import functools
+import contextlib
 import hashlib
 import logging
 import os
@@ -8,16 +8,24 @@ import re
 import shutil
 import tarfile
 import tempfile
-from collections.abc import Iterable, Iterator
+import zipfile
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple
 
 from qrig.build import cache, downloads
 from qrig.common.errors import InputError, QrigError
 from qrig.common.paths import TARGETS, cache_folder
-from qrig.common.processes import run_tool
+from qrig.common.processes import ToolError, run_tool
 
 _log = logging.getLogger(__name__)
+
+
+class Patch(NamedTuple):
+    name: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -29,15 +37,18 @@ class Source:
     sha256: str  # of those files, so that it holds for every route
     routes: tuple[downloads.Route, ...]
     also_named: str | None = None  # what its archive is called, if not by its name
+    origin: Path | None = None  # of a user's own copy
+    own_patches: tuple[Patch, ...] = ()
 
     @property
-    def patches(self) -> list[Path]:
-        return sorted((TARGETS / "patches" / self.name).glob("*.patch"))
+    def patches(self) -> list[Patch]:
+        ours = sorted((TARGETS / "patches" / self.name).glob("*.patch"))
+        return [*(Patch(path.stem, path.read_text()) for path in ours), *self.own_patches]
 
     @property
     def identity(self) -> str:
-        patches = cache.hash_files(TARGETS, self.patches)
-        return hashlib.sha256(f"{self.sha256} {patches}".encode()).hexdigest()[:16]
+        inputs = [self.sha256, *(patch.text for patch in self.patches)]
+        return hashlib.sha256("\0".join(inputs).encode()).hexdigest()[:16]
 
     @property
     def folder(self) -> Path:
@@ -108,49 +119,56 @@ def needed_by(application: str | None) -> tuple[Source, ...]:
     return (WOLFSSL, *(each for each in (LIBOQS, PQCLEAN) if each.name in application.split("-")))
 
 
-def _read_wanted(source: Source, origin: Path) -> Iterator[tuple[str, bytes]]:
+def _wanted_in(source: Source, members: Mapping[str, Callable[[], bytes]]) -> dict[str, bytes]:
+    landmarks = [name for name in members if f"/{name}".endswith(f"/{source.landmark}")]
+    if not landmarks:
+        raise LookupError(f"it does not hold {source.name}'s {source.landmark}")
+    root = min(landmarks, key=len).removesuffix(source.landmark)
+    inside = {name.removeprefix(root): name for name in members if name.startswith(root)}
+    return {
+        name: members[whole]()
+        for name, whole in inside.items()
+        if re.fullmatch(source.wanted, name)
+    }
+
+
+def _content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
+    file = archive.extractfile(member)
+    assert file is not None
+    return file.read()
+
+
+def read_wanted(source: Source, origin: Path) -> dict[str, bytes]:
     """The wanted files of a tree or an archive. Their names match `wanted`, so none can escape."""
-    if origin.is_dir():
-        for path in cache.files_below(origin):
-            if re.fullmatch(source.wanted, name := path.relative_to(origin).as_posix()):
-                yield name, path.read_bytes()
-        return
-    with tarfile.open(origin) as archive:
-        landmarks = [
-            name for name in archive.getnames() if f"/{name}".endswith(f"/{source.landmark}")
-        ]
-        if not landmarks:
-            raise QrigError(f"{origin.name} does not hold {source.name}")
-        root = min(landmarks, key=len).removesuffix(source.landmark)
-        for member in archive.getmembers():
-            name = member.name.removeprefix(root)
-            if (
-                member.isfile()
-                and member.name.startswith(root)
-                and re.fullmatch(source.wanted, name)
-            ):
-                content = archive.extractfile(member)
-                assert content is not None
-                yield name, content.read()
+    try:
+        if origin.is_dir():
+            files = {p.relative_to(origin).as_posix(): p for p in cache.files_below(origin)}
+            return {n: p.read_bytes() for n, p in files.items() if re.fullmatch(source.wanted, n)}
+        if origin.suffix.lower() == ".zip":
+            with zipfile.ZipFile(origin) as zipped:
+                return _wanted_in(source, {n: partial(zipped.read, n) for n in zipped.namelist()})
+        with tarfile.open(origin) as tar:
+            members = {each.name: partial(_content, tar, each) for each in tar if each.isfile()}
+            return _wanted_in(source, members)
+    except (tarfile.TarError, zipfile.BadZipFile, EOFError, OSError, LookupError) as error:
+        why = str(error).partition("\n")[0].rstrip(":")
+        raise QrigError(f"{origin.name} cannot be read: {why}") from error
 
 
 def _unpack(source: Source, origin: Path, tree: Path) -> None:
-    try:
-        for name, content in _read_wanted(source, origin):
-            (tree / PurePosixPath(name)).parent.mkdir(parents=True, exist_ok=True)
-            (tree / name).write_bytes(content)
-    except (tarfile.TarError, EOFError, OSError) as error:
-        raise QrigError(f"{origin.name} cannot be read: {error}") from error
-    found = cache.hash_files(tree, cache.files_below(tree))
-    if found != source.sha256:
+    files = read_wanted(source, origin)
+    if (found := cache.hash_contents(files.items())) != source.sha256:
         raise QrigError(
             f"{origin.name} is not the pinned {source.name} {source.version}: "
             f"its files hash to {found}, not {source.sha256}"
         )
+    for name, content in files.items():
+        (tree / name).parent.mkdir(parents=True, exist_ok=True)
+        (tree / name).write_bytes(content)
 
 
 def _users_copies(source: Source) -> list[Path]:
-    if not (named := os.environ.get("QRIG_SOURCES")):
+    if source.origin or not (named := os.environ.get("QRIG_SOURCES")):
         return []
     folder = Path(named).expanduser()
     if not folder.is_dir():
@@ -160,14 +178,32 @@ def _users_copies(source: Source) -> list[Path]:
     return [path for path in paths if any(name in path.name.lower() for name in names)]
 
 
-def _patch(tree: Path, patches: Iterable[Path], *options: str) -> None:
-    for patch in patches:
-        command = ["patch", "-p1", "--fuzz=0", "--no-backup-if-mismatch", "--batch", *options]
-        run_tool([*command, "-i", patch], seconds=60, cwd=tree)
+def _patch(tree: Path, patch: Patch, *options: str) -> None:
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(patch.text.encode())
+        file.flush()
+        # Without --forward, a patch that is already in would be taken out.
+        command = ["patch", "-p1", "--fuzz=0", "--no-backup-if-mismatch", "--batch", "--forward"]
+        run_tool([*command, *options, "-i", file.name], seconds=60, cwd=tree)
+
+
+def _apply(source: Source, tree: Path, patch: Patch) -> None:
+    if source.origin and patch not in source.own_patches:
+        # A user's copy may have our fix already.
+        with contextlib.suppress(ToolError):
+            return _patch(tree, patch, "--reverse", "--dry-run")
+    try:
+        return _patch(tree, patch)
+    except ToolError as error:
+        said = re.sub(r" -- saving rejects.*", "", error.output).strip().splitlines()
+        raise InputError(
+            f"the patch {patch.name} does not apply to "
+            f"{source.origin or f'{source.name} {source.version}'}: {'; '.join(said[-4:])}"
+        ) from None
 
 
 def _obtain(source: Source, scratch: Path) -> Path:
-    _log.info("Fetching %s %s", source.name, source.version)
+    _log.info("Fetching %s %s", source.name, source.origin or source.version)
     tree = scratch / "tree"
     refusals = []
     for route in (*map(downloads.at_hand, _users_copies(source)), *source.routes):
@@ -183,7 +219,8 @@ def _obtain(source: Source, scratch: Path) -> Path:
             f"cannot get {source.name} {source.version}:\n" + "\n".join(refusals) + "\n"
             "Put its archive or unpacked tree in a folder, and set QRIG_SOURCES to that folder."
         )
-    _patch(tree, source.patches)
+    for patch in source.patches:
+        _apply(source, tree, patch)
     return tree
 
 
@@ -198,24 +235,25 @@ def _difference(source: Source, theirs: dict[str, bytes]) -> str:
         return "the pinned files could not be fetched, to tell which of its files differ"
     with tempfile.TemporaryDirectory() as scratch:
         tree = shutil.copytree(patched, Path(scratch, "tree"))
-        _patch(tree, reversed(source.patches), "--reverse")
-        pinned = dict(_read_wanted(source, tree))
+        for patch in reversed(source.patches):
+            _patch(tree, patch, "--reverse")
+        pinned = read_wanted(source, tree)
     first, *rest = sorted(n for n in {*pinned, *theirs} if pinned.get(n) != theirs.get(n))
     how = "is missing" if first not in theirs else "differs" if first in pinned else "is new"
     return f"{first} {how}" + (f", and {len(rest):,} more do not match" if rest else "")
 
 
-@functools.cache
+@lru_cache
 def _check_copy(source: Source, copy: Path, _changed: frozenset[tuple[Path, int]]) -> None:
     try:
-        theirs = dict(_read_wanted(source, copy))
-    except (QrigError, tarfile.TarError, EOFError, OSError):
+        theirs = read_wanted(source, copy)
+    except QrigError:
         return  # such as a signature file, whose name only mentions the library
     if theirs and cache.hash_contents(theirs.items()) != source.sha256:
         raise InputError(
             f"QRIG_SOURCES: {copy} is not the pinned {source.name} {source.version}: "
-            f"{_difference(source, theirs)}. qrig would not measure that code. Undo the change, "
-            "or move the copy out of that folder."
+            f"{_difference(source, theirs)}. qrig would not measure that code. Move the copy out "
+            "of that folder, and name it in a campaign's [profiles] to measure it."
         )
 
 

@@ -4,19 +4,21 @@ import functools
 import hashlib
 import json
 import logging
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from qrig.build import cache, elf, images, sources, west_errors, west_output
+from qrig.build import build_errors, cache, elf, images, sources, west_output
 from qrig.build.firmware import read_label
+from qrig.build.recipes import Recipe
 from qrig.build.sources import Source
 from qrig.build.west_output import ELF
 from qrig.build.workspace import STAND_IN, Workspace
 from qrig.common.contents import Contents
-from qrig.common.errors import QrigError
+from qrig.common.errors import InputError, QrigError
 from qrig.common.names import file_name
 from qrig.common.paths import TARGETS, cache_folder
-from qrig.common.processes import ToolError
+from qrig.common.processes import ToolError, run_tool
 
 _log = logging.getLogger(__name__)
 PORT = TARGETS / "ports/zephyr"
@@ -40,11 +42,13 @@ class WestImage:
     heap: int | None
     extra_options: tuple[str, ...]
     stack: int | None = None
+    recipe: Recipe | None = None
+    compiler: str | None = None  # in place of the workspace's
     sanitized = False
 
     @property
     def sources(self) -> tuple[Source, ...]:
-        return sources.needed_by(self.contents.application)
+        return images.libraries_of(self.contents.application, self.recipe)
 
     @property
     def name(self) -> str:
@@ -60,8 +64,9 @@ class WestImage:
     @property
     def _options(self) -> list[str]:
         contents = self.contents
+        shipped = self.recipe.base if self.recipe else contents.profile
         settings = {
-            f"PROFILE_{contents.profile.upper()}": "y",
+            f"PROFILE_{shipped.upper()}": "y",
             "KEX": contents.kex and f'"{contents.kex}"',
             "SIG": contents.sig and f'"{contents.sig}"',
             "APPLICATION": contents.application and f'"{contents.application}"',
@@ -70,7 +75,21 @@ class WestImage:
         ours = [f"-DCONFIG_QRIG_{key}={value}" for key, value in settings.items() if value]
         if self._folder == PRIMITIVES and self.stack:
             ours.append(f"-DCONFIG_MAIN_STACK_SIZE={self.stack}")
-        return [*self.extra_options, *ours]
+        return [*self.extra_options, *ours, *self._compiler_options]
+
+    @property
+    def _compiler_options(self) -> list[str]:
+        """Zephyr takes a toolchain by the start of its programs' names."""
+        if not (self.compiler and self.recipe):
+            return []
+        where = f"profiles.{self.recipe.name}.compiler: {self.compiler}"
+        if (path := shutil.which(self.compiler)) is None:
+            raise InputError(f"{where} is not installed.")
+        if self.workspace.is_stand_in:
+            return [f"-DCMAKE_C_COMPILER={path}"]
+        if not path.endswith("-gcc"):
+            raise InputError(f"{where} is no cross-compiler for Zephyr, whose name ends in -gcc.")
+        return ["-DZEPHYR_TOOLCHAIN_VARIANT=cross-compile", f"-DCROSS_COMPILE={path[:-3]}"]
 
     @functools.cached_property
     def build_id(self) -> str:
@@ -91,9 +110,13 @@ class WestImage:
             ],
             self.workspace.identity,
             images.shared_identity(
-                [*port, *(TARGETS / file for file in _BORROWED)], self.contents.application
+                [*port, *(TARGETS / file for file in _BORROWED)],
+                self.contents.application,
+                self.recipe,
             ),
         ]
+        if self.compiler:
+            inputs.append(run_tool([self.compiler, "--version"], seconds=30))
         return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
 
     @property
@@ -109,21 +132,18 @@ class WestImage:
         return self.path
 
     def _compile(self, scratch: Path) -> Path:
-        folders = sources.cmake_folders(self.sources)
-        libraries = [f"-D{key}={folder}" for key, folder in folders.items()]
+        own = self.recipe.cmake_options() if self.recipe else {}
+        inputs = [f"-D{k}={v}" for k, v in {**sources.cmake_folders(self.sources), **own}.items()]
         _log.info("Building %s with west", self.name)
         try:
             self.workspace.west(
                 *("build", "--board", self.platform, "--build-dir", str(scratch / "build")),
-                *(str(self._folder), "--", *self._options, *libraries),
+                *(str(self._folder), "--", *self._options, *inputs),
                 f"-DQRIG_BUILD_ID={self.build_id}",
                 seconds=1700,
             )
         except ToolError as error:
-            log = cache_folder("logs") / f"{self.path.parent.name}.log"
-            log.write_text(error.output)
-            why = west_errors.explain(error.output) or str(error).partition("\n")[0].rstrip(":")
-            raise QrigError(f"{self.name} did not build: {why}\nThe log is {log}") from error
+            raise build_errors.failure(self.name, self.build_id, error, self.recipe) from error
         entry = west_output.keep(scratch / "build", scratch / "entry")
         # Kconfig only warns about a setting that it cannot honour.
         label = read_label((entry / ELF).read_bytes())

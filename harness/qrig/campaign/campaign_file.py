@@ -1,12 +1,15 @@
 """A campaign says what to measure."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Self
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from qrig.build.recipes import Recipe
 from qrig.campaign import network_checks
+from qrig.campaign.own_profiles import MOST_PROFILES, OwnProfile
 from qrig.common import algorithms, files, hybrid, primitives, sessions, tokens
 from qrig.common.budgets import Budget
 from qrig.common.configurations import DEFAULTS, Configuration, combine
@@ -15,6 +18,7 @@ from qrig.common.files import Count, Several, Table
 from qrig.common.names import choose, squash
 from qrig.common.networks import Network
 from qrig.common.paths import CONFIGS
+from qrig.common.profiles import own_name, resolve
 from qrig.common.saved_text import read_toml
 from qrig.trials import TRIALS
 
@@ -29,9 +33,7 @@ class Matrix(Table):
     kex: Several[Annotated[str, AfterValidator(algorithms.kex_name)]] = DEFAULTS["kex"]
     sig: Several[Annotated[str, AfterValidator(algorithms.tls_sig_name)]] = DEFAULTS["sig"]
     verify: Several[bool] = DEFAULTS["verify"]
-    profile: Several[Annotated[str, files.one_of(algorithms.PROFILES, "profile")]] = DEFAULTS[
-        "profile"
-    ]
+    profile: Several[files.Text] = DEFAULTS["profile"]
     path: Several[Annotated[str, files.one_of(("direct", "mixed"), "path")]] | None = None
     session: Several[Annotated[str, AfterValidator(sessions.session_name)]] = DEFAULTS["session"]
     cipher: Several[Annotated[str, AfterValidator(sessions.cipher_name)]] | None = None
@@ -87,6 +89,9 @@ class Campaign(Table):
     networks: Annotated[
         dict[Annotated[str, AfterValidator(network_checks.own_name)], Network],
         Field(max_length=network_checks.MOST_NETWORKS),
+    ] = Field(default_factory=dict)
+    profiles: Annotated[
+        dict[Annotated[str, AfterValidator(own_name)], OwnProfile], Field(max_length=MOST_PROFILES)
     ] = Field(default_factory=dict)
     pcap: bool = False
     # These three are for the hybrid trial.
@@ -144,6 +149,25 @@ class Campaign(Table):
             raise ValueError(f"matrix.algorithm: {error}") from None
 
     @property
+    def chosen_profiles(self) -> dict[str, str | None]:
+        """Each with its base. A shipped one has none."""
+        return resolve(self.matrix.profile, {name: own.base for name, own in self.profiles.items()})
+
+    @cached_property
+    def recipes(self) -> dict[str, Recipe]:
+        """Read once, so that every image of a profile has the same sources. Raises InputError."""
+        chosen = self.chosen_profiles
+        return {name: own.recipe(name) for name, own in self.profiles.items() if name in chosen}
+
+    @pydantic.model_validator(mode="after")
+    def _knows_its_profiles(self) -> Self:
+        networks = set(map(squash, self.chosen_networks))
+        for name, base in self.chosen_profiles.items():
+            if base and squash(name) in networks:
+                raise ValueError(f"{name!r} names both a profile and a network. Rename one.")
+        return self
+
+    @property
     def chosen_networks(self) -> dict[str, Network | None]:
         """None for the path with no relay."""
         return network_checks.resolve(self.matrix.network, self.networks)
@@ -168,8 +192,8 @@ class Campaign(Table):
             return table
         for key, value in table.items():
             if squash(key) in Matrix.model_fields:
-                is_table = squash(key) == "network" and isinstance(value, dict)
-                hint = " To define one, write [networks.NAME]." * is_table
+                is_table = squash(key) in ("network", "profile") and isinstance(value, dict)
+                hint = f" To define one, write [{squash(key)}s.NAME]." * is_table
                 raise ValueError(f"{key!r} belongs under [matrix].{hint}")
             if squash(key) == "matrix" and isinstance(value, dict):
                 for inner in value:

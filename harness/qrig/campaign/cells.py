@@ -4,7 +4,7 @@ import itertools
 import logging
 from collections.abc import Iterator
 
-from qrig.campaign.campaign_file import Campaign, Matrix
+from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
 from qrig.common import algorithms, hybrid, primitives, sessions, tokens
 from qrig.common.cell import Cell
@@ -17,9 +17,10 @@ MOST_CELLS = 20_000
 MOST_SAMPLES = 10_000_000
 
 
-def _hybrid_combinations(matrix: Matrix, board: str, target: str) -> Iterator[Cell]:
+def _hybrid_combinations(campaign: Campaign, board: str, target: str) -> Iterator[Cell]:
+    matrix, profiles = campaign.matrix, campaign.chosen_profiles
     for profile, nodelay, (kex, sig, verify), tls, combiner in itertools.product(
-        matrix.profile, matrix.nodelay, matrix.configurations(), matrix.tls, matrix.combiner
+        profiles, matrix.nodelay, matrix.configurations(), matrix.tls, matrix.combiner
     ):
         yield Cell(
             board=board,
@@ -36,18 +37,18 @@ def _hybrid_combinations(matrix: Matrix, board: str, target: str) -> Iterator[Ce
 
 
 def _combinations(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
-    matrix = campaign.matrix
+    matrix, profiles = campaign.matrix, campaign.chosen_profiles
     relayed = [name if network else None for name, network in campaign.chosen_networks.items()]
     for (name, board), trial in itertools.product(rig.boards.items(), campaign.trials):
         kind = TRIALS[trial]
         if trial == hybrid.TRIAL:
-            yield from _hybrid_combinations(matrix, name, board.target)
+            yield from _hybrid_combinations(campaign, name, board.target)
             continue
         configurations = matrix.configurations() if kind.uses_server else [(None,) * 3]
         paths = (kind.uses_server and matrix.path) or [None]
         networks = relayed if kind.uses_server else [None]
         for profile, (kex, sig, verify), variant, path, network in itertools.product(
-            matrix.profile, configurations, kind.variants(campaign), paths, networks
+            profiles, configurations, kind.variants(campaign), paths, networks
         ):
             for session, cipher in session_choices(sig, matrix.session, matrix.cipher):
                 yield Cell(
@@ -58,6 +59,7 @@ def _combinations(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
                     sig=sig,
                     verify=verify,
                     profile=profile,
+                    base_profile=profiles[profile],
                     **variant._asdict(),
                     path=path,
                     network=network,
@@ -76,8 +78,8 @@ def _why_not(cell: Cell) -> str | None:
     if cell.sig and cell.sig not in algorithms.SIGNATURES:
         return f"{cell.sig} is only for the hybrid trial"
     if cell.implementation:
-        return primitives.why_not(cell.implementation, cell.profile, cell.target)
-    return sessions.why_not(cell.profile, cell.verify, cell.session, cell.cipher)
+        return primitives.why_not(cell.implementation, cell.built_as, cell.target)
+    return sessions.why_not(cell.built_as, cell.verify, cell.session, cell.cipher)
 
 
 def _is_control(cell: Cell) -> bool:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from qrig.common.algorithms import PROFILES
 from qrig.common.names import choose, squash
 from qrig.common.networks import NO_RELAY, SHIPPED, Network
+from qrig.common.profiles import FAST, PAPER
 from qrig.common.sessions import CIPHERS, SESSIONS
 
 MOST_NETWORKS = 100
 # A network's name is part of its cells' names, where these mean something else.
-_RESERVED = frozenset(map(squash, (NO_RELAY, *PROFILES, *SESSIONS, *CIPHERS, "direct", "mixed")))
+_RESERVED = frozenset(map(squash, (NO_RELAY, PAPER, FAST, *SESSIONS, *CIPHERS, "direct", "mixed")))
 # The cookie, the server's flight and the last acknowledgement, and less than any handshake sends.
 _ROUND_TRIPS, _FEWEST_BYTES = 3, 1000
 

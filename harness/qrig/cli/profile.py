@@ -13,7 +13,7 @@ def profile(
     sig: Annotated[str, typer.Option(metavar="NAME", help="The signature.")] = "ml-dsa-44",
     verify: Annotated[bool, typer.Option(help="Check the server's certificate.")] = True,
     build: Annotated[
-        str, typer.Option("--profile", metavar="NAME", help="The build: fast or paper.")
+        str, typer.Option("--profile", metavar="NAME", help="The build: fast, stock or paper.")
     ] = "fast",
     session: Annotated[str, typer.Option(metavar="NAME", help="full, pinned or resumed.")] = "full",
     cipher: Annotated[

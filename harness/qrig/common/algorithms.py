@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from qrig.common.names import choose, squash
 
 PLAIN = "none"
-PROFILES = ("paper", "fast")
 
 
 @dataclass(frozen=True)

@@ -34,10 +34,11 @@ class Cell:
     tls: str | None = None  # the version. It and the next two are for the hybrid trial
     combiner: str | None = None
     nodelay: bool | None = None
+    base_profile: str | None = None  # of a campaign's own profile
 
     def __post_init__(self) -> None:
         # Manifests from before these dimensions existed come through here too.
-        for dimension, value in sessions.defaults(self.kex, self.profile, self.tls).items():
+        for dimension, value in sessions.defaults(self.kex, self.built_as, self.tls).items():
             if getattr(self, dimension) is None:
                 object.__setattr__(self, dimension, value)
 
@@ -46,13 +47,25 @@ class Cell:
         return cls(**{key: sample[key] for key in CELL_COLUMNS if key in sample})
 
     @property
+    def built_as(self) -> str:
+        """The profile, or for a campaign's own the shipped one that it starts from."""
+        return self.base_profile or self.profile
+
+    @property
+    def work(self) -> tuple[tuple[str, object], ...]:
+        """Equal for cells that do the same in different profiles, each with its usual cipher."""
+        apart = ("profile", "base_profile", *SESSION_CONDITIONS)
+        columns = {key: value for key, value in self.columns().items() if key not in apart}
+        return tuple((columns | self.session_conditions).items())
+
+    @property
     def configuration(self) -> str:
         return "+".join(filter(None, [self.kex, self.sig, "verify" if self.verify else None]))
 
     @property
     def conditions(self) -> dict[str, str]:
         """Those that are not the default, and so are named."""
-        usual = sessions.usual(self.profile)
+        usual = sessions.usual(self.built_as)
         values = ((dimension, getattr(self, dimension)) for dimension in CONDITIONS)
         return {key: value for key, value in values if value not in (None, usual.get(key))}
 

@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from qrig.common import algorithms, hybrid, primitives, sessions, tokens
+from qrig.common import algorithms, hybrid, primitives, profiles, sessions, tokens
 from qrig.common.cell import Cell
-from qrig.common.names import choose, squash
+from qrig.common.names import squash
 
 DEFAULTS: dict[str, Any] = {
     "kex": ("ml-kem-512",),
     "sig": ("ml-dsa-44",),
     "verify": (True,),
     "profile": ("fast",),
+    "base": profiles.DEFAULT_BASE,
     "session": (sessions.FULL,),
     "cipher": (),  # the profile's
     "paired": False,
@@ -60,6 +61,21 @@ def _values(table: Mapping[str, Any], key: str, proper: Callable[[str], Any]) ->
     return [proper(str(value)) for value in (typed if isinstance(typed, list | tuple) else [typed])]
 
 
+def _table(outer: Mapping[str, Any], name: str) -> dict[str, Any]:
+    """It may come in several parts, each spelled in its own way."""
+    parts = [part for key, part in outer.items() if squash(key) == name and isinstance(part, dict)]
+    return {key: value for part in parts for key, value in part.items()}
+
+
+def _profiles(campaign: Mapping[str, Any]) -> dict[str, str | None]:
+    bases = {
+        name: _values(table, "base", profiles.shipped_name)[0]
+        for name, table in _table(campaign, "profiles").items()
+        if isinstance(table, dict)
+    }
+    return profiles.resolve(_values(_table(campaign, "matrix"), "profile", str), bases)
+
+
 def _truth(typed: str) -> bool:
     return typed.lower() in ("true", "t", "yes", "y", "on", "1", "1.0")
 
@@ -92,10 +108,7 @@ def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
     """Each one's name, and the glob that selects its cells. The pool trial, which has no key
     exchange, counts as one for each profile, and primitives as one for each implementation.
     Checks only what it reads; raises ValueError."""
-    tables = [value for key, value in campaign.items() if squash(key) == "matrix"]
-    matrix = {
-        key: value for table in tables if isinstance(table, dict) for key, value in table.items()
-    }
+    matrix = _table(campaign, "matrix")
     trials = set(_values(campaign, "trials", squash))
     combined = list(
         combine(
@@ -108,19 +121,18 @@ def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
     kinds = _values(matrix, "session", sessions.session_name)
     ciphers = _values(matrix, "cipher", sessions.cipher_name)
     found = {}
-    for profile in _values(
-        matrix, "profile", lambda name: choose(name, algorithms.PROFILES, "profile")
-    ):
+    for profile, base in _profiles(campaign).items():
+        built_as = base or profile
         for kex, sig, verify in (
             combined if trials - {"pool", "primitive", "leakage", "hybrid", "token"} else ()
         ):
             if sig and sig not in algorithms.SIGNATURES:
                 continue
             bare = Cell(
-                board="", target="", trial="", kex=kex, sig=sig, verify=verify, profile=profile
+                board="", target="", trial="", kex=kex, sig=sig, verify=verify, profile=built_as
             )
             for session, cipher in session_choices(sig, kinds, ciphers):
-                if not sessions.why_not(profile, verify, session, cipher):
+                if not sessions.why_not(built_as, verify, session, cipher):
                     cell = replace(bare, session=session, cipher=cipher)
                     name = "/".join([cell.configuration, *cell.session_conditions.values()])
                     # The digit starts the size, which keeps a board of the same name, and any
@@ -133,7 +145,7 @@ def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
             if trial != "hybrid" or _has_hybrid_cell(matrix, combined):
                 found[f"{trial}/fast"] = f"{trial}/*/fast"
         for trial in sorted(trials & {"primitive", "leakage"}):
-            for name in _implementations(matrix, trial, profile):
+            for name in _implementations(matrix, trial, built_as):
                 if trial == "leakage":  # whole, or its verdicts would lack their controls
                     found[f"{trial}/{profile}"] = f"{trial}/*/{profile}"
                 else:

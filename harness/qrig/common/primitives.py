@@ -165,8 +165,10 @@ def why_not(implementation: str | None, profile: str, target: str) -> str | None
     """None if such an image can be built."""
     if implementation == LIBOQS and target != "host":
         return "liboqs is for Linux boards"
-    if implementation in (LIBOQS, TUNED) and profile != "fast":
-        return f"the implementation {implementation} has only the fast profile"
+    if implementation == TUNED and profile != "fast":
+        return "the implementation tuned has only the fast profile"
+    if implementation == LIBOQS and profile == "paper":
+        return "the implementation liboqs has no paper profile"
     return None
 
 

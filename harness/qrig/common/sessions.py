@@ -6,7 +6,7 @@ from qrig.common.names import choose
 FULL, PINNED, RESUMED = SESSIONS = ("full", "pinned", "resumed")
 AES, CHACHA = CIPHERS = ("aes-128-gcm", "chacha20-poly1305")
 CIPHER_LABELS = {AES: "AES-128-GCM", CHACHA: "ChaCha20-Poly1305"}
-_PROFILE_CIPHERS = {"paper": AES, "fast": CHACHA}
+_PROFILE_CIPHERS = {"paper": AES, "fast": CHACHA, "stock": CHACHA}
 
 
 def session_name(typed: str) -> str:

@@ -8,12 +8,12 @@ from decimal import Decimal
 from qrig.common.algorithms import PLAIN
 from qrig.common.cell import Cell
 from qrig.common.names import file_name
+from qrig.common.profiles import ORIGINAL
 from qrig.importing.algorithm_names import kex_name, sig_name
 from qrig.importing.numbers import check_amount, reading
 from qrig.importing.pqc_bench_name import read_setting
 from qrig.importing.source import (
     NOT_STATED,
-    ORIGINAL,
     Samples,
     Source,
     first_response_board,

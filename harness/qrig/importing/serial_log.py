@@ -7,11 +7,12 @@ from qrig.common.algorithms import PLAIN
 from qrig.common.cell import Cell
 from qrig.common.configurations import Configuration
 from qrig.common.names import file_name
+from qrig.common.profiles import ORIGINAL
 from qrig.importing.algorithm_names import kex_name, sig_name
 from qrig.importing.serial_boots import HANDSHAKE, POOL_OPS, Attempt, Boot, Log, Test
 from qrig.importing.serial_lines import messages, text_of
 from qrig.importing.serial_notes import log_notes
-from qrig.importing.source import NOT_STATED, ORIGINAL, Samples, Source, first_response_board
+from qrig.importing.source import NOT_STATED, Samples, Source, first_response_board
 from qrig.store.samples import Sample
 
 FORMAT = "qeaas-log"

@@ -9,8 +9,6 @@ from qrig.common.errors import InputError
 from qrig.store.manifest import BoardRecord
 from qrig.store.samples import Sample
 
-# The profile of whatever another project built.
-ORIGINAL = "original"
 NOT_STATED = "not stated"
 _MOST_LISTED = 5
 

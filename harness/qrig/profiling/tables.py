@@ -1,6 +1,7 @@
 """A profile's tables, for the terminal and the page."""
 
 from qrig.analysis import wording
+from qrig.analysis.profiles.notes import arithmetic_note
 from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING
 from qrig.common.sessions import CIPHER_LABELS
@@ -24,6 +25,7 @@ def remarks(profile: Profile) -> list[str]:
         "Instructions are not cycles or times on hardware. "
         "This is one sample: keys and signatures move the count from one to the next."
     ]
+    said += filter(None, [arithmetic_note([profile.cell])])
     if repeats := profile.sample.get("retransmissions"):
         said.append(f"This sample includes {wording.counted(repeats, 'retransmission')}.")
     return said

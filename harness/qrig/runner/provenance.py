@@ -3,10 +3,12 @@
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 
 from qrig.build import cache, elf
 from qrig.build.firmware import Firmware
 from qrig.build.prebuilt import PrebuiltImage
+from qrig.build.sources import Source
 from qrig.build.zephyr import WestImage, heap_of
 from qrig.common.primitives import DEFAULT_STACK
 from qrig.runner.setup import Setup
@@ -16,6 +18,7 @@ from qrig.store.manifest import (
     ImageRecord,
     LibraryRecord,
     Manifest,
+    ProfileRecord,
     ServerRecord,
 )
 
@@ -31,6 +34,7 @@ def _image_record(image: Firmware) -> ImageRecord:
     if isinstance(image, PrebuiltImage) or cache.is_sound(image.path.parent):
         record.flash_bytes, record.ram_bytes = elf.sizes(image.path)
         record.heap, record.xtensa = heap_of(image.path), elf.is_xtensa(image.path)
+        record.code_sha256 = elf.code_digest(image.path)
     return record
 
 
@@ -69,15 +73,34 @@ def _server_record(setup: Setup) -> ServerRecord | None:
     return ServerRecord(image=None, source=None, url=settings.url) if setup.uses_server else None
 
 
+def _library_record(source: Source) -> LibraryRecord:
+    return LibraryRecord(
+        version=source.version,
+        sha256=source.sha256,
+        patches=[patch.name for patch in source.patches],
+        origin=source.origin and source.origin.name,
+        identity=source.identity,
+    )
+
+
 def _library_records(setup: Setup) -> dict[str, LibraryRecord]:
     images = [*setup.firmware.values(), *([setup.server] if setup.server else [])]
+    used = dict.fromkeys(source for image in images for source in image.sources)
+    return {s.name: _library_record(s) for s in used if not (s.origin or s.own_patches)}
+
+
+def _profile_records(setup: Setup) -> dict[str, ProfileRecord]:
+    used, targets = {c.profile for c in setup.cells}, {c.target for c in setup.cells}
     return {
-        source.name: LibraryRecord(
-            version=source.version,
-            sha256=source.sha256,
-            patches=[patch.stem for patch in source.patches],
+        name: ProfileRecord(
+            base=recipe.base,
+            cflags=list(recipe.flags),
+            defines=dict(recipe.defines),
+            compilers={t: Path(program).name for t, program in recipe.compilers if t in targets},
+            libraries={source.name: _library_record(source) for source in recipe.libraries},
         )
-        for source in dict.fromkeys(source for image in images for source in image.sources)
+        for name, recipe in setup.campaign.recipes.items()
+        if name in used
     }
 
 
@@ -105,6 +128,7 @@ def new_manifest(setup: Setup, seed: int, only: str | None) -> Manifest:
         server=_server_record(setup),
         libraries=_library_records(setup),
         cells=list(setup.cells),
+        profiles=_profile_records(setup),
         networks=setup.networks,
     )
 

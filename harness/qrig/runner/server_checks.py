@@ -70,7 +70,9 @@ def check_running_server(service: Service, cells: list[Cell], log: IO[bytes]) ->
     """Somebody else's server gets one handshake of each configuration, from this machine."""
     # The fast image has every cipher.
     secured = {
-        (c.configuration, c.session, c.cipher): dataclasses.replace(c, profile="fast")
+        (c.configuration, c.session, c.cipher): dataclasses.replace(
+            c, profile="fast", base_profile=None
+        )
         for c in cells
         if c.sig
     }

@@ -22,6 +22,7 @@ from qrig.common.networks import Network
 from qrig.common.sessions import PINNED
 from qrig.runner import routes, service
 from qrig.runner.hybrid.link import external_managers
+from qrig.runner.turns import Turns
 from qrig.trials import TRIALS
 
 
@@ -44,10 +45,14 @@ def look_at_boards(rig: Rig) -> dict[str, str]:
     return {name: why for name, why in zip(rig.boards, troubles, strict=True) if why}
 
 
-def firmware_for(rig: Rig, cells: Sequence[Cell]) -> dict[tuple[str, Contents], Firmware]:
+def firmware_for(
+    campaign: Campaign, rig: Rig, cells: Sequence[Cell]
+) -> dict[tuple[str, Contents], Firmware]:
     wanted = ((cell.board, rig.image_for(cell)) for cell in cells)
     return {
-        (name, contents): rig.boards[name].kind.firmware(rig.boards[name], contents)
+        (name, contents): rig.boards[name].kind.firmware(
+            rig.boards[name], contents, campaign.recipes.get(contents.profile)
+        )
         for name, contents in dict.fromkeys(wanted)
     }
 
@@ -93,7 +98,7 @@ class Setup:
         tools.require(tools_for(self.rig))
         self.unusable = look_at_boards(self.rig)
         cells = [cell for cell in self.cells if cell.board not in self.unusable]
-        self.firmware = firmware_for(self.rig, cells)
+        self.firmware = firmware_for(self.campaign, self.rig, cells)
 
     def _check_server(self) -> None:
         service.resolve_address(self.rig.server)
@@ -143,6 +148,14 @@ class Setup:
         for (board, _), image in self.firmware.items():
             if board in boards:
                 image.build()
+
+    def build_own_profiles(self) -> None:
+        """One that does not build is bad input, which must leave no run folder behind."""
+        for (_, contents), image in self.firmware.items():
+            if contents.profile in self.campaign.recipes:
+                # A board that is at fault is given up when its turn comes.
+                with Turns().take(alone=False), contextlib.suppress(BoardUnusableError):
+                    image.build()
 
     @contextlib.contextmanager
     def serve(self, log: Path) -> Iterator[service.Service | None]:

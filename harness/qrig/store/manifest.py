@@ -31,6 +31,7 @@ class ImageRecord(_Record):
     zephyr: str | None = None
     heap: int | None = None  # where it is built in, or is not the board's
     xtensa: bool = False
+    code_sha256: str | None = None  # equal for images that differ only in their labels
 
 
 class BoardRecord(_Record):
@@ -89,6 +90,18 @@ class LibraryRecord(_Record):
     version: str
     sha256: str
     patches: list[str]
+    origin: str | None = None  # the name of a user's folder or archive
+    identity: str | None = None  # a hash of the files and of the patches' text
+
+
+class ProfileRecord(_Record):
+    """A campaign's own. Each image has its compiler."""
+
+    base: str
+    cflags: list[str]
+    defines: dict[str, bool | int | str]
+    compilers: dict[str, str]  # by target
+    libraries: dict[str, LibraryRecord]  # those that are not the pinned ones
 
 
 class ImportRecord(_Record):
@@ -114,6 +127,7 @@ class Manifest(_Record):
     server: ServerRecord | None  # None if no trial uses one
     libraries: dict[str, LibraryRecord]
     cells: list[Cell]
+    profiles: dict[str, ProfileRecord] = {}
     networks: dict[str, Network] = {}  # what the relay imitated
     imports: list[ImportRecord] = []  # empty if qrig measured this run
 

@@ -80,7 +80,7 @@ def bring_up_to_date(sample: Sample) -> None:
     if "session" not in sample and "cipher" in sample:
         sample.setdefault("negotiated_cipher", sample.pop("cipher"))
     for dimension, value in sessions.defaults(
-        sample.get("kex"), sample["profile"], sample.get("tls")
+        sample.get("kex"), sample.get("base_profile") or sample["profile"], sample.get("tls")
     ).items():
         sample.setdefault(dimension, value)
 

@@ -28,4 +28,9 @@
 #endif
 #endif
 
+/* A campaign's own macros come before every file, and again here so that they win. */
+#ifdef QR_OWN_DEFINES
+#include QR_OWN_DEFINES
+#endif
+
 #endif

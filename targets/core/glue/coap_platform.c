@@ -46,6 +46,12 @@ void coap_ticks(coap_tick_t *now)
     *now = qr_port_now_ns() / (1000000000u / COAP_TICKS_PER_SECOND);
 }
 
+/* Only a server calls it, but without optimisation the call stays in. */
+coap_time_t coap_ticks_to_rt(coap_tick_t ticks)
+{
+    return (coap_time_t)(ticks / COAP_TICKS_PER_SECOND);
+}
+
 uint64_t coap_ticks_to_rt_us(coap_tick_t ticks)
 {
     return ticks * (1000000u / COAP_TICKS_PER_SECOND);

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from qrig.analysis.compare.matching import Match, Side
 from qrig.analysis.hybrid import key_managers
+from qrig.analysis.profiles.notes import description
 from qrig.analysis.results import CellResult
 from qrig.analysis.table import Row, Table
 from qrig.analysis.wording import MISSING
@@ -19,6 +20,7 @@ _IGNORED = (
     "pool_sizes",
     "format",
     "networks",
+    "profiles",
     "pcap",
     "time_budget_ms",
     "payloads",
@@ -40,6 +42,9 @@ def _of_run(side: Side) -> Facts:
     for name, library in manifest.libraries.items():
         yield name, f"{library.version} ({library.sha256[:8]})"
         yield f"{name}: patches", _all(library.patches)
+    for name in manifest.profiles:
+        if any(result.cell.profile == name for result in side.cells):
+            yield f"profile {name}", description(manifest, name)
     if server := manifest.server:
         yield "server", server.url or "the rig's own"
         yield "server: source", server.source

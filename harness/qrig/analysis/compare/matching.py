@@ -81,7 +81,7 @@ def match_boards(base: Side, new: Side) -> dict[str, str]:
 
 def _as_named(cell: Cell) -> dict[str, Any]:
     """Without the default session and cipher, which go with the profile."""
-    return {**vars(cell), **dict.fromkeys(SESSION_CONDITIONS), **cell.conditions}
+    return {**vars(cell), **dict.fromkeys([*SESSION_CONDITIONS, "base_profile"]), **cell.conditions}
 
 
 def _applies(dimension: str, cell: Cell) -> bool:

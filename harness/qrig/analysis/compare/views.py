@@ -13,6 +13,7 @@ from qrig.analysis.pairs import more_samples, shortfall
 from qrig.analysis.plots import canvas
 from qrig.analysis.plots.forest import Forest, Panel, Point
 from qrig.analysis.primitives import absences
+from qrig.analysis.profiles.notes import arithmetic_note, with_note
 from qrig.analysis.results import CellResult
 from qrig.analysis.statistics.estimates import Estimate
 from qrig.analysis.summary import ends
@@ -87,6 +88,10 @@ def _mean(result: CellResult, found: Estimate | None, metric: str, shared: Unit 
     return unit.number(found.mean) + ("" if shared else f" {unit.name}")
 
 
+def _arithmetic(changes: Sequence[Change]) -> str:
+    return arithmetic_note(result.cell for change in changes for result in change.match)
+
+
 def _table(title: str, changes: Sequence[Change]) -> Table:
     means = (each.mean for change in changes for each in change.estimates if each)
     is_primitive = changes[0].match.new.cell.algorithm is not None
@@ -120,7 +125,8 @@ def _table(title: str, changes: Sequence[Change]) -> Table:
     groups = {heading: [*map(row, group)] for heading, group in _by_profile(changes).items()}
     is_marked = any(change.has_one_boot for change in changes)
     caption = f"{title}, in {unit.name}" if unit else title
-    return Table(caption, columns, groups, note=wording.ONE_BOOT_NOTE * is_marked)
+    table = Table(caption, columns, groups, note=wording.ONE_BOOT_NOTE * is_marked)
+    return with_note(table, _arithmetic(changes))
 
 
 def change_tables(found: Findings) -> list[Table]:
@@ -136,7 +142,7 @@ def _points(change: Change) -> list[Point]:
     return [Point(100 * (ratio.value - 1), percents, change.verdict)]
 
 
-def _plot(found: Findings, title: str, changes: Sequence[Change]) -> Forest | None:
+def _plot(found: Findings, title: str, changes: Sequence[Change]) -> canvas.Plot | None:
     if not any(map(_points, changes)):
         return None
     panels = [
@@ -145,7 +151,8 @@ def _plot(found: Findings, title: str, changes: Sequence[Change]) -> Forest | No
     ]
     band = 100 * (1 / (1 + found.margin) - 1), 100 * found.margin
     axis = "change in the mean, % (shaded: the margin of equivalence)"
-    return Forest(title, axis, panels, line_at=0, band=band, styles=_STYLES)
+    plot = Forest(title, axis, panels, line_at=0, band=band, styles=_STYLES)
+    return canvas.Remarked(plot, note) if (note := _arithmetic(changes)) else plot
 
 
 def change_rows(found: Findings) -> Iterator[dict[str, Any]]:

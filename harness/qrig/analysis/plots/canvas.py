@@ -5,6 +5,7 @@ import io
 import textwrap
 import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 import matplotlib
@@ -40,12 +41,34 @@ class Plot(Protocol):
     def draw(self) -> Figure: ...
 
 
+def _entitle(figure: Figure, *lines: str) -> None:
+    title = "\n".join(textwrap.fill(line, _TITLE_LETTERS) for line in lines)
+    figure.suptitle(title, x=0.005, ha="left", fontsize=10.5)
+
+
+@dataclass(frozen=True)
+class Remarked:
+    """A plot with a sentence under its title."""
+
+    plot: Plot
+    remark: str
+
+    @property
+    def title(self) -> str:
+        return self.plot.title
+
+    def draw(self) -> Figure:
+        figure = self.plot.draw()
+        _entitle(figure, self.title, self.remark)
+        return figure
+
+
 def stacked(title: str, panels: Sequence[tuple[str, float]]) -> tuple[Figure, list[Axes]]:
     """From each panel's heading and height in inches."""
     heights = [height + 0.1 for _, height in panels]
     size = _WIDTH_INCHES, sum(heights) + 0.7 * len(panels) + 0.6
     figure = Figure(figsize=size, layout="constrained")
-    figure.suptitle(textwrap.fill(title, _TITLE_LETTERS), x=0.005, ha="left", fontsize=10.5)
+    _entitle(figure, title)
     column = list(figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0])
     for axes, (heading, _) in zip(column, panels, strict=True):
         axes.set_title(heading, loc="left", fontweight="bold", fontsize=9)

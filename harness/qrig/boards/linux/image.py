@@ -8,7 +8,7 @@ from qrig.boards.faults import BoardUnusableError
 from qrig.boards.linux import shell, transfer
 from qrig.boards.linux.machine import Machine
 from qrig.boards.linux.ssh import Login
-from qrig.build import cache
+from qrig.build import build_errors, cache
 from qrig.build.images import Image
 from qrig.build.sources import Source
 from qrig.common.paths import TARGETS
@@ -97,8 +97,13 @@ class RemoteImage:
         entry = self.path_there.parent
         arguments = shell.SILENCE_SECONDS, entry, self.machine.jobs, *options
         doing = f"building {self.name}"
-        with self.login.running(doing, "build", *arguments, tethered=True) as script:
-            script.read_to_the_end(_BUILD_SECONDS)
+        try:
+            with self.login.running(doing, "build", *arguments, tethered=True) as script:
+                script.read_to_the_end(_BUILD_SECONDS)
+        except BoardUnusableError as error:
+            if self.image.recipe and (why := build_errors.explain(str(error))):
+                raise self.image.recipe.refusal(self.name, why) from None
+            raise
         cache.ensure(
             self.path.parent,
             lambda scratch: transfer.download(self.login, entry, scratch / "entry"),

@@ -19,6 +19,7 @@ from qrig.boards.settings import SSH_KEYS, BoardSettings
 from qrig.boards.target import Device, Target
 from qrig.build.firmware import Firmware
 from qrig.build.images import NATIVE, Image
+from qrig.build.recipes import Recipe
 from qrig.build.tools import Tool
 from qrig.common.contents import Contents
 from qrig.common.errors import InputError
@@ -84,11 +85,19 @@ class SshTarget(Target):
         machine = self._machine(settings)
         return None if machine.shares_our_kernel else machine.description
 
-    def firmware(self, settings: BoardSettings, contents: Contents) -> Firmware:
+    def firmware(
+        self, settings: BoardSettings, contents: Contents, recipe: Recipe | None = None
+    ) -> Firmware:
         machine, builds = self._machine(settings), _builds(settings)
-        image = Image(self.name, contents, toolchain_of(machine) if builds else NATIVE)
-        if settings.compiler:
-            image = CrossImage(self.name, contents, cross_toolchain(settings.compiler))
+        if builds and recipe and recipe.compiler_for(self.name):
+            raise InputError(
+                f"profiles.{recipe.name}.compiler is a program on this machine, and "
+                f'{settings.ssh} builds its own images. Give that board build = "copy".'
+            )
+        usual = toolchain_of(machine) if builds else NATIVE
+        toolchain = cross_toolchain(settings.compiler) if settings.compiler else usual
+        kind = CrossImage if settings.compiler else Image
+        image = kind(self.name, contents, toolchain.under(recipe, self.name), recipe)
         return RemoteImage(image, _login(settings), machine, builds)
 
     def machine(self, settings: BoardSettings) -> str:

@@ -1,6 +1,11 @@
-"""Why a west build failed, in a few lines, from the hundreds that it prints."""
+"""Why a build failed, in a few lines, from the hundreds that it prints."""
 
 import re
+
+from qrig.build.recipes import Recipe
+from qrig.common.errors import QrigError
+from qrig.common.paths import cache_folder
+from qrig.common.processes import ToolError
 
 _LESS = "Take what is not needed out of `build_options`."
 # The first that is found is the cause. The words may use the pattern's groups.
@@ -32,7 +37,7 @@ _KNOWN = {
 }
 # Then a tool's own first complaint. CMake indents its message below the heading.
 _COMPLAINTS = (
-    r"^.*\berror: .*|^.*undefined reference to .*",
+    r"^.*\b[Ee]rror: .*|^.*undefined reference to .*",
     r"^CMake Error.*\n((?: +.+\n){1,6})",
 )
 
@@ -45,3 +50,12 @@ def explain(output: str) -> str | None:
         if found := re.search(pattern, output, re.M):
             return " ".join(found[found.lastindex or 0].split())[:400]
     return None
+
+
+def failure(image: str, build_id: str, error: ToolError, recipe: Recipe | None) -> QrigError:
+    """Keeps the whole output in a log. Under a campaign's own profile, the input is at fault."""
+    log = cache_folder("logs") / f"{image}-{build_id}.log"
+    log.write_text(error.output)
+    why = explain(error.output) or str(error).partition("\n")[0].rstrip(":")
+    why += f"\nThe log is {log}"
+    return recipe.refusal(image, why) if recipe else QrigError(f"{image} did not build: {why}")

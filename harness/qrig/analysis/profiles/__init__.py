@@ -1,0 +1,1 @@
+"""How the firmware was built, and what difference that made."""
