@@ -3,4 +3,5 @@
  * differ only in their labels have all else at the same addresses. */
 #include "label.h"
 
-__attribute__((used)) const char qr_image_label[160] = QR_LABEL_MARK "build=" QR_BUILD_ID QR_LABEL_FIELDS;
+__attribute__((used)) const char qr_image_label[160] =
+    QR_LABEL_MARK "build=" QR_BUILD_ID QR_LABEL_FIELDS;
