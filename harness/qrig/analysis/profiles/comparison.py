@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from qrig.analysis import wording
 from qrig.analysis.exhibit import Exhibit
-from qrig.analysis.memory import peak
 from qrig.analysis.results import CellResult, Results, one_boot_remark
 from qrig.analysis.statistics.verdicts import MARGIN, Judgement, Verdict, judge
 from qrig.analysis.table import Row, Table
@@ -66,6 +65,11 @@ def _flash_growth(board: BoardRecord, pair: Pair) -> int | None:
     return None if old is None or new is None else new - old
 
 
+def _peak_growth(pair: Pair, metric: str) -> int | None:
+    old, new = (result.estimates.get(metric) for result in pair[:2])
+    return round(new.maximum - old.maximum) if old and new else None
+
+
 def _signed(count: int | None) -> str:
     return MISSING if count is None else f"{count:+,}".replace("-", "−") if count else "0"
 
@@ -75,7 +79,7 @@ def _row(board: BoardRecord, pair: Pair, unit: Unit) -> Row:
     fields = [wording.variant(pair.other.cell)]
     fields += [unit.number(result.cost.mean if result.cost else None) for result in sides]
     fields += [wording.change(pair.judgement.ratio), _verdict(pair)]
-    fields += [" to ".join(peak(r, m) for r in sides) for m in ("heap_peak", "stack_peak")]
+    fields += [_signed(_peak_growth(pair, metric)) for metric in ("heap_peak", "stack_peak")]
     return Row([*fields, _signed(_flash_growth(board, pair))], any(r.failed for r in sides))
 
 
@@ -122,7 +126,7 @@ def profile_exhibit(results: Results, board: str) -> Exhibit | None:
         },
         note=(
             f"Equivalent means surely within {MARGIN:.0%}. Verdicts allow for every row (Holm). "
-            "Heap and stack are peaks, and flash is the whole image's change, in bytes. Each "
+            "Heap, stack and flash are changes in bytes, of the peaks and of the image. Each "
             f"profile has its usual cipher unless a row names one. {one_boot_remark(cells)}"
         ).strip(),
     )
