@@ -96,7 +96,9 @@ def test_a_run_whose_images_are_built_names_the_edited_file(server_program, tmp_
     """The copy has our patches undone, as a download would."""
     copy = shutil.copytree(sources.fetch(sources.LIBCOAP), tmp_path / "mine/libcoap")
     for patch in reversed(sources.LIBCOAP.patches):
-        subprocess.run(["patch", "-Rsp1", "-i", patch], cwd=copy, check=True, timeout=60)
+        subprocess.run(
+            ["patch", "-Rsp1"], input=patch.text.encode(), cwd=copy, check=True, timeout=60
+        )
     env = os.environ | {"QRIG_SOURCES": os.fspath(copy.parent)}
     assert qrig("sources", env=env).returncode == 0
     with (copy / "src/coap_pdu.c").open("a") as file:

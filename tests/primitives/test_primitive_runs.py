@@ -213,7 +213,7 @@ def test_only_the_campaign_that_measures_liboqs_needs_it(name):
         ({"matrix": {"implementation": "control"}}, "unknown implementation"),
         ({"duration_s": 1, "block_limit_s": 1}, "Keep one"),
         ({"duration_s": 1, "trials": "handshake"}, "only the primitive and leakage trials"),
-        ({"matrix": {"implementation": "liboqs", "profile": "paper"}}, "only the fast profile"),
+        ({"matrix": {"implementation": "liboqs", "profile": "paper"}}, "no paper profile"),
     ],
 )
 def test_a_mistake_in_the_campaign_is_named(tmp_path, table, complaint):

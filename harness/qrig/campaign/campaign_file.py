@@ -225,6 +225,7 @@ def load_campaign(campaign: str | Path, iterations: int | None = None) -> Campai
     loaded = files.validate(Campaign, read_toml(path), path)
     settings = loaded.model_dump()
     settings["name"] = loaded.name or "".join(filter(str.isprintable, path.stem)).strip() or "run"
+    settings["matrix"]["profile"] = list(loaded.chosen_profiles)
     if iterations is not None:
         settings["iterations"] = iterations
     return files.validate(Campaign, settings, "the options")
