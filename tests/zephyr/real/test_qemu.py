@@ -109,6 +109,6 @@ def test_twister_runs_every_scenario(zephyr, tmp_path, monkeypatch):
     command = [*zephyr.program, "twister", "-p", "qemu_riscv32", "-T", PORT / "app", "-O", tmp_path]
     command += [f"--extra-args={name}={path}" for name, path in library_folders().items()]
     run_tool([*command, "--inline-logs"], seconds=1150, cwd=zephyr.top)
-    cases = list(ET.parse(tmp_path / "twister.xml").iter("testcase"))
+    cases = list(ET.parse(tmp_path / "twister_report.xml").iter("testcase"))
     assert len(cases) == 12
     assert not [case.attrib for case in cases if len(case)]
