@@ -79,7 +79,7 @@ class Findings:
         if unchecked := self.unchecked:
             sentences.append(
                 f"The gate could not check {counted(len(unchecked), 'cell')}, and so does not "
-                "pass. Measure again, or choose the cells with --only."
+                "pass. Measure more, or choose the cells with --only."
             )
         return " ".join(sentences) or f"Passed: no cell is {rule}."
 
