@@ -70,8 +70,10 @@ def debian_source(package: str, suite: str) -> Route:
             raise QrigError("apt has no Debian mirror")
         for folder in ("lists/partial", "cache/archives/partial", "empty"):
             (scratch / folder).mkdir(parents=True)
-        # An older system may lack the suite's signing key. Our pinned hash is the stricter check.
-        (scratch / "sources.list").write_text(f"deb-src [trusted=yes] {mirror} {suite} main\n")
+        # An older system may lack the suite's signing key, and a mirror may be a dated snapshot.
+        # Our pinned hash is the stricter check.
+        lenient = "[trusted=yes check-valid-until=no]"
+        (scratch / "sources.list").write_text(f"deb-src {lenient} {mirror} {suite} main\n")
         apt = [
             "apt-get",
             f"-oDir::Etc::SourceList={scratch}/sources.list",
