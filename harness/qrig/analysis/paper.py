@@ -7,7 +7,7 @@ from qrig.analysis import markup
 from qrig.analysis.caveats import caveats
 from qrig.analysis.exhibits import exhibits
 from qrig.analysis.plots.canvas import render
-from qrig.analysis.profiles.notes import arithmetic_note, own_descriptions
+from qrig.analysis.profiles.notes import profile_notes
 from qrig.analysis.results import Results
 from qrig.common.names import file_name
 from qrig.store.run_folder import replace_file
@@ -42,8 +42,7 @@ def _files(results: Results) -> Iterator[tuple[str, str | bytes]]:
             yield f"{stem}.svg", render(each.plot, "svg")
     # A figure that leaves the report must not leave these behind.
     notes = [f"Board {name}: {board.meaning}" for name, board in results.manifest.boards.items()]
-    notes += filter(None, [arithmetic_note(results.manifest.cells)])
-    notes += own_descriptions(results.manifest)
+    notes += profile_notes(results.manifest)
     yield "caveats.md", _bullets([*notes, *caveats(results)])
 
 

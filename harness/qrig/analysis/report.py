@@ -29,6 +29,9 @@ from qrig.trials import TRIALS
 
 def _render(results: Results) -> str:
     manifest, shown = results.manifest, exhibits(results)
+    described = dict.fromkeys(
+        c.profile for c in manifest.cells if c.trial not in ("hybrid", "token")
+    )
 
     def of_kind(kind: str, topic: str | None = None) -> list[Exhibit]:
         return [each for each in shown if each.kind == kind and topic in (None, each.topic)]
@@ -58,11 +61,7 @@ def _render(results: Results) -> str:
         budgets=board_tables.budget_table(results),
         radio=board_tables.radio_table(results),
         images=board_tables.image_table(results),
-        profiles={
-            cell.profile: notes.description(manifest, cell.profile)
-            for cell in manifest.cells
-            if cell.trial not in ("hybrid", "token")
-        },
+        profiles={name: notes.description(manifest, name) for name in described},
         reply_sources=sorted({s for result in results.cells for s in result.labels["source"]}),
     )
 

@@ -18,7 +18,7 @@ from qrig.common.cell import CELL_COLUMNS, Cell
 from qrig.common.errors import InputError
 from qrig.common.primitives import ABSENCES
 from qrig.store.energy import TraceRecord, figures_of, key_of, read_traces, with_energy
-from qrig.store.manifest import Manifest
+from qrig.store.manifest import IMAGE_SIZES, Manifest
 from qrig.store.run_folder import RunFolder
 from qrig.store.samples import METRICS, Sample, read_samples
 
@@ -192,6 +192,15 @@ class Results:
 
     def origin(self, board: str) -> str:
         return wording.origin(board, self.manifest.boards[board])
+
+    def size_of(self, result: CellResult, figure: str) -> int | None:
+        """Of the cell's image, or the highest of its valid samples."""
+        if figure in IMAGE_SIZES:
+            image = self.manifest.boards[result.cell.board].image_of(result.cell)
+            size: int | None = getattr(image, figure, None)
+            return size
+        found = result.estimates.get(figure)
+        return round(found.maximum) if found else None
 
     def profiles(self, board: str) -> list[str]:
         return list(dict.fromkeys(result.cell.profile for result in self.of(board)))

@@ -32,7 +32,7 @@ def _flag(word: str) -> str:
         raise ValueError(f"{word!r}: give macros in `defines`, which also overrides qrig's own.")
     if word.startswith(("-Wl,", "-l", "-L")):
         raise ValueError(f"{word!r} is for the linker, and these flags go only to the compiler.")
-    if "/" in word or word.startswith("@") or not re.fullmatch(r"[\w=,.+:-]+", word):
+    if not re.fullmatch(r"[\w=,.+:-]+", word):
         raise ValueError(
             f"{word!r} is not a plain flag. One that names a file would change the code without "
             "changing its build id. Use `patches`, or a library's folder."

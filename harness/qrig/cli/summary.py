@@ -15,7 +15,7 @@ from qrig.analysis.networks.crossover import crossover
 from qrig.analysis.primitives.answer import primitive_answers
 from qrig.analysis.primitives.matrix import matrices
 from qrig.analysis.profiles.comparison import profile_exhibit
-from qrig.analysis.profiles.notes import arithmetic_note, own_descriptions
+from qrig.analysis.profiles.notes import profile_notes
 from qrig.analysis.results import Results, load_results
 from qrig.analysis.sessions import session_table
 from qrig.analysis.token.answer import token_answers
@@ -90,8 +90,7 @@ def print_summary(folder: Path) -> None:
             print_table(compared.table, _COLUMNS_SHOWN)
             out.print("\n".join(compared.findings))
     out.print()
-    manifest = results.manifest
-    for note in filter(None, [arithmetic_note(manifest.cells), *own_descriptions(manifest)]):
+    for note in profile_notes(results.manifest):
         out.print(note)
     for caveat in caveats(results):
         out.print(caveat, style="yellow")

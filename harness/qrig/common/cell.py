@@ -52,11 +52,9 @@ class Cell:
         return self.base_profile or self.profile
 
     @property
-    def work(self) -> tuple[tuple[str, object], ...]:
-        """Equal for cells that do the same in different profiles, each with its usual cipher."""
-        apart = ("profile", "base_profile", *SESSION_CONDITIONS)
-        columns = {key: value for key, value in self.columns().items() if key not in apart}
-        return tuple((columns | self.session_conditions).items())
+    def as_named(self) -> dict[str, Any]:
+        """Without the base and the default session and cipher, which go with the profile."""
+        return vars(self) | dict.fromkeys([*SESSION_CONDITIONS, "base_profile"]) | self.conditions
 
     @property
     def configuration(self) -> str:

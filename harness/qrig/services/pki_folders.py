@@ -1,16 +1,15 @@
 """What every small folder of certificates needs: a lock, a format version and sound files."""
 
 import contextlib
-import fcntl
 import json
 import os
-import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
 from cryptography.exceptions import InvalidSignature
 
+from qrig.common import lock_files
 from qrig.common.errors import InputError
 from qrig.services import pki
 from qrig.services.certificates import Credential
@@ -21,16 +20,10 @@ _LOCK_SECONDS = 10
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Two processes that start together must not mix two sets of certificates."""
-    handle, deadline = os.open(folder, os.O_RDONLY), time.monotonic() + _LOCK_SECONDS
+    handle = os.open(folder, os.O_RDONLY)
     try:
-        while True:
-            try:
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() > deadline:
-                    raise InputError(f"another process has locked {folder}. Try again.") from None
-                time.sleep(0.01)
+        if not lock_files.take(handle, _LOCK_SECONDS):
+            raise InputError(f"another process has locked {folder}. Try again.")
         yield
     finally:
         os.close(handle)

@@ -7,7 +7,6 @@ import numpy as np
 
 from qrig.analysis import contention
 from qrig.analysis.compare.matching import Side
-from qrig.analysis.compare.memory import size_of
 from qrig.analysis.results import CellResult
 from qrig.analysis.statistics.errors import Clusters
 from qrig.analysis.statistics.estimates import Estimate
@@ -28,7 +27,7 @@ class Figure:
     @classmethod
     def of(cls, side: Side, result: CellResult, metric: str) -> Self:
         if metric in IMAGE_SIZES:
-            size = size_of(side, result, metric)
+            size = side.results.size_of(result, metric)
             found = None if size is None else _exact(size)
             return cls(found, found)
         is_disturbed = metric.endswith("_us") and (

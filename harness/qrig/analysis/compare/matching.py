@@ -79,11 +79,6 @@ def match_boards(base: Side, new: Side) -> dict[str, str]:
     return pairs
 
 
-def _as_named(cell: Cell) -> dict[str, Any]:
-    """Without the default session and cipher, which go with the profile."""
-    return {**vars(cell), **dict.fromkeys([*SESSION_CONDITIONS, "base_profile"]), **cell.conditions}
-
-
 def _applies(dimension: str, cell: Cell) -> bool:
     return dimension not in SESSION_CONDITIONS or cell.kex != PLAIN
 
@@ -95,7 +90,7 @@ def _stand_ins(base: Sequence[CellResult], new: Sequence[CellResult]) -> dict[st
     found = {}
     for dimension in dimensions:
         old, young = (
-            {_as_named(r.cell)[dimension] for r in side if _applies(dimension, r.cell)}
+            {r.cell.as_named[dimension] for r in side if _applies(dimension, r.cell)}
             for side in (base, new)
         )
         if len(old) == len(young) == 1:
@@ -111,9 +106,9 @@ def match_cells(base: Side, new: Side, boards: dict[str, str]) -> Iterator[Match
         )
         for trial in filter(young.__contains__, old):
             stand_ins = _stand_ins(old[trial], young[trial])
-            by_cell = {tuple(_as_named(result.cell).values()): result for result in young[trial]}
+            by_cell = {tuple(result.cell.as_named.values()): result for result in young[trial]}
             for result in old[trial]:
-                wanted = _as_named(result.cell) | {"board": new_board}
+                wanted = result.cell.as_named | {"board": new_board}
                 wanted |= {key: to for key, to in stand_ins.items() if _applies(key, result.cell)}
                 other = by_cell.get(tuple(wanted.values()))
                 if other and result.taken and other.taken:

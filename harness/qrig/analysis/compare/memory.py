@@ -35,16 +35,6 @@ class Sizes(NamedTuple):
         return f"{self.growth:+,} bytes{share}".replace("-", "−")
 
 
-def size_of(side: Side, result: CellResult, figure: str) -> int | None:
-    """Of the cell's image, or the highest of its valid samples."""
-    if figure in IMAGE_SIZES:
-        image = side.results.manifest.boards[result.cell.board].image_of(result.cell)
-        size: int | None = getattr(image, figure, None)
-        return size
-    found = result.estimates.get(figure)
-    return round(found.maximum) if found else None
-
-
 def _subject(side: Side, result: CellResult, figure: str) -> str:
     if figure not in IMAGE_SIZES:
         return result.cell.name.removeprefix(f"{result.cell.board}/")
@@ -55,7 +45,10 @@ def _subject(side: Side, result: CellResult, figure: str) -> str:
 def _sizes(base: Side, new: Side, matches: Sequence[Match]) -> Iterator[Sizes]:
     for figure, label in FIGURES.items():
         for match in matches:
-            old, young = size_of(base, match.base, figure), size_of(new, match.new, figure)
+            old, young = (
+                base.results.size_of(match.base, figure),
+                new.results.size_of(match.new, figure),
+            )
             if old is not None and young is not None:
                 origin = new.results.origin(match.new.cell.board)
                 yield Sizes(origin, _subject(new, match.new, figure), label, old, young)

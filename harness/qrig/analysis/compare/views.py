@@ -165,7 +165,7 @@ def change_rows(found: Findings) -> Iterator[dict[str, Any]]:
                 "n": result.valid,
                 "failed": absences.failed([result]),
             }
-            own |= {figure: memory.size_of(side, result, figure) for figure in memory.FIGURES}
+            own |= {figure: side.results.size_of(result, figure) for figure in memory.FIGURES}
             row |= {f"{side.name}_{key}": value for key, value in own.items()}
         yield {
             **row,

@@ -12,9 +12,12 @@ from qrig.analysis.statistics.verdicts import MARGIN, Judgement, Verdict, judge
 from qrig.analysis.table import Row, Table
 from qrig.analysis.tables import cost_unit
 from qrig.analysis.wording import MISSING, Unit
+from qrig.common.cell import Cell
 from qrig.common.contents import Contents
 from qrig.common.profiles import STOCK
 from qrig.store.manifest import BoardRecord
+
+_SIZES = ("heap_peak", "stack_peak", "flash_bytes")
 
 
 class Pair(NamedTuple):
@@ -32,12 +35,16 @@ def _reference(name: str, cells: Sequence[CellResult], listed: Sequence[str]) ->
     return next(shipped, None) if name == STOCK else None
 
 
+def _work(cell: Cell) -> tuple[object, ...]:
+    return tuple((cell.as_named | {"profile": None}).values())
+
+
 def pairs(results: Results, board: str) -> dict[tuple[str, str], list[Pair]]:
     """By profile and reference."""
     # A leakage cell's samples are of two kinds, and have no one cost.
     cells = [result for result in results.of(board) if result.cell.trial != "leakage"]
     listed = list(dict.fromkeys(result.cell.profile for result in cells))
-    by_work = {(result.cell.profile, result.cell.work): result for result in cells}
+    by_work = {(result.cell.profile, _work(result.cell)): result for result in cells}
     references = {name: _reference(name, cells, listed) for name in listed}
     matched = [
         (by_work[reference, work], result)
@@ -60,39 +67,36 @@ def _verdict(pair: Pair) -> str:
     return pair.judgement.verdict.value
 
 
-def _flash_growth(board: BoardRecord, pair: Pair) -> int | None:
-    old, new = (getattr(board.image_of(r.cell), "flash_bytes", None) for r in pair[:2])
+def _growth(results: Results, pair: Pair, figure: str) -> int | None:
+    old, new = (results.size_of(result, figure) for result in pair[:2])
     return None if old is None or new is None else new - old
-
-
-def _peak_growth(pair: Pair, metric: str) -> int | None:
-    old, new = (result.estimates.get(metric) for result in pair[:2])
-    return round(new.maximum - old.maximum) if old and new else None
 
 
 def _signed(count: int | None) -> str:
     return MISSING if count is None else f"{count:+,}".replace("-", "−") if count else "0"
 
 
-def _row(board: BoardRecord, pair: Pair, unit: Unit) -> Row:
+def _row(results: Results, pair: Pair, unit: Unit) -> Row:
     sides = pair.reference, pair.other
     fields = [wording.variant(pair.other.cell)]
     fields += [unit.number(result.cost.mean if result.cost else None) for result in sides]
     fields += [wording.change(pair.judgement.ratio), _verdict(pair)]
-    fields += [_signed(_peak_growth(pair, metric)) for metric in ("heap_peak", "stack_peak")]
-    return Row([*fields, _signed(_flash_growth(board, pair))], any(r.failed for r in sides))
+    fields += [_signed(_growth(results, pair, figure)) for figure in _SIZES]
+    return Row(fields, any(r.failed for r in sides))
 
 
-def _groups(board: BoardRecord, heading: str, found: Sequence[Pair]) -> dict[str, list[Row]]:
+def _groups(results: Results, heading: str, found: Sequence[Pair]) -> dict[str, list[Row]]:
     groups = {}
     for trial in dict.fromkeys(pair.other.cell.trial for pair in found):
         alike = [pair for pair in found if pair.other.cell.trial == trial]
         unit = cost_unit([result for pair in alike for result in pair[:2]])
-        groups[f"{heading}: {trial}, in {unit.name}"] = [_row(board, pair, unit) for pair in alike]
+        groups[f"{heading}: {trial}, in {unit.name}"] = [
+            _row(results, pair, unit) for pair in alike
+        ]
     return groups
 
 
-def _finding(board: BoardRecord, name: str, reference: str, found: Sequence[Pair]) -> str:
+def _finding(results: Results, name: str, reference: str, found: Sequence[Pair]) -> str:
     verdicts = [_verdict(pair) for pair in found]
     counts = [f"{each} in {verdicts.count(each):,}" for each in dict.fromkeys(verdicts)]
     said = f"{name} against {reference}, of {wording.counted(len(found), 'cell')}: "
@@ -100,7 +104,9 @@ def _finding(board: BoardRecord, name: str, reference: str, found: Sequence[Pair
     if changes := [pair.judgement.ratio.value - 1 for pair in found if pair.judgement.ratio]:
         ends = dict.fromkeys(wording.percent(each(changes), 1, "+") for each in (min, max))
         said += f" The means change by {' to '.join(ends)}."
-    growths = [each for pair in found if (each := _flash_growth(board, pair)) is not None]
+    growths = [
+        each for pair in found if (each := _growth(results, pair, "flash_bytes")) is not None
+    ]
     if growths:
         ends = dict.fromkeys(_signed(each(growths)) for each in (min, max))
         said += f" Flash changes by {' to '.join(ends)} bytes."
@@ -114,7 +120,6 @@ def _finding(board: BoardRecord, name: str, reference: str, found: Sequence[Pair
 def profile_exhibit(results: Results, board: str) -> Exhibit | None:
     if not (compared := pairs(results, board)):
         return None
-    record = results.manifest.boards[board]
     cells = [result for found in compared.values() for pair in found for result in pair[:2]]
     table = Table(
         f"{results.origin(board)}: profiles compared",
@@ -122,7 +127,7 @@ def profile_exhibit(results: Results, board: str) -> Exhibit | None:
         {
             heading: rows
             for names, found in compared.items()
-            for heading, rows in _groups(record, " against ".join(names), found).items()
+            for heading, rows in _groups(results, " against ".join(names), found).items()
         },
         note=(
             f"Equivalent means surely within {MARGIN:.0%}. Verdicts allow for every row (Holm). "
@@ -130,7 +135,7 @@ def profile_exhibit(results: Results, board: str) -> Exhibit | None:
             f"profile has its usual cipher unless a row names one. {one_boot_remark(cells)}"
         ).strip(),
     )
-    findings = tuple(_finding(record, *names, found) for names, found in compared.items())
+    findings = tuple(_finding(results, *names, found) for names, found in compared.items())
     return Exhibit("profiles", board, "", table, findings=findings)
 
 

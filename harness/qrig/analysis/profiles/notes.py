@@ -66,5 +66,6 @@ def description(manifest: Manifest, name: str) -> str | None:
     return _SHIPPED.get(name)
 
 
-def own_descriptions(manifest: Manifest) -> list[str]:
-    return [f"Profile {name} {description(manifest, name)}." for name in manifest.profiles]
+def profile_notes(manifest: Manifest) -> list[str]:
+    own = (f"Profile {name} {description(manifest, name)}." for name in manifest.profiles)
+    return list(filter(None, [arithmetic_note(manifest.cells), *own]))
