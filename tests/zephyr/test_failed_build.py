@@ -7,10 +7,12 @@ import pytest
 
 from qrig.boards import TARGETS
 from qrig.boards.settings import BoardSettings
+from qrig.build import cache, workspace
 from qrig.common.contents import Contents
 from qrig.common.errors import QrigError
+from qrig.common.processes import ToolError
 
-from .workspace import ESP32C3
+from .workspace import ESP32C3, PORT
 
 
 def failure(target, contents, **settings):
@@ -36,3 +38,12 @@ def test_it_says_why_and_where_the_log_is(settings, cause):
     said, log = failure("simulated", plain, **{"platform": ESP32C3} | settings)
     assert cause in said
     assert "FATAL ERROR" in log
+
+
+def test_a_build_leaves_the_shared_workspace_as_it_was(tmp_path, monkeypatch):
+    """A changed cache entry is deleted by the next process, even under this one's build."""
+    monkeypatch.setenv("QRIG_CACHE", str(tmp_path))
+    stand_in = workspace.stand_in()
+    with pytest.raises(ToolError, match="(?i)no board named"):
+        stand_in.west("build", "-b", "none", "-d", tmp_path / "out", PORT / "app", seconds=60)
+    assert cache.is_sound(stand_in.top)

@@ -15,7 +15,8 @@ _SEAL = "seal"
 
 
 def files_below(folder: Path) -> list[Path]:
-    return [path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return [path for path in files if path.parent.name != "__pycache__"]
 
 
 def hash_contents(files: Iterable[tuple[str, bytes]]) -> str:

@@ -22,6 +22,9 @@ HOW_TO_MAKE_ONE = "docs/zephyr.md says how to make one"
 # The projects whose code can end up in an image. A full workspace has dozens more.
 _COMPILED = re.compile(r"zephyr|hal_espressif|hal_xtensa|picolibc|mbedtls.*|tf-psa-crypto")
 _TOOLCHAIN_SETTINGS = ("ZEPHYR_TOOLCHAIN_VARIANT", "ZEPHYR_SDK_INSTALL_DIR", "CROSS_COMPILE")
+# west adds the base if it is missing. The cache would take that for damage, and delete the
+# workspace under another process's build.
+_STAND_IN_CONFIG = "[manifest]\npath = zephyr\nfile = west.yml\n[zephyr]\nbase = zephyr\n"
 
 
 def _revision(project: Path) -> str:
@@ -123,7 +126,7 @@ def _stand_in(entry: Path, program: tuple[str, ...]) -> Workspace:
         top = scratch / "top"
         shutil.copytree(STAND_IN, top / "zephyr", ignore=shutil.ignore_patterns("__pycache__"))
         (top / ".west").mkdir()
-        (top / ".west/config").write_text("[manifest]\npath = zephyr\nfile = west.yml\n")
+        (top / ".west/config").write_text(_STAND_IN_CONFIG)
         return top
 
     entries.ensure(entry, make)
