@@ -41,7 +41,7 @@ setup: $(ENVIRONMENT)
 # For `qrig assess`. Debug information would only slow the build.
 estimators: $(ENVIRONMENT)
 	@$(BIN)/python -c 'import sp800_90b' 2>/dev/null || { \
-	  $(BIN)/python -m qrig.assess.library && echo "Compiling NIST's estimators, once" && \
+	  $(BIN)/python -m qrig.tools.assess.library && echo "Compiling NIST's estimators, once" && \
 	  CFLAGS='-O2 -g0' CXXFLAGS='-O2 -g0' $(BIN)/pip install --quiet --use-pep517 --editable '.[assess]'; }
 
 test-tools: $(ENVIRONMENT) .tools/bin/labgrid-client .tools/bin/qkdsec

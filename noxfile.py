@@ -16,9 +16,9 @@ ROOT = Path(__file__).parent
 # Listing the sessions must work before qrig is installed. These need only what the header names.
 sys.path.insert(0, str(ROOT / "harness"))
 
-from qrig.common.configurations import configurations_in  # noqa: E402
-from qrig.common.errors import InputError  # noqa: E402
-from qrig.common.saved_text import read_toml  # noqa: E402
+from qrig.core.configurations import configurations_in  # noqa: E402
+from qrig.core.errors import InputError  # noqa: E402
+from qrig.core.saved_text import read_toml  # noqa: E402
 
 nox.options.sessions = ["lint", "tests"]
 

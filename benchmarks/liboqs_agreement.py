@@ -15,9 +15,9 @@ from pathlib import Path
 
 import qrig
 from qrig.build.images import NATIVE, Image
-from qrig.common import primitives
-from qrig.common.contents import Contents
-from qrig.common.processes import run_tool
+from qrig.core.contents import Contents
+from qrig.core.processes import run_tool
+from qrig.workloads.primitives import algorithms as primitives
 
 ALGORITHMS = (
     *("kyber-512", "ml-kem-512", "ml-kem-768", "ml-kem-1024"),

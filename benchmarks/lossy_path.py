@@ -11,18 +11,18 @@ from datetime import datetime
 from pathlib import Path
 
 import qrig
-from qrig.boards import host
-from qrig.boards.settings import BoardSettings
+from qrig.boards.host import target as host
 from qrig.campaign.campaign_file import DEFAULT_MTU
-from qrig.campaign.server_settings import ServerSettings
-from qrig.common.cell import Cell
-from qrig.common.networks import Network
-from qrig.runner.routes import Route
-from qrig.runner.service import own_service
+from qrig.core.cell import Cell
+from qrig.core.networks import Network
+from qrig.device.settings import BoardSettings
 from qrig.services.relay.control import running_relay
 from qrig.services.relay.messages import Direction
 from qrig.store.run_folder import open_run
 from qrig.store.samples import Sample, read_samples
+from qrig.workloads.entropy.rig_settings import ServerSettings
+from qrig.workloads.entropy.sampler.routes import Route
+from qrig.workloads.entropy.sampler.service import own_service
 
 KEX, SIG = "ml-kem-512", "ml-dsa-44"
 ONE_WAY_MS, TIMEOUT_S = 10, 10

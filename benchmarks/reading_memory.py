@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.report_speed import make_run
-from qrig.common.processes import run_tool
+from qrig.core.processes import run_tool
 
 MOST_EXPORT_BYTES, MOST_LOAD_BYTES_A_SAMPLE = 200e6, 1000
 # A child's ru_maxrss starts from its parent's size, and VmHWM does not.

@@ -13,7 +13,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from qrig.common.cell import Cell
+from qrig.core.cell import Cell
 from qrig.store.run_folder import create_run, open_run
 from qrig.store.samples import Sample, read_samples
 

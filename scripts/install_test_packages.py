@@ -3,7 +3,7 @@
 import logging
 import os
 
-from qrig.boards.linux.ssh import SSH
+from qrig.boards.host.ssh.ssh import SSH
 from qrig.build import packages, tools
 from qrig.build.tools import Tool
 

@@ -14,15 +14,15 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from qrig.boards.agent import Agent
-from qrig.boards.host import HostConsole
+from qrig.boards.host.target import HostConsole
 from qrig.build.images import NATIVE, Image
-from qrig.common import primitives
-from qrig.common.contents import Contents
-from qrig.common.processes import run_tool
-from qrig.runner.primitives import known_answers
-from qrig.runner.primitives.bench import Bench, Experience
-from qrig.runner.primitives.known_answers import MESSAGE, SEED
+from qrig.core.contents import Contents
+from qrig.core.processes import run_tool
+from qrig.device.agent import Agent
+from qrig.workloads.primitives import algorithms as primitives
+from qrig.workloads.primitives.sampler import known_answers
+from qrig.workloads.primitives.sampler.bench import Bench, Experience
+from qrig.workloads.primitives.sampler.known_answers import MESSAGE, SEED
 
 
 def _draws(*lengths: int) -> Iterator[bytes]:

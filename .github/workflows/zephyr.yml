@@ -55,7 +55,7 @@ jobs:
           west blobs fetch hal_espressif
       - name: Test with this workspace
         working-directory: qrig
-        run: pytest tests/zephyr/real -rP -k "$TESTS"
+        run: pytest tests/boards/zephyr/firmware/real -rP -k "$TESTS"
       - name: Build the agent's scenarios
         if: matrix.platform != 'qemu_riscv32'
         run: >-

@@ -13,7 +13,7 @@ from benchmarks.load import example_builds, handshakes, hellos, memory, report, 
 from benchmarks.load.generator import CIPHER, Algorithms, Generator
 from qrig.build import tools
 from qrig.build.images import server_image
-from qrig.common.errors import InputError, QrigError
+from qrig.core.errors import InputError, QrigError
 from qrig.services.pki import open_or_create
 
 SESSIONS, HELLOS = 1000, 20_000

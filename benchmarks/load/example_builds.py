@@ -10,8 +10,8 @@ from pathlib import Path
 
 from qrig.build import cache, sources, tools
 from qrig.build.images import server_image
-from qrig.common.paths import TARGETS, cache_folder
-from qrig.common.processes import Command, run_tool
+from qrig.core.paths import TARGETS, cache_folder
+from qrig.core.processes import Command, run_tool
 
 _log = logging.getLogger(__name__)
 _PROGRAM = "coap-server"

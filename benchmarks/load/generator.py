@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pydantic
 
-from qrig.common.algorithms import KEY_EXCHANGES, SIGNATURES
-from qrig.common.errors import QrigError
-from qrig.common.processes import ToolError, run_tool
+from qrig.core.algorithms import KEY_EXCHANGES, SIGNATURES
+from qrig.core.errors import QrigError
+from qrig.core.processes import ToolError, run_tool
 from qrig.services.pki import DOMAIN, Pki
 
 # The firmware's default. AES-GCM would favour the builds that use the processor's AES instructions.

@@ -9,9 +9,9 @@ import numpy as np
 
 from benchmarks.load import usage
 from benchmarks.load.generator import Algorithms, Generator, Target
-from qrig.analysis.statistics.errors import Clusters
-from qrig.analysis.statistics.estimates import Estimate
-from qrig.common.errors import QrigError
+from qrig.core.errors import QrigError
+from qrig.stats.errors import Clusters
+from qrig.stats.estimates import Estimate
 
 Starter = Callable[[Algorithms], AbstractContextManager[Target]]
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from benchmarks.load import handshakes, memory
 from benchmarks.load.generator import Algorithms
-from qrig.analysis.statistics.estimates import Estimate
-from qrig.analysis.statistics.quantity import Interval
+from qrig.stats.estimates import Estimate
+from qrig.stats.quantity import Interval
 
 OURS, DEFAULT, EQUAL = "Ours", "Example, default options", "Example, equal options"
 TARGET_RATIO = 1.5

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.load.generator import Algorithms, Target
-from qrig.common.errors import QrigError
-from qrig.common.processes import Child
+from qrig.core.errors import QrigError
+from qrig.core.processes import Child
 from qrig.services.pki import Pki
-from qrig.services.server import running_server
-from qrig.services.settings import LOOPBACK
+from qrig.workloads.entropy.server.process import running_server
+from qrig.workloads.entropy.server.settings import LOOPBACK
 
 _START_SECONDS = 10
 

@@ -12,16 +12,16 @@ if TYPE_CHECKING:
     from qrig.api.doctor import Check, diagnose
     from qrig.api.energy import import_energy
     from qrig.api.importing import import_run
-    from qrig.api.kme import simulate_kme
     from qrig.api.machine import build_images
     from qrig.api.results import export_csv, load, summarize, write_for_paper, write_report
     from qrig.api.runs import Run, resume_run, run_campaign
-    from qrig.api.serving import serve
-    from qrig.api.token_service import serve_logins
-    from qrig.common.errors import InputError, QrigError
+    from qrig.core.errors import InputError, QrigError
     from qrig.runner.progress import Progress
-    from qrig.services.kme import SimulatedKme
-    from qrig.services.server import Server
+    from qrig.workloads.entropy.server.api import serve
+    from qrig.workloads.entropy.server.process import Server
+    from qrig.workloads.qkd.api import simulate_kme
+    from qrig.workloads.qkd.kme import SimulatedKme
+    from qrig.workloads.token.login_service import serve_logins
 
 # Imported on first use: pytest loads this package at every start, and nox without its libraries.
 _HOMES = {
@@ -30,16 +30,16 @@ _HOMES = {
     "api.doctor": ("Check", "diagnose"),
     "api.energy": ("import_energy",),
     "api.importing": ("import_run",),
-    "api.kme": ("simulate_kme",),
+    "workloads.qkd.api": ("simulate_kme",),
     "api.machine": ("build_images",),
     "api.results": ("export_csv", "load", "summarize", "write_for_paper", "write_report"),
     "api.runs": ("Run", "resume_run", "run_campaign"),
-    "api.serving": ("serve",),
-    "api.token_service": ("serve_logins",),
-    "common.errors": ("InputError", "QrigError"),
+    "workloads.entropy.server.api": ("serve",),
+    "workloads.token.login_service": ("serve_logins",),
+    "core.errors": ("InputError", "QrigError"),
     "runner.progress": ("Progress",),
-    "services.kme": ("SimulatedKme",),
-    "services.server": ("Server",),
+    "workloads.qkd.kme": ("SimulatedKme",),
+    "workloads.entropy.server.process": ("Server",),
 }
 
 __all__ = [

@@ -9,7 +9,7 @@
 
 #include "qrig/status.h"
 
-/* In the order of STEPS in harness/qrig/common/hybrid.py. */
+/* In the order of STEPS in harness/qrig/workloads/qkd/dimensions.py. */
 typedef enum {
     QR_STEP_TCP,
     QR_STEP_CLIENT_HELLO,

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from qrig.common.paths import TARGETS
+from qrig.core.paths import TARGETS
 from support.c_programs import C_FOLDER
 
 RUNS = os.environ.get("QRIG_FUZZ_RUNS", "200000")

@@ -10,8 +10,9 @@ import pytest
 
 from support import cli
 from support.lab import at_trials, put_in_flash
+from support.paths import ROOT
 
-TOOLS = Path(__file__).parents[2] / ".tools/bin"
+TOOLS = ROOT / ".tools/bin"
 
 
 @contextlib.contextmanager

@@ -13,13 +13,15 @@ from hypothesis import strategies as st
 from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
-from qrig.common import algorithms, hybrid, primitives, profiles
-from qrig.common.configurations import DEFAULTS, configurations_in
-from qrig.common.errors import InputError
+from qrig.core import algorithms, profiles
+from qrig.core.configurations import DEFAULTS, configurations_in
+from qrig.core.errors import InputError
 from qrig.trials import TRIALS
+from qrig.workloads.primitives import algorithms as primitives
+from qrig.workloads.qkd import dimensions as hybrid
 from support import cli
+from support.paths import ROOT
 
-ROOT = Path(__file__).parents[2]
 NOX = ["-m", "nox", "--noxfile", ROOT / "noxfile.py"]
 # Stands for an environment that has nox and none of the rig's libraries.
 BARE = """

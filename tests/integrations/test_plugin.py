@@ -4,7 +4,6 @@ import json
 import re
 import subprocess
 import sys
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -12,8 +11,8 @@ import pytest
 import qrig
 from support import cli
 from support.lab import HANDSHAKES, PASSWORD, toml
+from support.paths import ROOT
 
-ROOT = Path(__file__).parents[2]
 CAMPAIGN = HANDSHAKES | {"boots": 2, "matrix": {"kex": ["p256", "ml-kem-512"]}}
 USERS_TESTS = """
 import pytest

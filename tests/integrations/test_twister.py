@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from qrig.boards.zephyr import PLATFORMS
-from qrig.build.zephyr import APPLICATION, PORT
-from qrig.common import algorithms
+from qrig.boards.zephyr.images import APPLICATION, PORT
+from qrig.boards.zephyr.target import PLATFORMS
+from qrig.core import algorithms
 from support.lab import PLATFORM, put_in_flash, simulated_image
 
 

@@ -1,10 +1,8 @@
 """What actionlint cannot know about the workflows. `make lint` runs that."""
 
-from pathlib import Path
-
 import yaml
 
-ROOT = Path(__file__).parents[2]
+from support.paths import ROOT
 
 
 def test_the_lab_workflow_is_guarded():

@@ -7,8 +7,8 @@ import shutil
 from pathlib import Path
 
 from qrig.build import cache, downloads, sources, tools
-from qrig.common.paths import cache_folder
-from qrig.common.processes import run_tool
+from qrig.core.paths import cache_folder
+from qrig.core.processes import run_tool
 
 OPENSSL = sources.Source(
     name="openssl",

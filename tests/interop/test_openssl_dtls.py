@@ -7,9 +7,9 @@ import subprocess
 import aiocoap
 import pytest
 
-from qrig.services import upkeep
 from qrig.services.pki import open_or_create
-from qrig.services.server import running_server
+from qrig.workloads.entropy.server import upkeep
+from qrig.workloads.entropy.server.process import running_server
 from support.udp import relay
 
 OPENSSL = os.environ.get("QRIG_OPENSSL")

@@ -4,7 +4,6 @@ import json
 import re
 import shutil
 import tomllib
-from pathlib import Path
 
 import pytest
 
@@ -14,8 +13,8 @@ from qrig.campaign.cells import expand
 from qrig.campaign.rig_file import load_rig
 from qrig.store.run_folder import open_run
 from support.cli import exported, rows
+from support.paths import DATA
 
-DATA = Path(__file__).parents[1] / "data"
 RUNS = [*DATA.glob("run-format-*"), *sorted(DATA.glob("*/runs/*"))]
 
 

@@ -2,13 +2,14 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
+from support.paths import DATA
+
 from . import surface
 
-RELEASES = sorted((Path(__file__).parents[1] / "data").glob("*/surface.txt"))
+RELEASES = sorted((DATA).glob("*/surface.txt"))
 
 
 @pytest.mark.parametrize("listed", RELEASES, ids=lambda path: path.parent.name)

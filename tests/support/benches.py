@@ -5,11 +5,11 @@ import tempfile
 
 import qrig
 from qrig.boards import TARGETS
-from qrig.boards.agent import Agent
-from qrig.boards.settings import BoardSettings
-from qrig.common import primitives
-from qrig.common.contents import Contents
-from qrig.runner.primitives.bench import Bench, Experience
+from qrig.core.contents import Contents
+from qrig.device.agent import Agent
+from qrig.device.settings import BoardSettings
+from qrig.workloads.primitives import algorithms as primitives
+from qrig.workloads.primitives.sampler.bench import Bench, Experience
 from support.lab import outcome_of, toml
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from qrig import boards
-from qrig.boards.agent import Agent
+from qrig.device.agent import Agent
 from qrig.services import certificates
 from qrig.services import pki as pki_folder
 from qrig.services.pki import DOMAIN

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from qrig.boards import TARGETS as BOARDS
 from qrig.build import sources
-from qrig.common.paths import TARGETS
+from qrig.core.paths import TARGETS
 
 C_FOLDER = Path(__file__).parent.parent / "c"
 _STRICT = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-g", "-Os"]

@@ -7,13 +7,13 @@ import tempfile
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from qrig.boards import TARGETS
-from qrig.boards.agent import Agent
-from qrig.boards.apdus import Sealing
-from qrig.boards.card import ADMIN, OWNER, Card
-from qrig.boards.settings import BoardSettings
-from qrig.boards.storage_file import StorageFile
-from qrig.common import tokens
-from qrig.common.contents import Contents
+from qrig.boards.rv32.storage_file import StorageFile
+from qrig.core.contents import Contents
+from qrig.device.agent import Agent
+from qrig.device.settings import BoardSettings
+from qrig.workloads.token import algorithms as tokens
+from qrig.workloads.token.apdus import Sealing
+from qrig.workloads.token.card import ADMIN, OWNER, Card
 
 ADMIN_CODE, PIN = b"administrator", b"1234"
 VALUE = bytes(range(128))

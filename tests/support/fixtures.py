@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 from qrig.build.images import server_image
 from qrig.runner import turns
 from qrig.services import pki as pki_folder
-from qrig.services.server import running_server
+from qrig.workloads.entropy.server.process import running_server
 from support import service
 from support.board import PROFILES, TARGETS, booted
 from support.lab import Lab

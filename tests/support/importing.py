@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
-from qrig.importing.folder import write_run
 from qrig.store.export import export
+from qrig.tools.importing.folder import write_run
 from support.cli import rows
 
 BANNER = "ets Jul 29 2019 12:21:46\n\nrst:0xc (SW_CPU_RESET),boot:0x13 (SPI_FAST_FLASH_BOOT)\n"

@@ -5,7 +5,7 @@ import http.client
 import json
 import ssl
 
-from qrig.services.kme import ALICE, BOB
+from qrig.workloads.qkd.kme import ALICE, BOB
 
 
 def tls_context(pki, sae=None, issued_in=None):

@@ -13,11 +13,11 @@ from serial.tools import list_ports
 
 import qrig
 from qrig.boards import TARGETS
-from qrig.boards.settings import BoardSettings
-from qrig.boards.zephyr import PLATFORMS
-from qrig.common.contents import Contents
-from qrig.simulator.chip import Chip
-from qrig.simulator.terminal import Terminal
+from qrig.boards.zephyr.simulator.chip import Chip
+from qrig.boards.zephyr.simulator.terminal import Terminal
+from qrig.boards.zephyr.target import PLATFORMS
+from qrig.core.contents import Contents
+from qrig.device.settings import BoardSettings
 from support.rfc2217 import Rfc2217Server
 
 PLATFORM = PLATFORMS["esp32"]

@@ -4,9 +4,9 @@ import json
 
 import numpy as np
 
-from qrig.common.cell import Cell
-from qrig.common.primitives import CONTROL, CONTROLS, PRIMITIVES
+from qrig.core.cell import Cell
 from qrig.store.run_folder import create_run
+from qrig.workloads.primitives.algorithms import CONTROL, CONTROLS, PRIMITIVES
 from support.runs import made_up_run
 
 BOOTS = 5

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from qrig.campaign.campaign_file import Campaign
-from qrig.common.cell import Cell
+from qrig.core.cell import Cell
 from qrig.store.manifest import BoardRecord, Manifest
 from qrig.store.run_folder import create_run
 

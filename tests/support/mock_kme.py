@@ -11,9 +11,9 @@ from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
-from qrig.campaign.qkd_settings import QkdSettings
-from qrig.runner.hybrid.link import external_managers
 from qrig.services import certificates, pki
+from qrig.workloads.qkd.rig_settings import QkdSettings
+from qrig.workloads.qkd.sampler.link import external_managers
 
 
 def container(key_id, key):

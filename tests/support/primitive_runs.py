@@ -3,10 +3,10 @@
 import json
 from dataclasses import replace
 
-from qrig.common.cell import Cell
-from qrig.common.contents import Contents
-from qrig.common.primitives import PRIMITIVES
+from qrig.core.cell import Cell
+from qrig.core.contents import Contents
 from qrig.store.run_folder import open_run
+from qrig.workloads.primitives.algorithms import PRIMITIVES
 from support.runs import made_up_run
 
 # The public key, the secret key, and the ciphertext or signature, from the specifications.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from qrig.boards import TARGETS as BOARDS
 from qrig.build import sources, tools
-from qrig.common.paths import TARGETS
+from qrig.core.paths import TARGETS
 from support import c_programs
 
 _ARGUMENTS = 4

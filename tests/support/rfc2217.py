@@ -8,7 +8,7 @@ import time
 
 from serial.rfc2217 import SERVER_SET_CONTROL, SET_CONTROL_USE_NO_FLOW_CONTROL, PortManager
 
-from qrig.simulator.chip import State
+from qrig.boards.zephyr.simulator.chip import State
 
 # The time constant of the 10 kΩ and 1 µF that Espressif advises for EN.
 RISE_SECONDS = 0.01

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from qrig.campaign.campaign_file import Campaign
-from qrig.common.cell import Cell
+from qrig.core.cell import Cell
 from qrig.store.manifest import BoardRecord, ImageRecord, Manifest
 from qrig.store.run_folder import create_run
 

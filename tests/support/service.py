@@ -12,7 +12,7 @@ from pathlib import Path
 import aiocoap
 import pytest
 
-from qrig.services.server import running_server
+from qrig.workloads.entropy.server.process import running_server
 from support.c_programs import C_FOLDER
 
 TOOLS = Path(__file__).parents[2] / ".tools"

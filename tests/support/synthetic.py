@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import signal, stats
 
-from qrig.analysis.statistics.errors import Clusters
-from qrig.analysis.statistics.estimates import Estimate
-from qrig.analysis.statistics.rates import Attempts
+from qrig.stats.errors import Clusters
+from qrig.stats.estimates import Estimate
+from qrig.stats.rates import Attempts
 
 FIVE_BOOTS = (20,) * 5
 

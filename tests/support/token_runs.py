@@ -3,9 +3,9 @@
 import json
 import random
 
-from qrig.common import tokens
-from qrig.common.cell import Cell
+from qrig.core.cell import Cell
 from qrig.store.run_folder import open_run
+from qrig.workloads.token import algorithms as tokens
 from support.runs import made_up_run
 
 STATIC_RAM = 50_000

@@ -7,23 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from qrig.api.runs import choose_seed
-from qrig.boards.target import Attach
 from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
-from qrig.common import files
-from qrig.common.budgets import is_wrong_result
-from qrig.common.cell import Cell
-from qrig.common.configurations import DEFAULTS
-from qrig.common.contents import Contents
-from qrig.common.errors import InputError, QrigError
-from qrig.common.sessions import FULL, PINNED
+from qrig.core import files
+from qrig.core.budgets import is_wrong_result
+from qrig.core.cell import Cell
+from qrig.core.configurations import DEFAULTS
+from qrig.core.contents import Contents
+from qrig.core.errors import InputError, QrigError
+from qrig.device.target import Attach
 from qrig.runner.execute import Share, execute
 from qrig.runner.provenance import new_manifest
-from qrig.runner.service import Service
 from qrig.runner.setup import Setup
 from qrig.store.run_folder import create_run, open_run
 from qrig.store.samples import read_samples
+from qrig.workloads.entropy.sampler.service import Service
+from qrig.workloads.entropy.sessions import FULL, PINNED
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from qrig.boards.esp32 import finding, usb
-from qrig.boards.faults import BoardUnusableError
-from qrig.boards.linux.ssh import SSH
-from qrig.boards.settings import BoardSettings
-from qrig.boards.target import Chip
-from qrig.boards.zephyr import PLATFORMS
+from qrig.boards.host.ssh.ssh import SSH
+from qrig.boards.zephyr import hardware_map
+from qrig.boards.zephyr.esp32 import finding, usb
+from qrig.boards.zephyr.target import PLATFORMS
 from qrig.build import tools
-from qrig.campaign import hardware_map, starter_rig
+from qrig.campaign import starter_rig
 from qrig.campaign.rig_file import Board, Rig
-from qrig.common import threads
-from qrig.common.errors import InputError, QrigError
+from qrig.core import threads
+from qrig.core.errors import InputError, QrigError
+from qrig.device.faults import BoardUnusableError
+from qrig.device.settings import BoardSettings
+from qrig.device.target import Chip
 from qrig.services.addresses import own_addresses
 
 

@@ -4,8 +4,8 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from qrig.common.errors import InputError
-from qrig.common.names import choose
+from qrig.core.errors import InputError
+from qrig.core.names import choose
 from qrig.store.manifest import IMAGE_SIZES
 from qrig.store.run_folder import open_run
 from qrig.store.samples import METRICS
@@ -13,7 +13,7 @@ from qrig.store.samples import METRICS
 if TYPE_CHECKING:
     import pandas as pd
 
-    from qrig.analysis.compare.findings import Findings
+    from qrig.report.compare.findings import Findings
 
 # With these less is not better, or zero is usual.
 _NOT_COSTS = ("retransmissions", "credited_bits", "cpu_wait_us")
@@ -42,18 +42,18 @@ class Comparison:
         return not self._findings.objections
 
     def table(self) -> "pd.DataFrame":
-        from qrig.analysis import frames
-        from qrig.analysis.compare import views
+        from qrig.report import frames
+        from qrig.report.compare import views
 
         return frames.frame(views.CHANGE_COLUMNS, views.change_rows(self._findings))
 
     def markdown(self) -> str:
-        from qrig.analysis.compare import views
+        from qrig.report.compare import views
 
         return views.markdown(self._findings)
 
     def html(self) -> str:
-        from qrig.analysis.compare import views
+        from qrig.report.compare import views
 
         return views.page(self._findings)
 
@@ -85,9 +85,9 @@ def compare(
         raise InputError(f"--metric: {error}") from None
     runs = {"base": (open_run(base), base_only), "new": (open_run(new), new_only)}
     # Late, so that bad input is refused without waiting for the libraries to load.
-    from qrig.analysis.compare.findings import find
-    from qrig.analysis.compare.matching import Side
-    from qrig.analysis.results import load_results
+    from qrig.report.compare.findings import find
+    from qrig.report.compare.matching import Side
+    from qrig.report.results import load_results
 
     old, young = (
         Side.of(name, run.path, load_results(run), [only, glob])

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from qrig.boards.linux.ssh import SSH
-from qrig.boards.zephyr import ZephyrTarget
-from qrig.build import packages, sources, tools, workspace
+from qrig.boards.host.ssh.ssh import SSH
+from qrig.boards.zephyr import workspace
+from qrig.boards.zephyr.target import ZephyrTarget
+from qrig.build import packages, sources, tools
 from qrig.campaign.rig_file import Board, Rig, load_rig
-from qrig.common import threads
-from qrig.common.errors import InputError, QrigError
-from qrig.runner import service
-from qrig.runner.hybrid.link import external_managers
+from qrig.core import threads
+from qrig.core.errors import InputError, QrigError
 from qrig.runner.setup import look_at_boards, tools_for
-from qrig.services import trust
+from qrig.workloads.entropy.sampler import service, trust
+from qrig.workloads.qkd.sampler.link import external_managers
 
 
 @dataclass(frozen=True)

@@ -32,9 +32,9 @@ def import_energy(
     Rewrites the report, and returns its path."""
     run = open_run(folder)
     # Late, because their libraries take a second to load.
-    from qrig.analysis.energy.measured import trace_sentence
-    from qrig.metering.measuring import measure
-    from qrig.metering.options import Options
+    from qrig.report.energy.measured import trace_sentence
+    from qrig.tools.energy.measuring import measure
+    from qrig.tools.energy.options import Options
 
     options = Options(
         marker=marker,

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from qrig.api.boards import separate_boards
 from qrig.api.machine import usual_images
-from qrig.boards.esp32.runners import read_runners
-from qrig.boards.settings import WHEREABOUTS
+from qrig.boards.zephyr.esp32.runners import read_runners
 from qrig.build import tools
 from qrig.build.firmware import Firmware
 from qrig.campaign.rig_file import Board, load_rig
-from qrig.common import algorithms, profiles, threads
-from qrig.common.contents import Contents
-from qrig.common.errors import InputError, QrigError
+from qrig.core import algorithms, profiles, threads
+from qrig.core.contents import Contents
+from qrig.core.errors import InputError, QrigError
+from qrig.device.settings import WHEREABOUTS
 
 
 def _contents(profile: str, kex: str | None, sig: str | None) -> Contents:

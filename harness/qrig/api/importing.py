@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from qrig.api.results import write_report
-from qrig.importing.folder import write_run
+from qrig.tools.importing.folder import write_run
 
 
 def import_run(files: str | Path | Iterable[str | Path], out: str | Path) -> Path:

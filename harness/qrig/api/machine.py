@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from qrig.boards.faults import BoardUnusableError
-from qrig.boards.zephyr import ZephyrTarget
+from qrig.boards.zephyr.target import ZephyrTarget
 from qrig.build import tools
 from qrig.build.firmware import Firmware
 from qrig.build.images import server_image
 from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign, load_campaign
 from qrig.campaign.rig_file import Board, Rig, load_rig
-from qrig.common.cell import Cell
-from qrig.common.contents import Contents
-from qrig.common.errors import QrigError
-from qrig.common.profiles import FAST, PAPER
+from qrig.core.cell import Cell
+from qrig.core.contents import Contents
+from qrig.core.errors import QrigError
+from qrig.core.profiles import FAST, PAPER
+from qrig.device.faults import BoardUnusableError
 from qrig.runner.setup import firmware_for, look_at_boards, tools_for
 
 

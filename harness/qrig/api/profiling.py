@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from qrig.assess.folder import reserved
-from qrig.boards import rv32
+from qrig.boards.rv32 import target as rv32
 from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
-from qrig.common import files
-from qrig.common.errors import InputError, QrigError
-from qrig.common.names import choose
-from qrig.profiling.files import save
-from qrig.profiling.profile import Profile, profile_of
-from qrig.profiling.recording import record
+from qrig.core import files
+from qrig.core.errors import InputError, QrigError
+from qrig.core.names import choose
 from qrig.runner.setup import Setup
 from qrig.store.run_folder import new_folder
+from qrig.tools.assess.folder import reserved
+from qrig.tools.profiling.files import save
+from qrig.tools.profiling.profile import Profile, profile_of
+from qrig.tools.profiling.recording import record
 
 _TRIALS = ("handshake", "request", "refill")
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from qrig.common import files
-from qrig.common.errors import InputError, QrigError
-from qrig.common.names import choose
-from qrig.common.networks import SHIPPED, Network
+from qrig.core import files
+from qrig.core.errors import InputError, QrigError
+from qrig.core.names import choose
+from qrig.core.networks import SHIPPED, Network
 from qrig.services import addresses
 from qrig.services.relay.control import Relay, running_relay
 from qrig.services.relay.pcap import Address

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from qrig.common.errors import InputError
+from qrig.core.errors import InputError
 from qrig.store.export import export
 from qrig.store.run_folder import open_run
 
@@ -21,7 +21,7 @@ def export_csv(folder: str | Path, out: TextIO) -> None:
 def write_report(folder: str | Path) -> Path:
     """Rewrites a run's summary.csv, pairs.csv and report.html, and returns the report's path."""
     run = open_run(folder)
-    from qrig.analysis import report
+    from qrig.report import report
 
     report.write_report(run)
     return run.report
@@ -31,8 +31,8 @@ def write_for_paper(folder: str | Path, out: str | Path | None = None) -> list[P
     """Writes figures as PDF and SVG, and tables as LaTeX and Markdown, by default in `paper`
     inside the run folder."""
     run = open_run(folder)
-    from qrig.analysis import paper
-    from qrig.analysis.results import load_results
+    from qrig.report import paper
+    from qrig.report.results import load_results
 
     results = load_results(run)
     out = run.path / "paper" if out is None else Path(out)
@@ -46,7 +46,7 @@ def write_for_paper(folder: str | Path, out: str | Path | None = None) -> list[P
 def load(folder: str | Path) -> "pd.DataFrame":
     """One row for each sample, failed ones too, with the export's columns."""
     run = open_run(folder)
-    from qrig.analysis import frames
+    from qrig.report import frames
 
     return frames.sample_frame(run)
 
@@ -54,7 +54,7 @@ def load(folder: str | Path) -> "pd.DataFrame":
 def summarize(folder: str | Path) -> "pd.DataFrame":
     """One row for each cell and metric, with the columns of summary.csv."""
     run = open_run(folder)
-    from qrig.analysis import frames, summary
-    from qrig.analysis.results import load_results
+    from qrig.report import frames, summary
+    from qrig.report.results import load_results
 
     return frames.frame(summary.SUMMARY_COLUMNS, summary.summary_rows(load_results(run)))

@@ -11,8 +11,8 @@ from pathlib import Path
 from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign, load_campaign
 from qrig.campaign.rig_file import Rig, load_rig
-from qrig.common import files
-from qrig.common.errors import InputError
+from qrig.core import files
+from qrig.core.errors import InputError
 from qrig.runner.execute import execute
 from qrig.runner.progress import Progress
 from qrig.runner.provenance import changes, new_manifest
@@ -53,8 +53,8 @@ def _complete(run: RunFolder, setup: Setup, on_progress: Callable[[Progress], No
     try:
         execute(run, setup, on_progress)
         # Late, so that bad input is refused without waiting for the plotting libraries to load.
-        from qrig.analysis.caveats import problems
-        from qrig.analysis.report import write_report
+        from qrig.report.caveats import problems
+        from qrig.report.report import write_report
 
         results = write_report(open_run(run.path))
     except BaseException as error:

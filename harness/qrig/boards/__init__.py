@@ -1,7 +1,10 @@
 """The kinds of board, and the link to the agent that runs on each."""
 
-from qrig.boards import host, rv32, zephyr, zephyr_qemu
-from qrig.boards.target import Target
+from qrig.boards.host import target as host
+from qrig.boards.rv32 import target as rv32
+from qrig.boards.zephyr import qemu as zephyr_qemu
+from qrig.boards.zephyr import target as zephyr
+from qrig.device.target import Target
 
 TARGETS: dict[str, Target] = {
     target.name: target

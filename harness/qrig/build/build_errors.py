@@ -3,9 +3,9 @@
 import re
 
 from qrig.build.recipes import Recipe
-from qrig.common.errors import QrigError
-from qrig.common.paths import cache_folder
-from qrig.common.processes import ToolError
+from qrig.core.errors import QrigError
+from qrig.core.paths import cache_folder
+from qrig.core.processes import ToolError
 
 _LESS = "Take what is not needed out of `build_options`."
 # The first that is found is the cause. The words may use the pattern's groups.

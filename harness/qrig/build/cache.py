@@ -8,7 +8,7 @@ from pathlib import Path
 
 import filelock
 
-from qrig.common.errors import QrigError
+from qrig.core.errors import QrigError
 
 _LOCK_SECONDS = 1800
 _SEAL = "seal"

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from http.client import HTTPException
 from pathlib import Path
 
-from qrig.common.errors import QrigError
-from qrig.common.processes import run_tool
+from qrig.core.errors import QrigError
+from qrig.core.processes import run_tool
 
 # Given a scratch folder, returns the archive.
 Route = Callable[[Path], Path]

@@ -12,7 +12,7 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from qrig.build.firmware import without_label
-from qrig.common.errors import QrigError
+from qrig.core.errors import QrigError
 
 # Linker scripts use sections like these to set address space aside. They hold nothing.
 _PLACEHOLDERS = ("dummy", ".heap", "noload", "reserved")

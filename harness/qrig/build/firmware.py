@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from qrig.build.sources import Source
-from qrig.common.contents import Contents
+from qrig.core.contents import Contents
 
 # See targets/core/agent/label.c.
 _LABEL = re.compile(rb"qrig-image: (build=[ -~]+)\0")

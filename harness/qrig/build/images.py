@@ -12,10 +12,10 @@ from pathlib import Path
 from qrig.build import build_errors, cache, sources, tools
 from qrig.build.recipes import Recipe
 from qrig.build.sources import Source
-from qrig.common.contents import Contents
-from qrig.common.errors import InputError
-from qrig.common.paths import TARGETS, cache_folder
-from qrig.common.processes import ToolError, run_tool
+from qrig.core.contents import Contents
+from qrig.core.errors import InputError
+from qrig.core.paths import TARGETS, cache_folder
+from qrig.core.processes import ToolError, run_tool
 
 _log = logging.getLogger(__name__)
 _SHARED_INPUTS = ("cmake", "config", "core")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from qrig.build import cache, downloads, sources
 from qrig.build.sources import LIBCOAP, LIBOQS, WOLFSSL, Patch, Source
-from qrig.common.errors import InputError, QrigError
-from qrig.common.saved_text import read_text
+from qrig.core.errors import InputError, QrigError
+from qrig.core.saved_text import read_text
 
 # Wider than the pinned patterns, since new code may include new files. The first that fits a patch
 # gets it, so the one that takes any file in src/ comes last.

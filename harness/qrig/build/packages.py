@@ -6,8 +6,8 @@ import os
 import shutil
 import subprocess
 
-from qrig.common.errors import QrigError
-from qrig.common.processes import run_tool
+from qrig.core.errors import QrigError
+from qrig.core.processes import run_tool
 
 _log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from qrig.build import cache
 from qrig.build.sources import Source
-from qrig.common.errors import InputError
-from qrig.common.paths import cache_folder
+from qrig.core.errors import InputError
+from qrig.core.paths import cache_folder
 
 # CMake runs the compiler through this. So the flags come after every other, even inside liboqs's
 # own build, and the last flag wins. A flag may well bring new warnings, so none is an error.

@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qrig.build import cache, downloads
-from qrig.common.errors import InputError, QrigError
-from qrig.common.paths import TARGETS, cache_folder
-from qrig.common.processes import ToolError, run_tool
+from qrig.core.errors import InputError, QrigError
+from qrig.core.paths import TARGETS, cache_folder
+from qrig.core.processes import ToolError, run_tool
 
 _log = logging.getLogger(__name__)
 

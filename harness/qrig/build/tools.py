@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from qrig.build import packages
-from qrig.common.errors import InputError, QrigError
-from qrig.common.processes import environment, run_tool
+from qrig.core.errors import InputError, QrigError
+from qrig.core.processes import environment, run_tool
 
 # These would change the code without changing its build id.
 _FOREIGN_SETTINGS = (

@@ -8,19 +8,22 @@ import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from qrig.build.recipes import Recipe
-from qrig.campaign import network_checks
 from qrig.campaign.own_profiles import MOST_PROFILES, OwnProfile
-from qrig.common import algorithms, files, hybrid, primitives, sessions, tokens
-from qrig.common.budgets import Budget
-from qrig.common.configurations import DEFAULTS, Configuration, combine
-from qrig.common.errors import InputError
-from qrig.common.files import Count, Several, Table
-from qrig.common.names import choose, squash
-from qrig.common.networks import Network
-from qrig.common.paths import CONFIGS
-from qrig.common.profiles import own_name, resolve
-from qrig.common.saved_text import read_toml
+from qrig.core import algorithms, files
+from qrig.core.budgets import Budget
+from qrig.core.configurations import DEFAULTS, Configuration, combine
+from qrig.core.errors import InputError
+from qrig.core.files import Count, Several, Table
+from qrig.core.names import choose, squash
+from qrig.core.networks import Network
+from qrig.core.paths import CONFIGS
+from qrig.core.profiles import own_name, resolve
+from qrig.core.saved_text import read_toml
 from qrig.trials import TRIALS
+from qrig.workloads.entropy import network_checks, sessions
+from qrig.workloads.primitives import algorithms as primitives
+from qrig.workloads.qkd import dimensions as hybrid
+from qrig.workloads.token import algorithms as tokens
 
 DEFAULT_MTU = 1400
 LEAST_RETRY_MS = 200  # as in targets/core/retry.c

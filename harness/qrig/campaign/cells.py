@@ -6,11 +6,15 @@ from collections.abc import Iterator
 
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
-from qrig.common import algorithms, hybrid, primitives, sessions, tokens
-from qrig.common.cell import Cell
-from qrig.common.configurations import session_choices
-from qrig.common.errors import InputError
+from qrig.core import algorithms
+from qrig.core.cell import Cell
+from qrig.core.configurations import session_choices
+from qrig.core.errors import InputError
 from qrig.trials import TRIALS
+from qrig.workloads.entropy import sessions
+from qrig.workloads.primitives import algorithms as primitives
+from qrig.workloads.qkd import dimensions as hybrid
+from qrig.workloads.token import algorithms as tokens
 
 _log = logging.getLogger(__name__)
 MOST_CELLS = 20_000

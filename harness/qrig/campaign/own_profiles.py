@@ -11,9 +11,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictI
 from qrig.boards import TARGETS
 from qrig.build import own_sources, sources
 from qrig.build.recipes import Recipe
-from qrig.common import files, profiles
-from qrig.common.errors import InputError
-from qrig.common.files import Location, Table, Text
+from qrig.core import files, profiles
+from qrig.core.errors import InputError
+from qrig.core.files import Location, Table, Text
 
 MOST_PROFILES = 20
 _LIBRARIES = (sources.WOLFSSL, sources.LIBCOAP, sources.LIBOQS)

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from qrig.common.cell import Cell
-from qrig.common.contents import Contents
+from qrig.core.cell import Cell
+from qrig.core.contents import Contents
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,18 @@ import pydantic
 from pydantic import AfterValidator, Field
 
 from qrig.boards import TARGETS
-from qrig.boards.linux import target as over_ssh
-from qrig.boards.settings import SSH_KEYS, WHEREABOUTS, BoardSettings
-from qrig.boards.target import Target
-from qrig.campaign.qkd_settings import QkdSettings
-from qrig.campaign.server_settings import ServerSettings
-from qrig.common import files
-from qrig.common.cell import Cell
-from qrig.common.contents import Contents
-from qrig.common.errors import InputError
-from qrig.common.files import Table
-from qrig.common.names import squash, suggestion
-from qrig.common.saved_text import read_toml
+from qrig.boards.host.ssh import target as over_ssh
+from qrig.core import files
+from qrig.core.cell import Cell
+from qrig.core.contents import Contents
+from qrig.core.errors import InputError
+from qrig.core.files import Table
+from qrig.core.names import squash, suggestion
+from qrig.core.saved_text import read_toml
+from qrig.device.settings import SSH_KEYS, WHEREABOUTS, BoardSettings
+from qrig.device.target import Target
+from qrig.workloads.entropy.rig_settings import ServerSettings
+from qrig.workloads.qkd.rig_settings import QkdSettings
 
 MOST_BOARDS = 256
 

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from qrig.boards.zephyr.simulator import command as simulate
 from qrig.cli import (
     assess,
     boards,
@@ -19,20 +20,17 @@ from qrig.cli import (
     export,
     flash,
     import_,
-    kme,
-    pki,
     profile,
-    provider,
     relay,
     report,
     run,
-    serve,
-    simulate,
     sources,
-    token,
 )
 from qrig.cli.terminal import LogHandler, say_error
-from qrig.common.errors import InputError, QrigError
+from qrig.core.errors import InputError, QrigError
+from qrig.workloads.entropy.commands import pki, provider, serve
+from qrig.workloads.qkd import command as kme
+from qrig.workloads.token.commands import token
 
 app = typer.Typer(
     no_args_is_help=True,

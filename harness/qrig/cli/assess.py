@@ -5,14 +5,14 @@ import typer
 from rich import box
 from rich.table import Table
 
-from qrig.api.sampling import read_raw
-from qrig.assess import folder, wording
-from qrig.assess.estimators import TITLES, Step
-from qrig.assess.result import SAMPLES_REQUIRED, Assessment, Encoding
 from qrig.cli import terminal
-from qrig.common.errors import InputError
-from qrig.common.names import choose
-from qrig.services.sources import is_source
+from qrig.core.errors import InputError
+from qrig.core.names import choose
+from qrig.tools.assess import folder, wording
+from qrig.tools.assess.estimators import TITLES, Step
+from qrig.tools.assess.result import SAMPLES_REQUIRED, Assessment, Encoding
+from qrig.workloads.entropy.server.sampling import read_raw
+from qrig.workloads.entropy.server.sources import is_source
 
 
 def _encoding(typed: str | None) -> Encoding | None:
@@ -80,7 +80,7 @@ def assess(
 ) -> None:
     """Estimate min-entropy with the non-IID estimators of NIST SP 800-90B."""
     # Late, so that other commands do not wait for NumPy.
-    from qrig.assess import assessing
+    from qrig.tools.assess import assessing
 
     options = assessing.Options(count, claim, bits_per_sample, _encoding(encoding))
     with terminal.err.status("Reading") as status:

@@ -6,10 +6,10 @@ from rich import box
 from rich.table import Table
 
 from qrig.api import boards as api
-from qrig.boards.zephyr import PLATFORMS
+from qrig.boards.zephyr.target import PLATFORMS
 from qrig.campaign.rig_file import load_rig
 from qrig.cli.terminal import out, say_error, write_new
-from qrig.common.errors import InputError, QrigError
+from qrig.core.errors import InputError, QrigError
 
 _STARTER = Path("rig.toml")
 

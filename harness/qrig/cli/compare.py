@@ -5,7 +5,7 @@ import typer
 
 from qrig.api import comparing
 from qrig.cli.terminal import out
-from qrig.common.errors import InputError
+from qrig.core.errors import InputError
 
 
 def _percent(typed: str) -> float:
@@ -25,8 +25,8 @@ def _glob_option(description: str) -> object:
 
 def _print(comparison: comparing.Comparison) -> None:
     # Late, because the plotting libraries take a second to load.
-    from qrig.analysis.compare import views
     from qrig.cli.tables import print_table
+    from qrig.report.compare import views
 
     found = comparison._findings
     for table in [*views.change_tables(found), *filter(None, [found.differences])]:

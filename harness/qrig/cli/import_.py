@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from qrig.api.results import write_report
-from qrig.importing.folder import write_run
+from qrig.tools.importing.folder import write_run
 
 
 def import_(

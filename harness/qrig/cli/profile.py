@@ -35,7 +35,7 @@ def profile(
     """Show where a handshake's instructions and heap go, on the emulated board."""
     # Late, so that other commands do not wait for the plotting library.
     from qrig.api import profiling
-    from qrig.profiling import files, tables
+    from qrig.tools.profiling import files, tables
 
     matrix = {"kex": kex, "sig": sig, "verify": verify, "profile": build}
     matrix |= {"session": session, "cipher": cipher}

@@ -7,10 +7,10 @@ import typer
 
 from qrig.api import relaying
 from qrig.api.runs import choose_seed
-from qrig.common.errors import InputError
-from qrig.common.networks import SHIPPED, Network
+from qrig.core.errors import InputError
+from qrig.core.networks import SHIPPED, Network
 from qrig.services.relay.control import Relay
-from qrig.services.settings import LOOPBACK
+from qrig.workloads.entropy.server.settings import LOOPBACK
 
 _CHECK_SECONDS = 0.25
 

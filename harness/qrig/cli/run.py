@@ -6,7 +6,7 @@ import typer
 from qrig.api.runs import resume_run, run_campaign
 from qrig.cli import terminal
 from qrig.cli.progress import progress_display
-from qrig.common.errors import InputError
+from qrig.core.errors import InputError
 
 _INTERRUPTED = 130
 _MOST_PROBLEMS_SHOWN = 10

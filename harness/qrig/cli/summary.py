@@ -3,27 +3,27 @@
 from dataclasses import replace
 from pathlib import Path
 
-from qrig.analysis import board_tables, tables
-from qrig.analysis.answer import answers
-from qrig.analysis.caveats import caveats
-from qrig.analysis.exhibits import OWN_SECTIONS
-from qrig.analysis.hybrid import exhibits as hybrid
-from qrig.analysis.hybrid.answer import hybrid_answers
-from qrig.analysis.hybrid.sessions import sessions_of
-from qrig.analysis.leakage.exhibits import leakage_lines
-from qrig.analysis.networks.crossover import crossover
-from qrig.analysis.primitives.answer import primitive_answers
-from qrig.analysis.primitives.matrix import matrices
-from qrig.analysis.profiles.comparison import profile_exhibit
-from qrig.analysis.profiles.notes import profile_notes
-from qrig.analysis.results import Results, load_results
-from qrig.analysis.sessions import session_table
-from qrig.analysis.token.answer import token_answers
-from qrig.analysis.token.cells import tokens_of
-from qrig.analysis.token.costs import operation_table
 from qrig.cli.tables import print_table
 from qrig.cli.terminal import out
+from qrig.report import board_tables, tables
+from qrig.report.caveats import caveats
+from qrig.report.exhibits import OWN_SECTIONS
+from qrig.report.profiles.comparison import profile_exhibit
+from qrig.report.profiles.notes import profile_notes
+from qrig.report.results import Results, load_results
 from qrig.store.run_folder import open_run
+from qrig.workloads.entropy.report.answer import answers
+from qrig.workloads.entropy.report.networks.crossover import crossover
+from qrig.workloads.entropy.report.sessions import session_table
+from qrig.workloads.primitives.report.answer import primitive_answers
+from qrig.workloads.primitives.report.leakage.exhibits import leakage_lines
+from qrig.workloads.primitives.report.matrix import matrices
+from qrig.workloads.qkd.report import exhibits as hybrid
+from qrig.workloads.qkd.report.answer import hybrid_answers
+from qrig.workloads.qkd.report.sessions import sessions_of
+from qrig.workloads.token.report.answer import token_answers
+from qrig.workloads.token.report.cells import tokens_of
+from qrig.workloads.token.report.costs import operation_table
 
 # Name, valid, failed, mean and interval: what fits a terminal.
 _COLUMNS_SHOWN = 5

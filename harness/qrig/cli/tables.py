@@ -3,8 +3,8 @@
 from rich import box
 from rich.table import Table as Grid
 
-from qrig.analysis.table import Table
 from qrig.cli.terminal import out
+from qrig.report.table import Table
 
 _WIDTH_IN_A_LOG = 170
 

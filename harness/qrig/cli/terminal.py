@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from qrig.common.errors import InputError
+from qrig.core.errors import InputError
 
 # Markup and emoji are off because users' names pass through here.
 out = Console(markup=False, emoji=False, highlight=False)

@@ -8,7 +8,7 @@ import pytest
 
 if TYPE_CHECKING:
     from qrig.api.bench import Board
-    from qrig.runner.service import Service
+    from qrig.workloads.entropy.sampler.service import Service
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

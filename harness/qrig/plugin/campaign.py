@@ -13,15 +13,15 @@ from typing import Any
 
 import pytest
 
-from qrig.analysis.caveats import caveats
-from qrig.analysis.results import Results, load_results
 from qrig.api.runs import choose_seed
 from qrig.campaign import cells
 from qrig.campaign.campaign_file import load_campaign
 from qrig.campaign.rig_file import Rig
-from qrig.common.cell import Cell
-from qrig.common.errors import QrigError
+from qrig.core.cell import Cell
+from qrig.core.errors import QrigError
 from qrig.plugin.cells import CampaignTests, CellTest
+from qrig.report.caveats import caveats
+from qrig.report.results import Results, load_results
 from qrig.runner.execute import Share, execute
 from qrig.runner.progress import Progress
 from qrig.runner.provenance import new_manifest
@@ -114,7 +114,7 @@ class CampaignPlugin:
                     self._folder.rmdir()
             return
         # Late, because the plotting libraries take a second to load.
-        from qrig.analysis.report import write_report
+        from qrig.report.report import write_report
 
         try:
             run = open_run(self._folder)

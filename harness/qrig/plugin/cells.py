@@ -6,12 +6,12 @@ from typing import Any
 
 import pytest
 
-from qrig.analysis.budgets import complaints
-from qrig.analysis.primitives import absences
-from qrig.analysis.results import CellResult, Results
-from qrig.common.cell import Cell
-from qrig.common.errors import QrigError
-from qrig.common.names import file_name
+from qrig.core.cell import Cell
+from qrig.core.errors import QrigError
+from qrig.core.names import file_name
+from qrig.report.budgets import complaints
+from qrig.report.results import CellResult, Results
+from qrig.workloads.primitives.report import absences
 
 PREFIX = "qrig-campaign-"
 # Gives the results of a board, and measures it first if that has not been done.

@@ -8,16 +8,15 @@ from pathlib import Path
 import pytest
 
 from qrig.api.bench import Board
-from qrig.boards.twister import Dut, TwisterDevice
+from qrig.boards.zephyr.prebuilt import PrebuiltImage
+from qrig.boards.zephyr.twister import Dut, TwisterDevice
 from qrig.build import tools
-from qrig.build.prebuilt import PrebuiltImage
 from qrig.campaign import rig_file
 from qrig.campaign.campaign_file import DEFAULT_MTU
-from qrig.common.algorithms import SIGNATURES
-from qrig.common.errors import InputError
+from qrig.core.algorithms import SIGNATURES
+from qrig.core.errors import InputError
 from qrig.plugin.setup import rig_of
-from qrig.runner import service
-from qrig.services import trust
+from qrig.workloads.entropy.sampler import service, trust
 
 
 def skip_unless_hardware(item: pytest.Item) -> None:

@@ -3,7 +3,7 @@
 import pytest
 
 from qrig.campaign.rig_file import Rig, load_rig
-from qrig.common.errors import InputError
+from qrig.core.errors import InputError
 
 _RIG = pytest.StashKey[Rig]()
 

@@ -7,21 +7,21 @@ from dataclasses import replace
 from functools import partial
 from typing import IO
 
-from qrig.boards.agent import Agent
-from qrig.boards.faults import BoardFaultError, BoardUnusableError
-from qrig.boards.target import Attach, Chip, Device
 from qrig.campaign.plan import Block, Boot
-from qrig.common import tokens
-from qrig.common.contents import Contents
+from qrig.core.contents import Contents
+from qrig.device.agent import Agent
+from qrig.device.faults import BoardFaultError, BoardUnusableError
+from qrig.device.target import Attach, Chip, Device
 from qrig.runner.clock_check import check_clock
 from qrig.runner.conditions import with_conditions
 from qrig.runner.cpu_waits import with_cpu_waits
-from qrig.runner.routes import Route
-from qrig.runner.sampler import Recorder, Sampler
-from qrig.runner.server_checks import prove_reach
 from qrig.runner.setup import Setup
 from qrig.runner.workloads import BlockSampler, Workloads
 from qrig.trials import TRIALS
+from qrig.workloads.entropy.sampler.routes import Route
+from qrig.workloads.entropy.sampler.sampler import Recorder, Sampler
+from qrig.workloads.entropy.sampler.server_checks import prove_reach
+from qrig.workloads.token import algorithms as tokens
 
 _log = logging.getLogger(__name__)
 _MOST_FAULTS_IN_A_ROW = 5

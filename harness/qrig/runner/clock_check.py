@@ -3,9 +3,9 @@
 import time
 from typing import NamedTuple
 
-from qrig.boards.agent import Agent
-from qrig.boards.faults import BoardFaultError, BoardUnusableError
-from qrig.common import threads
+from qrig.core import threads
+from qrig.device.agent import Agent
+from qrig.device.faults import BoardFaultError, BoardUnusableError
 
 # Crystals are good to 0.01%. This catches a wrong crystal or a wrong frequency.
 _TOLERANCE = 0.01

@@ -4,10 +4,10 @@ import contextlib
 import os
 from collections.abc import Iterator, Sequence
 
-from qrig.common.cell import Cell
-from qrig.common.processes import Child
-from qrig.runner.sampler import Recorder
+from qrig.core.cell import Cell
+from qrig.core.processes import Child
 from qrig.store.samples import Sample
+from qrig.workloads.entropy.sampler.sampler import Recorder
 
 
 def _threads(*, with_ours: bool) -> Iterator[str]:

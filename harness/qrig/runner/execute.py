@@ -8,25 +8,25 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from qrig.boards.target import Attach
 from qrig.campaign.plan import Boot, plan
-from qrig.common import threads
-from qrig.common.cell import Cell
-from qrig.common.names import file_name
-from qrig.common.primitives import ABSENCES
+from qrig.core import threads
+from qrig.core.cell import Cell
+from qrig.core.names import file_name
+from qrig.device.target import Attach
 from qrig.runner.board_driver import BoardDriver
 from qrig.runner.lanes import build_for, by_processor
 from qrig.runner.progress import Progress, Tracker
 from qrig.runner.provenance import bring_up_to_date
-from qrig.runner.routes import Route, relay_address, relayed
-from qrig.runner.server_checks import check_running_server
-from qrig.runner.service import Service
 from qrig.runner.setup import Setup
 from qrig.runner.turns import Turns
 from qrig.runner.workloads import Workloads, serving
 from qrig.store.manifest import Manifest
 from qrig.store.run_folder import RunFolder
 from qrig.store.samples import Sample, append_samples, read_samples
+from qrig.workloads.entropy.sampler.routes import Route, relay_address, relayed
+from qrig.workloads.entropy.sampler.server_checks import check_running_server
+from qrig.workloads.entropy.sampler.service import Service
+from qrig.workloads.primitives.algorithms import ABSENCES
 
 
 @dataclass

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from qrig.campaign.rig_file import Rig
-from qrig.common import threads
+from qrig.core import threads
 from qrig.runner.board_driver import BoardDriver
 from qrig.runner.turns import Turns
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 
-from qrig.common.cell import Cell
+from qrig.core.cell import Cell
 from qrig.trials import TRIALS
 
 _SECONDS_BETWEEN_UPDATES = 0.2

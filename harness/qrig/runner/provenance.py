@@ -5,12 +5,11 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
+from qrig.boards.zephyr.images import WestImage, heap_of
+from qrig.boards.zephyr.prebuilt import PrebuiltImage
 from qrig.build import cache, elf
 from qrig.build.firmware import Firmware
-from qrig.build.prebuilt import PrebuiltImage
 from qrig.build.sources import Source
-from qrig.build.zephyr import WestImage, heap_of
-from qrig.common.primitives import DEFAULT_STACK
 from qrig.runner.setup import Setup
 from qrig.store.manifest import (
     UNREACHED,
@@ -21,6 +20,7 @@ from qrig.store.manifest import (
     ProfileRecord,
     ServerRecord,
 )
+from qrig.workloads.primitives.algorithms import DEFAULT_STACK
 
 
 def _image_record(image: Firmware) -> ImageRecord:

@@ -6,24 +6,25 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from qrig.boards.esp32.port import check_access
-from qrig.boards.faults import BoardUnusableError
+from qrig.boards.zephyr.esp32.port import check_access
 from qrig.build import tools
 from qrig.build.firmware import Firmware
 from qrig.build.images import server_image
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
-from qrig.campaign.server_settings import ORIGINAL_API
-from qrig.common import hybrid, threads
-from qrig.common.cell import Cell
-from qrig.common.contents import Contents
-from qrig.common.errors import InputError
-from qrig.common.networks import Network
-from qrig.common.sessions import PINNED
-from qrig.runner import routes, service
-from qrig.runner.hybrid.link import external_managers
+from qrig.core import threads
+from qrig.core.cell import Cell
+from qrig.core.contents import Contents
+from qrig.core.errors import InputError
+from qrig.core.networks import Network
+from qrig.device.faults import BoardUnusableError
 from qrig.runner.turns import Turns
 from qrig.trials import TRIALS
+from qrig.workloads.entropy.rig_settings import ORIGINAL_API
+from qrig.workloads.entropy.sampler import routes, service
+from qrig.workloads.entropy.sessions import PINNED
+from qrig.workloads.qkd import dimensions as hybrid
+from qrig.workloads.qkd.sampler.link import external_managers
 
 
 def tools_for(rig: Rig) -> list[tools.Tool]:

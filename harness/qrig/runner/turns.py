@@ -8,8 +8,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from qrig.common import lock_files
-from qrig.common.errors import QrigError
+from qrig.core import lock_files
+from qrig.core.errors import QrigError
 
 _log = logging.getLogger(__name__)
 FOLDER_VARIABLE = "QRIG_TURNS"

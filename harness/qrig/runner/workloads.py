@@ -6,20 +6,21 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Protocol
 
-from qrig.boards.agent import Agent
-from qrig.boards.linux.image import RemoteImage
+from qrig.boards.host.ssh.image import RemoteImage
 from qrig.campaign.plan import Block
-from qrig.common import hybrid, tokens
-from qrig.common.cell import Cell
-from qrig.common.contents import Contents
-from qrig.runner.hybrid.link import Link, open_link
-from qrig.runner.hybrid.sampler import HybridSampler
-from qrig.runner.primitives.bench import Experience
-from qrig.runner.primitives.sampler import PrimitiveSampler
-from qrig.runner.sampler import Recorder
+from qrig.core.cell import Cell
+from qrig.core.contents import Contents
+from qrig.device.agent import Agent
 from qrig.runner.setup import Setup
-from qrig.runner.token.sampler import TokenSampler
-from qrig.runner.token.site import Site, open_site
+from qrig.workloads.entropy.sampler.sampler import Recorder
+from qrig.workloads.primitives.sampler.bench import Experience
+from qrig.workloads.primitives.sampler.sampler import PrimitiveSampler
+from qrig.workloads.qkd import dimensions as hybrid
+from qrig.workloads.qkd.sampler.link import Link, open_link
+from qrig.workloads.qkd.sampler.sampler import HybridSampler
+from qrig.workloads.token import algorithms as tokens
+from qrig.workloads.token.sampler.sampler import TokenSampler
+from qrig.workloads.token.sampler.site import Site, open_site
 
 
 class BlockSampler(Protocol):

@@ -20,8 +20,8 @@ from cryptography.hazmat.primitives.serialization import (
     load_pem_private_key,
 )
 
-from qrig.common.algorithms import SIGNATURES
-from qrig.common.errors import InputError
+from qrig.core.algorithms import SIGNATURES
+from qrig.core.errors import InputError
 from qrig.services import certificates
 from qrig.services.certificates import Credential
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from cryptography.exceptions import InvalidSignature
 
-from qrig.common import lock_files
-from qrig.common.errors import InputError
+from qrig.core import lock_files
+from qrig.core.errors import InputError
 from qrig.services import pki
 from qrig.services.certificates import Credential
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import pydantic
 from pydantic import BaseModel, ConfigDict, Field
 
-from qrig.common.errors import InputError
+from qrig.core.errors import InputError
 from qrig.store.run_folder import RunFolder, replace_file
 from qrig.store.samples import Sample
 

@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from qrig.common.cell import Cell
-from qrig.common.contents import Contents
-from qrig.common.networks import Network
+from qrig.core.cell import Cell
+from qrig.core.contents import Contents
+from qrig.core.networks import Network
 
 FORMAT = 2
 # The `machine` of a board that has not answered yet.

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pydantic
 
-from qrig.common.errors import InputError, QrigError
-from qrig.common.names import file_name
+from qrig.core.errors import InputError, QrigError
+from qrig.core.names import file_name
 from qrig.store import samples
 from qrig.store.manifest import FORMAT, Manifest
 from qrig.store.migrations import migrated

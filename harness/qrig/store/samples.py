@@ -8,9 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from qrig.common import hybrid, sessions, tokens
-from qrig.common.cell import CELL_COLUMNS
-from qrig.common.errors import InputError, QrigError
+from qrig.core.cell import CELL_COLUMNS
+from qrig.core.errors import InputError, QrigError
+from qrig.workloads.entropy import sessions
+from qrig.workloads.qkd import dimensions as hybrid
+from qrig.workloads.token import algorithms as tokens
 
 _log = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 """A TLS session keyed by ML-KEM and a QKD key together, or one of its controls."""
 
-from qrig.common import hybrid
 from qrig.trials.trial import Trial, Variant
+from qrig.workloads.qkd import dimensions as hybrid
 
 TRIAL = Trial(
     name=hybrid.TRIAL,

@@ -1,7 +1,7 @@
 """Whether decapsulation or verification takes another time when its input is corrupted."""
 
-from qrig.common.primitives import CONTROL, CONTROLS, PRIMITIVES
 from qrig.trials.trial import Choices, Trial, Variant
+from qrig.workloads.primitives.algorithms import CONTROL, CONTROLS, PRIMITIVES
 
 VALID, CORRUPTED = INPUTS = ("valid", "corrupted")
 

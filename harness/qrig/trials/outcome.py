@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from qrig.common.cell import Cell
-from qrig.common.sessions import FULL, RESUMED
+from qrig.core.cell import Cell
+from qrig.workloads.entropy.sessions import FULL, RESUMED
 
 _TEXT_FIELDS = ("status", "negotiated_kex", "negotiated_sig", "negotiated_session", "source")
 

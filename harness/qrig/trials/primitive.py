@@ -1,7 +1,7 @@
 """One operation of one algorithm, with no protocol around it."""
 
-from qrig.common.primitives import PRIMITIVES
 from qrig.trials.trial import Choices, Trial, Variant
+from qrig.workloads.primitives.algorithms import PRIMITIVES
 
 
 def _variants(choices: Choices) -> list[Variant]:

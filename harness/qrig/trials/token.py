@@ -1,7 +1,7 @@
 """A token that holds a signing key behind a PIN, and logs its owner in to a web service."""
 
-from qrig.common import tokens
 from qrig.trials.trial import Choices, Trial, Variant
+from qrig.workloads.token import algorithms as tokens
 
 
 def _variants(choices: Choices) -> list[Variant]:

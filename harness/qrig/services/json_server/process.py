@@ -10,8 +10,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import IO
 
-from qrig.common.errors import InputError, QrigError
-from qrig.common.processes import Child, Command
+from qrig.core.errors import InputError, QrigError
+from qrig.core.processes import Child, Command
 from qrig.services.addresses import with_port
 from qrig.services.json_server.handler import JsonServer
 

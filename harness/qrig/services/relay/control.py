@@ -7,12 +7,12 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from qrig.common.errors import QrigError
-from qrig.common.networks import Network
-from qrig.common.processes import Child
+from qrig.core.errors import QrigError
+from qrig.core.networks import Network
+from qrig.core.processes import Child
 from qrig.services.relay.messages import Answer, Course, Direction, Order, Tally
 from qrig.services.relay.pcap import Address
-from qrig.services.settings import LOOPBACK
+from qrig.workloads.entropy.server.settings import LOOPBACK
 
 _ANSWER_SECONDS = 30
 MOST_CLIENTS = 512

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Collection
 
-from qrig.common.networks import Network
+from qrig.core.networks import Network
 
 
 class Link:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from qrig.common.networks import Network
+from qrig.core.networks import Network
 from qrig.services.relay.pcap import Address
 
 Direction = Literal["up", "down"]  # up is towards the server

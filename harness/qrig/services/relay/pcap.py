@@ -4,7 +4,7 @@ import socket
 import struct
 from typing import IO
 
-from qrig.common.networks import IP_HEADER, UDP_HEADER
+from qrig.core.networks import IP_HEADER, UDP_HEADER
 
 Address = tuple[str, int]
 _MAGIC, _VERSION, _LARGEST, _RAW_IP = 0xA1B2C3D4, (2, 4), 65_535, 101

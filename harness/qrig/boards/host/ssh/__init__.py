@@ -1,0 +1,1 @@
+"""Reaching a Linux board over SSH."""

@@ -1,0 +1,111 @@
+"""An image for a board behind SSH. Wherever it is built, both machines end up with a copy."""
+
+import logging
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from qrig.boards.host import shell
+from qrig.boards.host.ssh import transfer
+from qrig.boards.host.ssh.machine import Machine
+from qrig.boards.host.ssh.ssh import Login
+from qrig.build import build_errors, cache
+from qrig.build.images import Image
+from qrig.build.sources import Source
+from qrig.core.paths import TARGETS
+from qrig.device.faults import BoardUnusableError
+
+_log = logging.getLogger(__name__)
+_BUILD_SECONDS = 12 * 3600
+_START_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class RemoteImage:
+    image: Image
+    login: Login
+    machine: Machine = field(compare=False)
+    is_built_there: bool
+
+    @property
+    def name(self) -> str:
+        return self.image.name
+
+    @property
+    def build_id(self) -> str:
+        return self.image.build_id
+
+    @property
+    def sanitized(self) -> bool:
+        return self.image.sanitized
+
+    @property
+    def compiler_version(self) -> str:
+        return self.image.compiler_version
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return self.image.sources
+
+    @property
+    def path(self) -> Path:
+        return self.image.path
+
+    @property
+    def path_there(self) -> PurePosixPath:
+        return self.machine.cache / "images" / self.path.parent.name / self.path.name
+
+    def build(self) -> Path:
+        """Also puts it on the board. Raises BoardUnusableError if the board is at fault."""
+        if not self.is_built_there:
+            self.image.build()
+        elif not cache.is_sound(self.path.parent):
+            self.login.patiently(self._build_there)
+        self.login.patiently(self.install)
+        return self.path
+
+    def install(self) -> None:
+        entry = self.path.parent
+        if transfer.upload(self.login, entry, [*entry.glob("qrig[-.]*")], self.path_there.parent):
+            _log.info("Copied %s to %s", self.name, self.login.destination)
+        if not self.is_built_there:
+            self._check_that_it_starts()
+
+    def _check_that_it_starts(self) -> None:
+        try:
+            with self.login.running("starting the copy", "try", self.path_there) as script:
+                script.read_to_the_end(_START_SECONDS)
+        except BoardUnusableError as error:
+            raise BoardUnusableError(
+                f"{error}\nIts libraries or its processor do not suit a build from this machine. "
+                'Set build = "there"'
+            ) from None
+
+    def _send_sources(self, folder: Path) -> PurePosixPath:
+        files = cache.files_below(folder)
+        name = f"{folder.name}-{transfer.digest(folder, files)[:16]}"
+        transfer.upload(self.login, folder, files, there := self.machine.cache / "sources" / name)
+        return there
+
+    def _option_there(self, option: str) -> str:
+        name, _, value = option.partition("=")
+        is_folder = Path(value).is_absolute() and Path(value).is_dir()
+        return f"{name}={self._send_sources(Path(value))}" if is_folder else option
+
+    def _build_there(self) -> None:
+        options = [self._option_there(option) for option in self.image.cmake_options()]
+        options += ["-S", str(self._send_sources(TARGETS))]
+        _log.info("Building %s on %s", self.name, self.login.destination)
+        entry = self.path_there.parent
+        arguments = shell.SILENCE_SECONDS, entry, self.machine.jobs, *options
+        doing = f"building {self.name}"
+        try:
+            with self.login.running(doing, "build", *arguments, tethered=True) as script:
+                script.read_to_the_end(_BUILD_SECONDS)
+        except BoardUnusableError as error:
+            if self.image.recipe and (why := build_errors.explain(str(error))):
+                raise self.image.recipe.refusal(self.name, why) from None
+            raise
+        cache.ensure(
+            self.path.parent,
+            lambda scratch: transfer.download(self.login, entry, scratch / "entry"),
+        )

@@ -1,1 +1,0 @@
-"""Linux machines: what they say about themselves, and reaching one over SSH."""

@@ -1,0 +1,1 @@
+"""The emulated bare-metal board."""

@@ -1,0 +1,71 @@
+"""Saying what each profile is, wherever its figures go."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from qrig.core.cell import Cell
+from qrig.core.profiles import FAST, PAPER, STOCK
+from qrig.report.exhibit import Exhibit
+from qrig.report.plots.canvas import Remarked
+from qrig.report.table import Table
+from qrig.store.manifest import LibraryRecord, Manifest, ProfileRecord
+from qrig.workloads.primitives.algorithms import TUNED
+
+_SHIPPED = {
+    PAPER: "is the size-optimised build of the original study",
+    FAST: "is wolfSSL built for speed, with qrig's own arithmetic for classical and post-quantum "
+    "algorithms alike",
+    STOCK: "is unmodified wolfSSL with its own speed options",
+}
+
+
+def arithmetic_note(cells: Iterable[Cell]) -> str:
+    """Empty unless some ran it. The token and the hybrid session never do."""
+    names = dict.fromkeys(
+        cell.profile
+        for cell in cells
+        if cell.built_as == FAST and (cell.session or cell.implementation == TUNED)
+    )
+    said = f"Under {' and '.join(names)}, the arithmetic is qrig's own, not stock wolfSSL's."
+    return said if names else ""
+
+
+def with_note(table: Table, note: str) -> Table:
+    return replace(table, note=f"{table.note} {note}".strip())
+
+
+def labelled(exhibit: Exhibit, cells: Iterable[Cell]) -> Exhibit:
+    if not (note := arithmetic_note(cells)):
+        return exhibit
+    plot = exhibit.plot and Remarked(exhibit.plot, note)
+    return replace(exhibit, table=with_note(exhibit.table, note), plot=plot)
+
+
+def _library(name: str, library: LibraryRecord, ours: Iterable[str]) -> str:
+    origin = f"from {library.origin}" if library.origin else library.version
+    patches = ", ".join(patch for patch in library.patches if patch not in ours)
+    return f"{name} {origin}{f' patched by {patches}' if patches else ''} ({library.identity})"
+
+
+def _changes(manifest: Manifest, profile: ProfileRecord) -> Iterator[str]:
+    if profile.cflags:
+        yield f"the flags {' '.join(profile.cflags)}"
+    for name, value in profile.defines.items():
+        yield f"no {name}" if value is False else name if value is True else f"{name}={value}"
+    for target, program in profile.compilers.items():
+        yield f"{program} for {target}"
+    for name, library in profile.libraries.items():
+        pinned = manifest.libraries.get(name)
+        yield _library(name, library, pinned.patches if pinned else ())
+
+
+def description(manifest: Manifest, name: str) -> str | None:
+    """What follows the name in a sentence. None for an imported profile."""
+    if own := manifest.profiles.get(name):
+        return f"is {own.base} with {'; '.join(_changes(manifest, own)) or 'no change'}"
+    return _SHIPPED.get(name)
+
+
+def profile_notes(manifest: Manifest) -> list[str]:
+    own = (f"Profile {name} {description(manifest, name)}." for name in manifest.profiles)
+    return list(filter(None, [arithmetic_note(manifest.cells), *own]))

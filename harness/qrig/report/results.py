@@ -1,0 +1,249 @@
+"""A run's samples, gathered by cell."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from qrig.core.budgets import is_wrong_result
+from qrig.core.cell import CELL_COLUMNS, Cell
+from qrig.core.errors import InputError
+from qrig.report import wording
+from qrig.stats.errors import Clusters, Labels
+from qrig.stats.estimates import Estimate
+from qrig.stats.rates import Attempts
+from qrig.store.energy import TraceRecord, figures_of, key_of, read_traces, with_energy
+from qrig.store.manifest import IMAGE_SIZES, Manifest
+from qrig.store.run_folder import RunFolder
+from qrig.store.samples import METRICS, Sample, read_samples
+from qrig.workloads.primitives.algorithms import ABSENCES
+
+_METRICS = frozenset(METRICS)
+_LABELS = frozenset(
+    ("negotiated_cipher", "aes_hardening", "source", "checked_against", "qkd_source")
+)
+# What tells of the board's state, not of the configuration's cost.
+_STATE = frozenset(
+    ("heap_after", "system_heap_free", "rssi_dbm", "channel", "power_save", "disturbance")
+) | {"temperature_c", "cpu_mhz", "governor", "throttled"}
+_STATE_IF_VALID = _STATE | {"arrived_at_us"}
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+@dataclass
+class _Column:
+    """Packed, because a run can have millions of samples."""
+
+    values: "array[float]" = field(default_factory=lambda: array("d"))
+    attempts: "array[int]" = field(default_factory=lambda: array("i"))  # which one gave each
+
+
+class CellResult:
+    """Only valid samples enter `estimates` and `labels`."""
+
+    def __init__(self, cell: Cell, cost_metric: str) -> None:
+        self.cell, self.cost_metric = cell, cost_metric
+        self.labels: dict[str, set[Any]] = defaultdict(set)
+        self.failures: Counter[tuple[str, str]] = Counter()  # by status and error
+        self.failed_warmups: Counter[tuple[str, str]] = Counter()
+        # The board's state after each sample: by boot and block, then by column.
+        self.blocks: dict[tuple[int, int], dict[str, list[Any]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
+        self.skipped = 0  # iterations that were waived, for lack of time or of room
+        # In the leakage trial: each valid sample's cost, by boot and block, then by kind of input.
+        self.by_input: dict[tuple[int, int], dict[str, array[float]]] = defaultdict(
+            lambda: defaultdict(lambda: array("d"))
+        )
+        self.too_short = 0  # valid samples that the power meter was too slow for
+        self.metered_us = 0.0  # the time of those that have an energy
+        self._attempts = array("q")  # the iteration, boot, block and success of each
+        self._columns: dict[str, _Column] = defaultdict(_Column)
+        self._iterations: set[int] = set()
+
+    def add(self, sample: Sample) -> None:
+        attempt, is_valid = len(self._iterations), sample["status"] == "ok"
+        if sample["iteration"] in self._iterations:
+            raise ValueError("is there twice")
+        self._iterations.add(sample["iteration"])
+        self._attempts.extend((sample["iteration"], sample["boot"], sample["block"], is_valid))
+        self.skipped += sample.get("skipped", 0)
+        block = self.blocks[sample["boot"], sample["block"]]
+        for key in (_STATE_IF_VALID if is_valid else _STATE).intersection(sample):
+            block[key].append(sample[key])
+        if not is_valid:
+            self.failures[sample["status"], sample.get("error", "")] += 1
+            return
+        for key, value in sample.items():
+            if key in _METRICS:
+                if not 0 <= value < 1e30:
+                    raise ValueError(f"has {key} = {value}, which cannot have been measured")
+                column = self._columns[key]
+                column.values.append(value)
+                column.attempts.append(attempt)
+            elif key in _LABELS:
+                self.labels[key].add(value)
+        if "energy_uj" in sample:
+            self.metered_us += sample.get("time_us", 0)
+        if "input" in sample and self.cost_metric in sample:
+            costs = self.by_input[sample["boot"], sample["block"]]
+            costs[sample["input"]].append(sample[self.cost_metric])
+
+    def series(self, column: str) -> list[list[Any]]:
+        """A column of the board's state, for each block that has it."""
+        return [block[column] for block in self.blocks.values() if column in block]
+
+    @property
+    def taken(self) -> int:
+        return len(self._iterations)
+
+    @property
+    def absence(self) -> tuple[str, str] | None:
+        """The status and the cause, if the board has no room for this cell or lacks it."""
+        found = (each for each in self.failures if each[0] in ABSENCES)
+        return None if self.valid else next(found, None)
+
+    @property
+    def wrong_results(self) -> str:
+        """In words, warm-ups included. Empty if there were none."""
+        failures = self.failures + self.failed_warmups
+        wrong = Counter({key: n for key, n in failures.items() if is_wrong_result(key[0])})
+        if not wrong:
+            return ""
+        (status, error), _ = wrong.most_common(1)[0]
+        return f"{wording.counted(wrong.total(), 'wrong result')}: {status}: {error}"
+
+    @property
+    def failed(self) -> int:
+        return self.failures.total()
+
+    @property
+    def valid(self) -> int:
+        return self.taken - self.failed
+
+    @cached_property
+    def _table(self) -> Labels:
+        return np.array(self._attempts).reshape(-1, 4)
+
+    def _in_order(self, attempts: Labels) -> tuple[Labels, Clusters]:
+        """By iteration, whatever the order of the file."""
+        order = np.argsort(self._table[attempts, 0], kind="stable")
+        rows = self._table[attempts[order]]
+        return order, Clusters.of(rows[:, 1], rows[:, 2])
+
+    @cached_property
+    def attempts(self) -> Attempts | None:
+        if not self.taken:
+            return None
+        order, clusters = self._in_order(np.arange(self.taken))
+        return Attempts(self._table[order, 3].astype(float), clusters)
+
+    @cached_property
+    def estimates(self) -> dict[str, Estimate]:
+        found: dict[str, Estimate] = {}
+        attempts = None
+        for metric in filter(self._columns.__contains__, METRICS):
+            column = self._columns.pop(metric)
+            # Most metrics come from the same samples, and can share the work and the memory.
+            if column.attempts != attempts:
+                attempts = column.attempts
+                order, clusters = self._in_order(np.array(attempts))
+            found[metric] = Estimate(np.array(column.values)[order], clusters)
+        return found
+
+    @property
+    def cost(self) -> Estimate | None:
+        return self.estimates.get(self.cost_metric)
+
+
+def grouped(
+    cells: Iterable[CellResult], key: Callable[[Cell], _Key]
+) -> dict[_Key, list[CellResult]]:
+    groups: dict[_Key, list[CellResult]] = {}
+    for result in cells:
+        groups.setdefault(key(result.cell), []).append(result)
+    return groups
+
+
+def plainest(cells: Iterable[CellResult]) -> CellResult:
+    """The first of those that depart least from the default session and cipher."""
+    return min(cells, key=lambda result: len(result.cell.session_conditions))
+
+
+def one_boot_remark(cells: Iterable[CellResult]) -> str:
+    """For a table whose intervals combine cells."""
+    if any(result.cost and result.cost.boots == 1 for result in cells):
+        return "Some cells have one boot, so variation between boots is unmeasured."
+    return ""
+
+
+@dataclass(frozen=True)
+class Results:
+    manifest: Manifest
+    cells: list[CellResult]  # in the campaign's order
+    traces: list[TraceRecord] = field(default_factory=list)  # a power meter's
+
+    def of(self, board: str, trial: str | None = None) -> list[CellResult]:
+        return [r for r in self.cells if r.cell.board == board and trial in (None, r.cell.trial)]
+
+    def origin(self, board: str) -> str:
+        return wording.origin(board, self.manifest.boards[board])
+
+    def size_of(self, result: CellResult, figure: str) -> int | None:
+        """Of the cell's image, or the highest of its valid samples."""
+        if figure in IMAGE_SIZES:
+            image = self.manifest.boards[result.cell.board].image_of(result.cell)
+            size: int | None = getattr(image, figure, None)
+            return size
+        found = result.estimates.get(figure)
+        return round(found.maximum) if found else None
+
+    def profiles(self, board: str) -> list[str]:
+        return list(dict.fromkeys(result.cell.profile for result in self.of(board)))
+
+    @property
+    def trials(self) -> list[str]:
+        return list(dict.fromkeys(result.cell.trial for result in self.cells))
+
+    @property
+    def taken(self) -> int:
+        return sum(result.taken for result in self.cells)
+
+    @property
+    def skipped(self) -> int:
+        return sum(result.skipped for result in self.cells)
+
+    @property
+    def failed(self) -> int:
+        return sum(result.failed for result in self.cells)
+
+
+def load_results(run: RunFolder) -> Results:
+    boards = run.manifest.boards
+    by_cell = {
+        tuple(map(vars(cell).get, CELL_COLUMNS)): CellResult(cell, boards[cell.board].cost_of(cell))
+        for cell in run.manifest.cells
+    }
+    traces = read_traces(run)
+    metered = figures_of(traces)
+    for sample in with_energy(read_samples(run.samples), traces):
+        try:
+            result = by_cell.get(tuple(map(sample.get, CELL_COLUMNS)))
+            if result is None:
+                raise ValueError("is not in the manifest's plan")
+            result.add(sample)
+            if "marked_at_us" in sample and "energy_uj" not in sample:
+                result.too_short += key_of(sample) in metered
+        except (ValueError, TypeError, OverflowError) as error:
+            raise InputError(
+                f"{run.samples}: iteration {sample['iteration']} of {Cell.of(sample).name}: "
+                f"{error}. The file has been edited or joined to another."
+            ) from None
+    for sample in read_samples(run.warmups):
+        if sample["status"] != "ok" and (of := by_cell.get(tuple(map(sample.get, CELL_COLUMNS)))):
+            of.failed_warmups[sample["status"], sample.get("error", "")] += 1
+    return Results(run.manifest, list(by_cell.values()), traces)

@@ -1,0 +1,46 @@
+"""The rows of summary.csv."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from qrig.core.cell import CELL_COLUMNS
+from qrig.report.results import Results
+from qrig.stats.quantity import Interval
+from qrig.workloads.primitives.report import absences
+from qrig.workloads.qkd.report import key_managers
+
+SUMMARY_COLUMNS = (
+    *CELL_COLUMNS,
+    *("metric", "n", "failed", "mean", "sd", "median", "p95", "ci_low", "ci_high", "boots"),
+    *("median_low", "median_high", "p95_low", "p95_high", "max", "outliers"),
+    *("success_rate", "success_low", "success_high", "origin", "absence"),
+)
+
+
+def ends(name: str, interval: Interval | None) -> dict[str, float]:
+    return {f"{name}_low": interval[0], f"{name}_high": interval[1]} if interval else {}
+
+
+def summary_rows(results: Results) -> Iterator[dict[str, Any]]:
+    origins = {board: results.origin(board) for board in results.manifest.boards}
+    for result in results.cells:
+        start = {**result.cell.columns(), "failed": absences.failed([result])}
+        start["origin"] = key_managers.marked(origins[result.cell.board], results, [result])
+        if result.absence:
+            start["absence"] = result.absence[0]
+        elif attempts := result.attempts:
+            start |= {"success_rate": attempts.rate, **ends("success", attempts.interval)}
+        if result.cost is None:
+            yield {**start, "metric": result.cost_metric, "n": 0}
+        for metric, found in result.estimates.items():
+            yield {
+                **start,
+                **{key: getattr(found, key) for key in ("n", "mean", "sd", "median", "p95")},
+                "metric": metric,
+                "boots": found.boots,
+                "max": found.maximum,
+                "outliers": found.outliers,
+                **ends("ci", found.interval),
+                **ends("median", found.percentile_interval(50)),
+                **ends("p95", found.percentile_interval(95)),
+            }

@@ -1,7 +1,0 @@
-"""A simulated pair of ETSI GS QKD 014 key managers. docs/kme.md describes it."""
-
-from qrig.services.kme.control import SimulatedKme, running_kme
-from qrig.services.kme.folder import prepare_pki
-from qrig.services.kme.settings import ALICE, BOB
-
-__all__ = ["ALICE", "BOB", "SimulatedKme", "prepare_pki", "running_kme"]

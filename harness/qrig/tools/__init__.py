@@ -1,0 +1,1 @@
+"""Commands that work on a run's files, or beside a run."""

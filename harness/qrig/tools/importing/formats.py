@@ -1,0 +1,24 @@
+"""Telling a file's format from its content."""
+
+from qrig.tools.importing import own_export, pqc_bench, serial_log
+from qrig.tools.importing.serial_lines import is_log
+from qrig.tools.importing.source import Samples, Source
+from qrig.tools.importing.table import find_table
+
+
+def recognise(source: Source) -> tuple[str, Samples]:
+    """The format's name for readers, and the samples."""
+    if not source.data:
+        raise source.refusal("the file is empty. Save or export it again.")
+    # Tables first, because one may quote a log.
+    for module in (own_export, pqc_bench):
+        if table := find_table(source, module.is_header):
+            return module.KIND, module.read(table)
+    if is_log(source):
+        return serial_log.KIND, serial_log.read(source)
+    if source.data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+        raise source.refusal("this is a workbook or an archive. Save it as CSV, or unpack it.")
+    raise source.refusal(
+        "the format is not recognised. Give a serial log with [BENCH] lines, a libcoap-pqc-bench "
+        "CSV with duration and cpu_cycles in its header, or what `qrig export` writes."
+    )

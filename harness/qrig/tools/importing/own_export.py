@@ -1,0 +1,153 @@
+"""The CSV that `qrig export` writes, or a table with the same columns."""
+
+import contextlib
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from qrig.core.cell import CELL_COLUMNS, Cell
+from qrig.core.names import squash
+from qrig.store.samples import COLUMNS, Sample, bring_up_to_date
+from qrig.tools.importing.export_boards import BoardRows
+from qrig.tools.importing.export_fields import Fields
+from qrig.tools.importing.source import Samples, listed, quoted
+from qrig.tools.importing.table import Table
+from qrig.workloads.qkd import dimensions as hybrid
+from qrig.workloads.token import algorithms as tokens
+
+FORMAT = "qrig-export"
+KIND = "qrig export"
+_NAMING = ("board", "target", "trial", "profile", "status")
+_PLACING = ("boot", "block", "iteration")
+_NAMING_HYBRID = ("kex", "sig", "tls", "combiner", "nodelay")
+_CONDITIONS = ("image", "source", "qkd_source", "aes_hardening", "power_save", "governor")
+
+
+def is_header(keys: set[str]) -> bool:
+    return len(keys.intersection(_NAMING)) >= 3
+
+
+@dataclass
+class _CellRows:
+    cell: Cell
+    # The file's own numbers, by boot and block.
+    stated: dict[tuple[int, int], set[int]] = field(default_factory=lambda: defaultdict(set))
+    taken: set[int] = field(default_factory=set)
+    following: int = 0
+    is_renumbered: bool = False
+
+    def number(self, sample: Sample) -> None:
+        """Keeps the file's iteration, unless it starts again in each boot or block."""
+        iteration = sample.get("iteration", self.following)
+        stated = self.stated[sample.setdefault("boot", 1), sample.setdefault("block", 0)]
+        if iteration in stated:
+            raise ValueError(
+                f"iteration {iteration} of {self.cell.name} is there twice. Delete the copy, or "
+                "if two exports were joined, give them as two files."
+            )
+        stated.add(iteration)
+        self.is_renumbered |= iteration in self.taken
+        sample["iteration"] = iteration = self.following if self.is_renumbered else iteration
+        self.taken.add(iteration)
+        self.following = max(self.following, iteration + 1)
+
+
+def _check_columns(table: Table, names: list[str]) -> None:
+    if {"metric", "mean"} <= set(table.keys):
+        raise table.source.refusal(
+            "this is a summary.csv, which holds statistics and no samples. Import what "
+            "`qrig export RUN` writes."
+        )
+    if missing := [name for name in _NAMING if name not in names]:
+        problem = f"the header lacks {listed(missing)}. An export needs {', '.join(_NAMING)}."
+        raise table.source.refusal(problem, table.header_line)
+
+
+def _check_row(sample: Sample, required: set[str], board: BoardRows | None) -> None:
+    if sample.get("trial") == hybrid.TRIAL:
+        required = required.union(_NAMING_HYBRID)
+    if sample.get("trial") == tokens.TRIAL:
+        required = required | {"algorithm", "op"}
+    if not sample.keys() >= required:
+        empty = listed(sorted(required - sample.keys()))
+        raise ValueError(
+            f"the row has no {empty}. Fill that in, or delete a row that is no sample."
+        )
+    if board and board.target != sample["target"]:
+        raise ValueError(
+            f"board {board.name} has the target {quoted(sample['target'])} here and "
+            f"{quoted(board.target)} above. Give each target a board of its own."
+        )
+
+
+def _settle_token_row(sample: Sample) -> None:
+    if sample["op"] not in tokens.OPS:
+        raise ValueError(
+            f"op {quoted(sample['op'])} is none of the token's: {', '.join(tokens.OPS)}. "
+            "Correct it."
+        )
+    # Another token may have an algorithm that ours lacks.
+    with contextlib.suppress(ValueError):
+        sample["algorithm"] = tokens.algorithm_name(sample["algorithm"])
+
+
+def _check_read_back(sample: Sample) -> None:
+    for asked in ("kex", "sig", "session", "cipher", "tls", "combiner"):
+        got = f"negotiated_{asked}"
+        if sample.get(got, name := sample.get(asked)) != name and name and sample["status"] == "ok":
+            raise ValueError(
+                f"the status is ok, but {asked} is {quoted(name)} and {got} is "
+                f"{quoted(sample[got])}. Correct the one that is wrong."
+                + " Without a session, the cipher is the profile's."
+                * (asked == "cipher")
+            )
+
+
+def _notes(names: list[str], cells: list[_CellRows], boards: list[str]) -> list[str]:
+    notes = []
+    if missing := [name for name in _PLACING if name not in names]:
+        notes.append(
+            f"The file has no column for {listed(missing)}. Without them, a cell's rows are "
+            "taken as one boot and one block, in the order given."
+        )
+    if further := [name for name in names if name and name not in COLUMNS]:
+        notes.append(f"These columns are kept, but do not tell cells apart: {listed(further)}.")
+    if any(rows.is_renumbered for rows in cells):
+        notes.append("Iterations started again in a new boot or block, and were numbered on.")
+    keys = [squash(name) for name in boards]
+    if alike := [name for name, key in zip(boards, keys, strict=True) if keys.count(key) > 1]:
+        notes.append(f"These names are alike, but were taken as different boards: {listed(alike)}.")
+    return notes
+
+
+def read(table: Table) -> Samples:
+    source, fields = table.source, Fields(table)
+    _check_columns(table, fields.names)
+    required = {*_NAMING, *_PLACING}.intersection(fields.names)
+    cells: dict[tuple[object, ...], _CellRows] = {}
+    boards: dict[str, BoardRows] = {}
+    unnamed_at = None
+    for line, row in table.rows():
+        sample = fields.sample(line, row)
+        if sample.pop("", None) is not None:
+            unnamed_at = unnamed_at or line
+        sample.setdefault("imported_from", FORMAT)
+        try:
+            _check_row(sample, required, boards.get(sample.get("board", "")))
+            if sample["trial"] == tokens.TRIAL:
+                _settle_token_row(sample)
+            bring_up_to_date(sample)
+            _check_read_back(sample)
+            if (key := tuple(map(sample.get, CELL_COLUMNS))) not in cells:
+                cells[key] = _CellRows(cell := Cell.of(sample))
+                boards.setdefault(cell.board, BoardRows(cell.board, cell.target))
+            rows = cells[key]
+            rows.number(sample)
+        except ValueError as error:
+            raise source.refusal(str(error), line) from None
+        boards[sample["board"]].add(line, sample)
+        source.note_conditions(rows.cell, sample, _CONDITIONS)
+        yield rows.cell, sample
+    if unnamed_at:
+        source.notes.append(f"A column without a name is left out (see line {unnamed_at}).")
+    source.notes += _notes(fields.names, list(cells.values()), list(boards))
+    source.boards = {name: board.record(source) for name, board in boards.items()}

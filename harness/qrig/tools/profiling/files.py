@@ -1,0 +1,83 @@
+"""Writing a profile's page, pictures and data."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import jinja2
+
+from qrig.core.errors import QrigError
+from qrig.report.plots import canvas
+from qrig.tools.profiling import flame, tables
+from qrig.tools.profiling.heap_plot import HeapPlot
+from qrig.tools.profiling.phases import Phase
+from qrig.tools.profiling.profile import Profile
+
+PAGE = "profile.html"
+
+_TEMPLATES = jinja2.Environment(
+    # The run report lends its tables, its style sheet and its content policy.
+    loader=jinja2.ChoiceLoader(
+        [jinja2.PackageLoader(f"qrig.{each}") for each in ("tools.profiling", "report")]
+    ),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+)
+_TEMPLATES.globals.update(data_url=canvas.data_url, flame=flame, views=tables)
+
+
+def _csv(profile: Profile, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Every row says where it came from, since rows get copied without their file."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow([*columns, "cell", "build_id", "emulated"])
+    writer.writerows([*row, profile.cell.name, profile.build_id, "true"] for row in rows)
+    return text.getvalue()
+
+
+def _folded(profile: Profile) -> str:
+    counts: Counter[str] = Counter()
+    for cost in profile.costs:
+        counts[";".join([f"emulated:{profile.cell.name}", *cost.stack])] += cost.instructions
+    return "".join(f"{stack} {count}\n" for stack, count in sorted(counts.items()))
+
+
+def _data(profile: Profile) -> dict[str, str]:
+    heap, counts, peaks = profile.heap, profile.by_phase(), profile.heap.peak_by_phase()
+    phases = [(each.value, counts.get(each), peaks[each]) for each in Phase if each in peaks]
+    levels = [(clock, size, phase.value) for clock, size, phase in heap.levels]
+    held = [(*owner[:2], owner.phase.value, blocks, size) for owner, blocks, size in heap.at_peak]
+    return {
+        "stacks.folded": _folded(profile),
+        "functions.csv": _csv(profile, ["function", "self", "inclusive"], profile.by_function()),
+        "phases.csv": _csv(profile, ["phase", "instructions", "heap_peak"], phases),
+        "heap.csv": _csv(profile, ["instructions", "live_bytes", "phase"], levels),
+        "heap-at-peak.csv": _csv(
+            profile, ["function", "called_by", "phase", "blocks", "bytes"], held
+        ),
+    }
+
+
+def _pictures(profile: Profile) -> dict[str, str]:
+    title = f"{tables.ORIGIN}: {tables.subject(profile)}"
+    plot = HeapPlot(title, profile.heap)
+    values = {"profile": profile, "title": title, "heap_plot": plot}
+    return {
+        PAGE: _TEMPLATES.get_template(PAGE).render(values),
+        "flame.svg": _TEMPLATES.get_template("flame.svg").render(
+            values, boxes=flame.by_phase(profile.costs)
+        ),
+        "heap.svg": canvas.render(plot, "svg").decode(),
+    }
+
+
+def save(profile: Profile, folder: Path) -> None:
+    for name, text in (_data(profile) | _pictures(profile)).items():
+        try:
+            with (folder / name).open("x", encoding="utf-8") as file:
+                file.write(text)
+        except OSError as error:
+            raise QrigError(f"cannot write {folder / name}: {error.strerror}") from error

@@ -1,0 +1,104 @@
+"""A profile's tables, for the terminal and the page."""
+
+from qrig.report import wording
+from qrig.report.profiles.notes import arithmetic_note
+from qrig.report.table import Row, Table
+from qrig.report.wording import MISSING
+from qrig.tools.profiling.phases import Phase
+from qrig.tools.profiling.profile import Profile
+from qrig.workloads.entropy.sessions import CIPHER_LABELS
+
+ORIGIN = "Board rv32 (emulated)"
+
+
+def subject(profile: Profile) -> str:
+    cell = profile.cell
+    parts = [wording.configuration(cell), wording.setting(cell)]
+    # The setting leaves out a profile's usual cipher.
+    if cell.cipher and "cipher" not in cell.conditions:
+        parts.append(CIPHER_LABELS[cell.cipher])
+    return f"one {cell.trial}, {', '.join(parts)}"
+
+
+def remarks(profile: Profile) -> list[str]:
+    said = [
+        "Instructions are not cycles or times on hardware. "
+        "This is one sample: keys and signatures move the count from one to the next."
+    ]
+    said += filter(None, [arithmetic_note([profile.cell])])
+    if repeats := profile.sample.get("retransmissions"):
+        said.append(f"This sample includes {wording.counted(repeats, 'retransmission')}.")
+    return said
+
+
+def _share(part: int, whole: int) -> str:
+    return wording.percent(part / whole)
+
+
+def check_table(profile: Profile) -> Table:
+    rows = [
+        Row([metric, f"{profiled:,}", f"{reported:,}", f"{profiled - reported:,}"])
+        for metric, profiled, reported in profile.checks
+    ]
+    return Table(
+        f"{ORIGIN}: the profile against the firmware's own figures for this {profile.cell.trial}",
+        ["Figure", "Profile", "Firmware", "Difference"],
+        {"": rows},
+    )
+
+
+def phase_table(profile: Profile) -> Table:
+    counts, peaks, whole = profile.by_phase(), profile.heap.peak_by_phase(), profile.instructions
+
+    def row(name: str, count: int, peak: int) -> Row:
+        figures = [f"{count:,}", _share(count, whole)] if count else [MISSING] * 2
+        return Row([name, *figures, f"{peak:,}"])
+
+    rows = [row(phase.value, counts[phase], peaks[phase]) for phase in Phase if phase in peaks]
+    note = "A heap peak is of all that is live during the phase, whoever asked for it."
+    if Phase.FIRST_REQUEST in peaks:
+        note += " As in a run, the first request counts for the heap and not for instructions."
+    return Table(
+        f"{ORIGIN}: by phase",
+        ["Phase", "Instructions", "Share", "Heap peak, bytes"],
+        {"": [*rows, row("Whole", whole, profile.heap.peak.live_bytes)]},
+        note=note,
+    )
+
+
+def function_table(profile: Profile, most: int, *, inclusive: bool = False) -> Table:
+    costs, whole = profile.by_function(), profile.instructions
+    if inclusive:
+        costs.sort(key=lambda each: -each.inclusive)
+    rows = [
+        Row([name, f"{own:,}", _share(own, whole), f"{total:,}", _share(total, whole)])
+        for name, own, total in costs[:most]
+    ]
+    order = "inclusive" if inclusive else "self"
+    return Table(
+        f"{ORIGIN}: the top {len(rows)} of {len(costs):,} functions, by {order} instructions",
+        ["Function", "Self", "Share", "Inclusive", "Share"],
+        {"": rows},
+        note="An inlined function counts as its caller.",
+    )
+
+
+def holding_table(profile: Profile, most: int) -> Table:
+    peak, holdings = profile.heap.peak, profile.heap.at_peak
+
+    def row(names: list[str], blocks: int, size: int) -> Row:
+        return Row([*names, f"{blocks:,}", f"{size:,}", _share(size, peak.live_bytes)])
+
+    rows = [
+        row([owner.function, owner.called_by, owner.phase.value], blocks, size)
+        for owner, blocks, size in holdings[:most]
+    ]
+    if rest := holdings[most:]:
+        blocks, size = sum(each.blocks for each in rest), sum(each.size for each in rest)
+        rows.append(row([f"{len(rest)} more", "", ""], blocks, size))
+    return Table(
+        f"{ORIGIN}: the {peak.live_bytes:,} bytes live at the heap's peak ({peak.phase.value})",
+        ["Asked for by", "Called by", "During", "Blocks", "Bytes", "Share"],
+        {"": rows},
+        text_columns=3,
+    )

@@ -1,0 +1,1 @@
+"""The commands that run the entropy server and keep its certificates."""

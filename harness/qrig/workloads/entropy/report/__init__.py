@@ -1,0 +1,1 @@
+"""The entropy client's sections of a report."""

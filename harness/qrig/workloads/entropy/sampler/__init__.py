@@ -1,0 +1,1 @@
+"""Taking the entropy client's samples."""

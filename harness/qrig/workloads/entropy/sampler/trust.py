@@ -1,0 +1,63 @@
+"""Choosing, from a user's file, the certificate that a board is to trust."""
+
+from pathlib import Path
+
+from cryptography import x509
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding
+
+from qrig.core.errors import InputError
+from qrig.core.saved_text import as_text
+from qrig.services import certificates
+
+# What the agent has room for.
+_LARGEST_CA = 8192
+
+
+def read_certificates(path: Path, key: str = "server.ca") -> list[x509.Certificate]:
+    """PEM, with any number of certificates, or DER."""
+    try:
+        data = path.read_bytes()
+        if data.startswith(b"\x30\x82"):
+            return [x509.load_der_x509_certificate(data)]
+        return list(dict.fromkeys(x509.load_pem_x509_certificates(as_text(data).encode())))
+    except OSError as error:
+        raise InputError(f"{key}: cannot read {path}: {error.strerror}") from error
+    except ValueError as error:
+        raise InputError(f"{key}: {path} holds no PEM or DER certificate.") from error
+
+
+def ca_for(path: Path, sig: str) -> bytes:
+    """As DER. A board trusts one CA: the only one, or the one with the signature's kind of key."""
+    cas = read_certificates(path)
+    fitting = cas if len(cas) == 1 else [ca for ca in cas if certificates.signature_of(ca) == sig]
+    if len(fitting) != 1:
+        raise InputError(
+            f"server.ca: {path} has {len(cas)} certificates, and {len(fitting)} of them have "
+            f"{sig} keys. Keep one for each signature."
+        )
+    der = fitting[0].public_bytes(Encoding.DER)
+    if len(der) > _LARGEST_CA:
+        raise InputError(
+            f"server.ca: a board has room for {_LARGEST_CA:,} bytes, not {len(der):,}."
+        )
+    return der
+
+
+def _is_ca(certificate: x509.Certificate) -> bool:
+    values = (extension.value for extension in certificate.extensions)
+    return any(isinstance(value, x509.BasicConstraints) and value.ca for value in values)
+
+
+def pin_for(path: Path, sig: str) -> bytes:
+    """The SHA-256 of the server's own certificate for this signature. The file may be a chain."""
+    found = read_certificates(path, "server.certificate")
+    fitting = [each for each in found if certificates.signature_of(each) == sig]
+    if len(fitting) > 1:
+        fitting = [each for each in fitting if not _is_ca(each)]
+    if len(fitting) != 1:
+        raise InputError(
+            f"server.certificate: {path} has {len(fitting)} server certificates with {sig} keys. "
+            "Give one for each signature that is pinned."
+        )
+    return fitting[0].fingerprint(SHA256())

@@ -1,0 +1,169 @@
+"""Size against time or instructions, with both axes logarithmic."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+
+from qrig.core.cell import Cell
+from qrig.report import wording
+from qrig.report.plots import canvas
+from qrig.report.results import Results
+from qrig.report.wording import Unit
+from qrig.workloads.primitives import algorithms as primitives
+from qrig.workloads.primitives.report import figures
+from qrig.workloads.primitives.report.sizes import OUTPUTS, sizes_of
+
+_OPS = ("encaps", "decaps", "sign", "verify")  # key generation sends nothing of its own
+_COLOURS = (canvas.BLUE, canvas.VERMILION, canvas.GREEN, canvas.PURPLE, canvas.ORANGE)
+_MARKERS = "osv^DPX<>*dp"
+# Fixed, so that a family looks the same on every board. No two share both colour and marker.
+_STYLES = dict(
+    zip(
+        dict.fromkeys(each.family for each in primitives.PRIMITIVES.values()),
+        zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS)),
+        strict=False,
+    )
+)
+_FAMILY_LABELS = {
+    "ml-kem": "ML-KEM",
+    "ml-dsa": "ML-DSA",
+    "slh-dsa": "SLH-DSA",
+    "sphincs": "SPHINCS+",
+    "classic-mceliece": "Classic McEliece",
+    "frodokem": "FrodoKEM",
+    "ntruprime": "NTRU Prime",
+    "bike": "BIKE",
+    "mayo": "MAYO",
+    "cross": "CROSS",
+    "uov": "UOV",
+    "p256": "P-256",
+}
+# In points: about what the layout leaves for a panel, and what a label takes.
+_WIDE, _HIGH = 580, 230
+_FONT, _LETTER, _GAP = 6.5, 3.9, 4.5
+Box = tuple[float, float, float, float]  # left, bottom, right, top
+
+
+class Point(NamedTuple):
+    size: float
+    cost: float
+    label: str
+    family: str
+
+
+def _limits(values: Sequence[float], margin: float) -> tuple[float, float]:
+    room = max(2, (max(values) / min(values)) ** margin)
+    return min(values) / room, max(values) * room
+
+
+def _share(value: float, limits: tuple[float, float]) -> float:
+    return math.log(value / limits[0]) / math.log(limits[1] / limits[0])
+
+
+def _overlap(one: Box, other: Box) -> bool:
+    return one[0] < other[2] and other[0] < one[2] and one[1] < other[3] and other[1] < one[3]
+
+
+def _name_points(axes: Axes, points: Sequence[Point]) -> None:
+    """Those that have room to their left or right, where a label can mean only one point."""
+    places = [
+        (_WIDE * _share(p.size, axes.get_xlim()), _HIGH * _share(p.cost, axes.get_ylim()))
+        for p in points
+    ]
+    taken: list[Box] = [(x - 3, y - 3, x + 3, y + 3) for x, y in places]
+    for point, (x, y) in zip(points, places, strict=True):
+        width = _LETTER * len(point.label)
+        for side, left in ((1, x + _GAP), (-1, x - _GAP - width)):
+            box = left, y - 0.6 * _FONT, left + width, y + 0.6 * _FONT
+            if 0 < left < _WIDE - width and not any(_overlap(box, other) for other in taken):
+                taken.append(box)
+                axes.annotate(
+                    point.label,
+                    point[:2],
+                    (side * _GAP, 0),
+                    textcoords="offset points",
+                    ha="left" if side > 0 else "right",
+                    va="center",
+                    fontsize=_FONT,
+                    in_layout=False,
+                )
+                break
+
+
+def _style(family: str) -> tuple[str, str]:
+    return _STYLES.get(family, (canvas.GREY, "."))
+
+
+@dataclass(frozen=True)
+class SizeAgainstCost:
+    title: str
+    panels: Mapping[tuple[str, str], Sequence[Point]]  # by heading and the kind of output
+    unit: Unit
+    budget: float | None  # in the unit; None for instructions
+
+    def _fill(self, axes: Axes, output: str, points: Sequence[Point]) -> None:
+        axes.set(xscale="log", yscale="log", ylabel=f"mean, {self.unit.name} (logarithmic)")
+        axes.set_xlabel(f"public key and {output}, bytes (logarithmic)")
+        axes.set_xlim(_limits([point.size for point in points], 0.15))
+        axes.set_ylim(_limits([point.cost for point in points], 0.05))
+        for axis, (low, high) in ((axes.xaxis, axes.get_xlim()), (axes.yaxis, axes.get_ylim())):
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 500 * low else (1,)))
+            axis.set_minor_locator(NullLocator())
+            axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+        axes.grid(color="#ececec")
+        axes.spines[["top", "right"]].set_visible(False)
+        if self.budget and self.budget < axes.get_ylim()[1]:
+            axes.axhspan(self.budget, axes.get_ylim()[1], color="black", alpha=0.07, linewidth=0)
+        for family in dict.fromkeys(point.family for point in points):
+            colour, marker = _style(family)
+            sizes, costs = zip(*(p[:2] for p in points if p.family == family), strict=True)
+            axes.plot(sizes, costs, color=colour, marker=marker, linestyle="", ms=5, alpha=0.8)
+        _name_points(axes, points)
+
+    def draw(self) -> Figure:
+        figure, column = canvas.stacked(self.title, [(heading, 3.2) for heading, _ in self.panels])
+        for axes, ((_, output), points) in zip(column, self.panels.items(), strict=True):
+            self._fill(axes, output, points)
+        families = dict.fromkeys(p.family for points in self.panels.values() for p in points)
+        keys = [canvas.key(_FAMILY_LABELS.get(f, f.title()), *_style(f)) for f in families]
+        if self.budget and any(self.budget < axes.get_ylim()[1] for axes in column):
+            keys.append(canvas.key(f"over {self.budget:,.10g} {self.unit.name}", "#dddddd", "s"))
+        canvas.add_legend(figure, keys)
+        return figure
+
+
+def size_plot(results: Results, board: str) -> SizeAgainstCost | None:
+    cells, sizes = figures.in_order(results.of(board, figures.TRIAL)), sizes_of(results, board)
+    is_timed = figures.is_timed(results, board)
+    unit = Unit(1e3, "ms") if is_timed else Unit(1e6, "million instructions")
+    has_makers = len({result.cell.implementation for result in cells}) > 1
+    profiles = list(dict.fromkeys(result.cell.profile for result in cells))
+
+    def label(cell: Cell) -> str:
+        name = primitives.label(str(cell.algorithm))
+        notes = [str(cell.implementation)] * has_makers + [cell.profile] * (len(profiles) > 1)
+        return f"{name} ({', '.join(notes)})" if notes else name
+
+    panels: dict[tuple[str, str], list[Point]] = {}
+    for op, result in itertools.product(_OPS, cells):
+        cell, cost = result.cell, result.cost
+        sent = sizes[wording.primitive(cell)].sent if cell.op == op and cost else None
+        # A logarithmic axis has no place for zero.
+        if cost and sent and cost.mean and sent[1]:
+            point = Point(sent[1], cost.mean / unit.scale, label(cell), figures.family(cell))
+            key = wording.operation(cell), OUTPUTS[wording.kind(cell)]
+            panels.setdefault(key, []).append(point)
+    if not panels:
+        return None
+    shared = [] if has_makers else [wording.implementation(cells[0].cell)]
+    shared += [f"{profiles[0]} profile"] * (len(profiles) == 1)
+    what = ", ".join([f"size against {'time' if is_timed else 'instructions'}", *shared])
+    title = f"{results.origin(board)}: {what}. Points are named where there is room"
+    budget = figures.budget_us(results) / unit.scale if is_timed else None
+    return SizeAgainstCost(title, panels, unit, budget)

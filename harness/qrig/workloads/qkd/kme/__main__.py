@@ -1,0 +1,34 @@
+"""The pair's own process."""
+
+import ssl
+import sys
+from pathlib import Path
+from typing import IO
+
+from qrig.core.errors import InputError
+from qrig.services.json_server.connections import Limits
+from qrig.services.json_server.process import serve
+from qrig.workloads.qkd.kme.https import KmeServer
+from qrig.workloads.qkd.kme.protocol import KeyManagers
+from qrig.workloads.qkd.kme.settings import KmeSettings
+from qrig.workloads.qkd.kme.store import KeyStore
+
+
+def _serve(settings: KmeSettings, pki: Path, log: str) -> None:
+    managers = KeyManagers(KeyStore(settings.store, settings.key_rate), settings.delay_ms)
+    address = settings.bind, settings.port
+
+    def make(file: IO[bytes] | None) -> KmeServer:
+        try:
+            return KmeServer(address, pki, managers, Limits(), file)
+        except ssl.SSLError as error:
+            raise InputError(
+                f"cannot use the certificates in {pki}: {error.reason}. "
+                "Restore them, or give --pki a new folder."
+            ) from None
+
+    serve(make, address, log, f"simulated key managers started: {settings}")
+
+
+if __name__ == "__main__":
+    _serve(KmeSettings.model_validate_json(sys.argv[1]), Path(sys.argv[2]), sys.argv[3])

@@ -1,0 +1,61 @@
+"""Starting the server of the hybrid session, for one suite."""
+
+import contextlib
+import json
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from qrig.build.images import NATIVE, Image
+from qrig.core.contents import Contents
+from qrig.core.errors import QrigError
+from qrig.core.processes import Child
+from qrig.workloads.qkd import dimensions as hybrid
+
+_START_SECONDS = 30
+
+
+def hybrid_image() -> Image:
+    """This machine's, which has the server beside the agent."""
+    return Image("host", Contents("fast", application=hybrid.APPLICATION), NATIVE)
+
+
+class HybridServer(NamedTuple):
+    port: int
+    child: Child
+
+    def check(self) -> None:
+        if ending := self.child.ending():
+            raise QrigError(f"the hybrid server {ending}")
+
+
+def _await_port(child: Child) -> int:
+    output, deadline = b"", time.monotonic() + _START_SECONDS
+    while not output.endswith(b"\n"):
+        if time.monotonic() > deadline:
+            raise EOFError(f"was not ready within {_START_SECONDS} s")
+        output += child.read(deadline)
+    return int(output.partition(b"=")[2])
+
+
+@contextlib.contextmanager
+def running_hybrid_server(
+    agent: Path, settings: Mapping[str, object], log: Path
+) -> Iterator[HybridServer]:
+    """`agent` is the built image. targets/hybrid/server/main.c reads the settings."""
+    with log.open("ab", buffering=0) as errors:
+        said_before = errors.tell()
+        child = Child([agent.with_name("qrig-hybrid-server")], errors)
+        try:
+            child.write(json.dumps(settings).encode())
+            try:
+                port = _await_port(child)
+            except EOFError as ending:
+                said = log.read_bytes()[said_before:].decode(errors="replace").strip()
+                raise QrigError(f"the hybrid server {ending}: {said}") from None
+            yield HybridServer(port, child)
+        finally:
+            status = child.stop(patience=_START_SECONDS)
+    if status != 0:
+        raise QrigError(f"the hybrid server {child.ending()}. See {log}.")

@@ -1,0 +1,75 @@
+"""The login service on its own."""
+
+import contextlib
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from cryptography import x509
+
+from qrig.core import files
+from qrig.core.errors import InputError
+from qrig.workloads.entropy.sampler.trust import read_certificates
+from qrig.workloads.entropy.server.settings import LOOPBACK, option
+from qrig.workloads.token.algorithms import ALGORITHMS
+from qrig.workloads.token.webeid import Authority, LoginService, running_login_service
+from qrig.workloads.token.webeid.certificate import UNREADABLE, shown
+from qrig.workloads.token.webeid.chain import ca_fault
+from qrig.workloads.token.webeid.settings import (
+    DEFAULT_CHALLENGE_SECONDS,
+    DEFAULT_PKI,
+    DEFAULT_PORT,
+    LoginSettings,
+)
+
+Paths = str | Path | Sequence[str | Path]
+
+
+def _cas_in(paths: Paths, flag: str) -> list[x509.Certificate]:
+    """A bundle may hold CAs that have expired, as long as one is of use."""
+    cas = []
+    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
+        found = read_certificates(path, flag)
+        try:
+            faults = [(shown(ca.subject), ca_fault(ca, datetime.now(UTC))) for ca in found]
+        except UNREADABLE:
+            raise InputError(f"{flag}: {path} holds a damaged certificate. Replace it.") from None
+        if all(fault for _, fault in faults):
+            name, fault = faults[0]
+            raise InputError(f"{flag}: {name!r} in {path} {fault}. Give the certificate of a CA.")
+        cas += found
+    return list(dict.fromkeys(cas))
+
+
+@contextlib.contextmanager
+def serve_logins(
+    *,
+    pki: str | Path = DEFAULT_PKI,
+    cas: Paths = (),
+    intermediates: Paths = (),
+    bind: str = LOOPBACK,
+    port: int = DEFAULT_PORT,
+    origin: str | None = None,
+    algorithms: Sequence[str] = tuple(ALGORITHMS),
+    challenge_seconds: float = DEFAULT_CHALLENGE_SECONDS,
+    log: str | Path | None = None,
+) -> Iterator[LoginService]:
+    """Runs a web service that accepts Web eID tokens, for the length of a `with` block.
+    The arguments are the options of `qrig token serve`. Port 0 picks a free one."""
+    given = {key: value for key, value in locals().items() if key in LoginSettings.model_fields}
+    try:
+        settings = files.validate(LoginSettings, {**given, "algorithm": algorithms}, "")
+    except InputError as error:
+        named = re.sub(r"(?m)^: (\w+)(?=: )", lambda found: option(found[1]), str(error))
+        raise InputError(named.removeprefix(": ")) from None
+    between = _cas_in(intermediates, "--intermediate")
+    trusted = _cas_in(cas, "--ca") or [Authority.open_or_create(Path(pki)).certificate]
+    with running_login_service(
+        trusted,
+        settings.algorithm,
+        intermediates=between,
+        log=Path(log) if log else None,
+        **settings.model_dump(exclude={"algorithm"}),
+    ) as service:
+        yield service

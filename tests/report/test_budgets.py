@@ -1,0 +1,58 @@
+"""What makes a run, or a cell's test, fail."""
+
+import json
+
+import pytest
+
+import qrig
+from qrig.report.caveats import caveats, problems
+from qrig.report.results import load_results
+from support.runs import handshake, made_up_run
+
+CELL = handshake("ml-kem-512", "ml-dsa-44")
+
+
+def results_of(folder, failures, *budgets):
+    run = made_up_run(folder, {CELL: failures + [100] * (20 - len(failures))})
+    run.manifest.campaign["budgets"] = budgets
+    return load_results(run)
+
+
+@pytest.mark.parametrize(
+    ("failures", "budgets", "complaint"),
+    [
+        (2, [], None),
+        (3, [], "0.15, over the default budget of 0.1"),
+        (16, [{"median_instructions": 200}], "0.8, over the default budget of 0.1"),
+        (16, [{"cells": "p256", "failure_rate": 0.9}], "0.8, over the default budget of 0.1"),
+        (16, [{"failure_rate": 0.9}], None),
+        (1, [{"failure_rate": 0}], "0.05, over its budget of 0"),
+    ],
+)
+def test_a_tenth_may_fail_unless_the_campaign_says_otherwise(
+    tmp_path, failures, budgets, complaint
+):
+    found = problems(results_of(tmp_path, ["timeout"] * failures, *budgets))
+    assert found == ([f"{CELL.name}: failure_rate is {complaint}"] if complaint else [])
+
+
+@pytest.mark.parametrize("status", ["wrong-group", "wrong-result", "bad-entropy"])
+def test_no_budget_allows_a_wrong_result(tmp_path, status):
+    results = results_of(tmp_path, [status], {"failure_rate": 0.9})
+    (problem,) = problems(results)
+    assert problem == f"{CELL.name} gave 1 wrong result: {status}: because {status}"
+    assert f"{problem}." in caveats(results)
+
+
+def test_a_wrong_result_in_a_warm_up_fails_too(tmp_path):
+    run = made_up_run(tmp_path, {CELL: [100] * 5})
+    sample = json.loads(run.samples.read_text().splitlines()[0])
+    run.warmups.write_text(json.dumps(sample | {"status": "bad-entropy"}) + "\n")
+    (problem,) = problems(load_results(run))
+    assert "gave 1 wrong result: bad-entropy" in problem
+
+
+def test_a_users_test_gets_no_figure_from_beside_a_wrong_result(tmp_path):
+    samples = {"status": "ok", "time_us": 1}, {"status": "bad-entropy", "error": "all alike"}
+    with pytest.raises(qrig.QrigError, match="a result was wrong: bad-entropy"):
+        qrig.Measurement(samples, "time_us", tmp_path).median("time_us")
