@@ -14,7 +14,7 @@ from qrig.core.budgets import Budget
 from qrig.core.configurations import DEFAULTS, Configuration, combine
 from qrig.core.errors import InputError
 from qrig.core.files import Count, Several, Table
-from qrig.core.names import choose, squash
+from qrig.core.names import choose, normalize
 from qrig.core.networks import Network
 from qrig.core.paths import CONFIGS
 from qrig.core.profiles import own_name, resolve
@@ -61,7 +61,7 @@ class Matrix(Table):
         matrix = validate(table)
         if matrix.paired and isinstance(table, dict):
             for typed, values in table.items():
-                key = squash(typed)
+                key = normalize(typed)
                 # Repeats count once, which would shift every pair after them.
                 is_listed = key in ("kex", "sig") and isinstance(values, list)
                 if is_listed and len(values) > len(getattr(matrix, key)):
@@ -164,9 +164,9 @@ class Campaign(Table):
 
     @pydantic.model_validator(mode="after")
     def _knows_its_profiles(self) -> Self:
-        networks = set(map(squash, self.chosen_networks))
+        networks = set(map(normalize, self.chosen_networks))
         for name, base in self.chosen_profiles.items():
-            if base and squash(name) in networks:
+            if base and normalize(name) in networks:
                 raise ValueError(f"{name!r} names both a profile and a network. Rename one.")
         return self
 
@@ -194,13 +194,13 @@ class Campaign(Table):
         if not isinstance(table, dict):
             return table
         for key, value in table.items():
-            if squash(key) in Matrix.model_fields:
-                is_table = squash(key) in ("network", "profile") and isinstance(value, dict)
-                hint = f" To define one, write [{squash(key)}s.NAME]." * is_table
+            if normalize(key) in Matrix.model_fields:
+                is_table = normalize(key) in ("network", "profile") and isinstance(value, dict)
+                hint = f" To define one, write [{normalize(key)}s.NAME]." * is_table
                 raise ValueError(f"{key!r} belongs under [matrix].{hint}")
-            if squash(key) == "matrix" and isinstance(value, dict):
+            if normalize(key) == "matrix" and isinstance(value, dict):
                 for inner in value:
-                    if squash(inner) in map(squash, cls.model_fields):
+                    if normalize(inner) in map(normalize, cls.model_fields):
                         raise ValueError(f"{inner!r} belongs above the line [matrix].")
         return table
 

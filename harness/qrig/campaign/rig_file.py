@@ -14,7 +14,7 @@ from qrig.core.cell import Cell
 from qrig.core.contents import Contents
 from qrig.core.errors import InputError
 from qrig.core.files import Table
-from qrig.core.names import squash, suggestion
+from qrig.core.names import normalize, suggestion
 from qrig.core.saved_text import read_toml
 from qrig.device.settings import SSH_KEYS, WHEREABOUTS, BoardSettings
 from qrig.device.target import Target
@@ -90,7 +90,7 @@ class Rig(Table):
         by_case = {name.casefold(): name for name in self.boards}
         for name in wanted:
             if name.casefold() not in by_case:
-                near = suggestion(name, {squash(known): known for known in self.boards})
+                near = suggestion(name, {normalize(known): known for known in self.boards})
                 raise InputError(f"--board: the rig has no board {name!r}. {near}")
         chosen = {by_case[name.casefold()] for name in wanted} or self.boards
         kept = {name: board for name, board in self.boards.items() if name in chosen}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from qrig.core.names import choose, squash
+from qrig.core.names import choose, normalize
 
 PLAIN = "none"
 
@@ -58,7 +58,7 @@ def is_draft(name: str) -> bool:
 
 def _refuse_predecessor(typed: str) -> None:
     for draft, (family, standard, successors) in _PREDECESSORS.items():
-        if draft in squash(typed):
+        if draft in normalize(typed):
             nearest = [name for level, name in successors.items() if typed.endswith(level)]
             raise ValueError(
                 f"{typed[:80]!r} is {draft.title()}, a different algorithm from {family} "

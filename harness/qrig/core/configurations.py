@@ -7,7 +7,7 @@ from typing import Any
 
 from qrig.core import algorithms, profiles
 from qrig.core.cell import Cell
-from qrig.core.names import squash
+from qrig.core.names import normalize
 from qrig.workloads.entropy import sessions
 from qrig.workloads.primitives import algorithms as primitives
 from qrig.workloads.qkd import dimensions as hybrid
@@ -61,13 +61,15 @@ def session_choices(
 
 
 def _values(table: Mapping[str, Any], key: str, proper: Callable[[str], Any]) -> list[Any]:
-    typed = next((value for name, value in table.items() if squash(name) == key), DEFAULTS[key])
+    typed = next((value for name, value in table.items() if normalize(name) == key), DEFAULTS[key])
     return [proper(str(value)) for value in (typed if isinstance(typed, list | tuple) else [typed])]
 
 
 def _table(outer: Mapping[str, Any], name: str) -> dict[str, Any]:
     """It may come in several parts, each spelled in its own way."""
-    parts = [part for key, part in outer.items() if squash(key) == name and isinstance(part, dict)]
+    parts = [
+        part for key, part in outer.items() if normalize(key) == name and isinstance(part, dict)
+    ]
     return {key: value for part in parts for key, value in part.items()}
 
 
@@ -113,7 +115,7 @@ def configurations_in(campaign: Mapping[str, Any]) -> dict[str, str]:
     exchange, counts as one for each profile, and primitives as one for each implementation.
     Checks only what it reads; raises ValueError."""
     matrix = _table(campaign, "matrix")
-    trials = set(_values(campaign, "trials", squash))
+    trials = set(_values(campaign, "trials", normalize))
     combined = list(
         combine(
             _values(matrix, "kex", algorithms.kex_name),

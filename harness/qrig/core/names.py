@@ -6,15 +6,15 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 
 
-def squash(name: str) -> str:
+def normalize(name: str) -> str:
     """`ML_KEM_512`, `MLKEM512` and `ml-kem-512` all give `mlkem512`."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def suggestion(typed: str, spellings: Mapping[str, str]) -> str:
-    """A sentence that offers the nearest name, given squashed spellings and what they mean."""
+    """A sentence that offers the nearest name, given normalized spellings and what they mean."""
     choices = ", ".join(dict.fromkeys(spellings.values()))
-    near = difflib.get_close_matches(squash(typed)[:100], spellings, n=1)
+    near = difflib.get_close_matches(normalize(typed)[:100], spellings, n=1)
     guess = f"Did you mean {spellings[near[0]]!r}? " if near else ""
     return f"{guess}The choices are: {choices}."
 
@@ -23,11 +23,11 @@ def choose(
     typed: str, names: Iterable[str], what: str, aliases: Mapping[str, str] | None = None
 ) -> str:
     """The proper spelling of a typed name. Raises ValueError with a suggestion."""
-    spellings = {squash(name): name for name in names}
-    spellings |= {squash(alias): name for alias, name in (aliases or {}).items()}
-    if squash(typed) not in spellings:
+    spellings = {normalize(name): name for name in names}
+    spellings |= {normalize(alias): name for alias, name in (aliases or {}).items()}
+    if normalize(typed) not in spellings:
         raise ValueError(f"unknown {what} {typed[:80]!r}. {suggestion(typed, spellings)}")
-    return spellings[squash(typed)]
+    return spellings[normalize(typed)]
 
 
 def file_name(text: str) -> str:

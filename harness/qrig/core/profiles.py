@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from qrig.core.names import choose, squash
+from qrig.core.names import choose, normalize
 
 PAPER, FAST, STOCK = SHIPPED = ("paper", "fast", "stock")
 # The profile of whatever another project built.
@@ -22,14 +22,14 @@ def own_name(name: str) -> str:
             f"{name[:60]!r} cannot name a profile. Use up to 24 ASCII letters, digits, '-', '_' "
             "and '.', and start with a letter."
         )
-    if squash(name) in (*SHIPPED, ORIGINAL):
-        raise ValueError(f"qrig has a profile named {squash(name)!r}. Give yours another name.")
+    if normalize(name) in (*SHIPPED, ORIGINAL):
+        raise ValueError(f"qrig has a profile named {normalize(name)!r}. Give yours another name.")
     return name
 
 
 def resolve(listed: Sequence[str], bases: Mapping[str, str]) -> dict[str, str | None]:
     """Each listed profile by its proper name, with its base. A shipped one has none."""
-    if len(set(map(squash, bases))) < len(bases):
+    if len(set(map(normalize, bases))) < len(bases):
         raise ValueError("two profiles' names differ only in case or punctuation. Rename one.")
     try:
         names = [choose(typed, [*SHIPPED, *bases], "profile") for typed in listed]

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from qrig.core.names import squash
+from qrig.core.names import normalize
 from qrig.tools.energy.options import Options
 from qrig.tools.importing.source import quoted
 from qrig.tools.importing.table import Table
@@ -36,19 +36,23 @@ class Column:
 
 
 def _split(name: str) -> tuple[str, str | None]:
-    """A column's squashed name, and its unit."""
+    """A column's normalized name, and its unit."""
     name = unicodedata.normalize("NFKC", name)
     found = _UNIT.search(name)
-    return (squash(name[: found.start()]), found[1] or found[2]) if found else (squash(name), None)
+    return (
+        (normalize(name[: found.start()]), found[1] or found[2])
+        if found
+        else (normalize(name), None)
+    )
 
 
 def is_header(keys: set[str], options: Options) -> bool:
-    """Takes squashed fields, which may end in a unit."""
+    """Takes normalized fields, which may end in a unit."""
     if any(re.fullmatch(r"\d+(e\d+)?", key) for key in keys):
         return False
 
     def matching(role: str) -> set[str]:
-        named = re.escape(squash(getattr(options, role) or "")) or "value"
+        named = re.escape(normalize(getattr(options, role) or "")) or "value"
         pattern = re.compile(rf"({_NAMES[role]}|{named})([munμ]?[sawv])?")
         return set(filter(pattern.fullmatch, keys))
 
@@ -76,7 +80,7 @@ class Columns:
     def _index(self, role: str) -> int | None:
         if typed := getattr(self._options, role):
             keys = enumerate(zip(self._table.keys, self._stems, strict=True))
-            found = [index for index, spellings in keys if squash(typed) in spellings]
+            found = [index for index, spellings in keys if normalize(typed) in spellings]
             if not found:
                 raise self._refusal(f"--{role}: there is no column {quoted(typed)}.")
         elif role == self._otii_channel or (role == "marker" and self._is_one_channel):
@@ -90,7 +94,7 @@ class Columns:
     def _scale(self, role: str, unit: str) -> float:
         symbol = _SYMBOLS[role]
         scales = {prefix + symbol.lower(): scale for prefix, scale in _PREFIXES.items()}
-        if (key := squash(unit).replace("μ", "u").replace("sec", "s")) not in scales:
+        if (key := normalize(unit).replace("μ", "u").replace("sec", "s")) not in scales:
             choices = ", ".join(prefix + symbol for prefix in _PREFIXES)
             raise self._refusal(f"{quoted(unit)} is not a unit of {role}. Use {choices}.")
         return scales[key]
@@ -128,7 +132,7 @@ class Columns:
         return None if self._options.volts else self._amount("voltage")
 
     def marker(self) -> Column:
-        typed = squash(self._options.marker or "")
+        typed = normalize(self._options.marker or "")
         if re.fullmatch("d[0-7]", typed) and typed not in self._stems and _PACKED in self._stems:
             return Column(self._stems.index(_PACKED), typed.upper(), bit=int(typed[1]))
         if _PACKED in self._stems and typed in ("", _PACKED):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from qrig.core import algorithms
-from qrig.core.names import squash
+from qrig.core.names import normalize
 
 # Kyber and Dilithium keep names of their own: they are not ML-KEM and ML-DSA.
 _KEY_EXCHANGES = {
@@ -20,7 +20,7 @@ _SIGNATURES = {
 
 def _spell(text: str, others: dict[str, str], ours: Callable[[str], str]) -> str:
     try:
-        return others.get(squash(text)) or ours(text)
+        return others.get(normalize(text)) or ours(text)
     except ValueError:
         return text.lower()
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from decimal import Decimal
 
-from qrig.core.names import squash
+from qrig.core.names import normalize
 from qrig.store.export import as_field, unguarded
 from qrig.store.samples import COLUMNS, METRICS, Sample
 from qrig.tools.importing.algorithm_names import kex_name, sig_name
@@ -16,7 +16,7 @@ from qrig.tools.importing.source import listed, quoted
 from qrig.tools.importing.table import Table
 from qrig.workloads.qkd import dimensions as hybrid
 
-_NAMES = {squash(name): name for name in COLUMNS}
+_NAMES = {normalize(name): name for name in COLUMNS}
 _FRACTIONAL = ("_us", "_uj", "_c", "_mhz")
 _NUMBERS = (
     *METRICS,
@@ -71,7 +71,7 @@ def _combiner(text: str) -> str:
 
 
 def _status(text: str) -> str:
-    return squash(text) if squash(text) in ("ok", hybrid.FALLBACK) else _label(text)
+    return normalize(text) if normalize(text) in ("ok", hybrid.FALLBACK) else _label(text)
 
 
 def _further(text: str) -> object:
@@ -102,7 +102,9 @@ _PARSERS: dict[str, Callable[[str], object]] = {
 class Fields:
     def __init__(self, table: Table) -> None:
         self._table = table
-        self.names = [_NAMES.get(squash(name)) or unguarded(name.strip()) for name in table.header]
+        self.names = [
+            _NAMES.get(normalize(name)) or unguarded(name.strip()) for name in table.header
+        ]
         if twice := [name for name, count in Counter(self.names).items() if name and count > 1]:
             problem = f"the column {listed(twice)} is there twice. Delete or rename one."
             raise table.source.refusal(problem, table.header_line)

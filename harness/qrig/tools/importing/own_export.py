@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from qrig.core.cell import CELL_COLUMNS, Cell
-from qrig.core.names import squash
+from qrig.core.names import normalize
 from qrig.store.samples import COLUMNS, Sample, bring_up_to_date
 from qrig.tools.importing.export_boards import BoardRows
 from qrig.tools.importing.export_fields import Fields
@@ -113,7 +113,7 @@ def _notes(names: list[str], cells: list[_CellRows], boards: list[str]) -> list[
         notes.append(f"These columns are kept, but do not tell cells apart: {listed(further)}.")
     if any(rows.is_renumbered for rows in cells):
         notes.append("Iterations started again in a new boot or block, and were numbered on.")
-    keys = [squash(name) for name in boards]
+    keys = [normalize(name) for name in boards]
     if alike := [name for name, key in zip(boards, keys, strict=True) if keys.count(key) > 1]:
         notes.append(f"These names are alike, but were taken as different boards: {listed(alike)}.")
     return notes

@@ -2,7 +2,7 @@
 
 import re
 
-from qrig.core.names import squash
+from qrig.core.names import normalize
 from qrig.tools.importing.source import Source
 
 _NAME = re.compile(
@@ -19,7 +19,7 @@ _CERTIFICATE = re.compile(
 _SESSION_FOLDER = re.compile(r"(?:local|rasp)_\d{4}_(?P<network>[a-z-]+)_\w\w(?:-\d+)?")
 # The tool's plots want the files of each of its networks in a folder such as bench-data-smarthome.
 _NETWORK_FOLDERS = {
-    squash(f"bench-data-{network}"): network
+    normalize(f"bench-data-{network}"): network
     for network in ("fiducial", "smart-home", "smart-factory", "public-transport")
 }
 
@@ -59,6 +59,6 @@ def read_setting(source: Source) -> dict[str, str]:
     for folder in reversed(source.path.resolve().parents[:2]):
         if (found := _SESSION_FOLDER.fullmatch(folder.name)) and found["network"] != "unknown":
             facts |= {"session": folder.name, "network": found["network"]}
-        elif network := _NETWORK_FOLDERS.get(squash(folder.name)):
+        elif network := _NETWORK_FOLDERS.get(normalize(folder.name)):
             facts |= {"session": folder.name, "network": network}
     return facts

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TextIO
 
-from qrig.core.names import squash
+from qrig.core.names import normalize
 from qrig.core.saved_text import UNICODE, encoding_of
 from qrig.tools.importing.source import Source, quoted
 
@@ -37,7 +37,7 @@ class Table:
 
     @property
     def keys(self) -> list[str]:
-        return [squash(name) for name in self.header]
+        return [normalize(name) for name in self.header]
 
     def records(self) -> Iterator[tuple[int, list[str], bool]]:
         """Each row that is not blank, unchecked, and whether a line end closed it."""
@@ -107,13 +107,13 @@ class Table:
 
 
 def find_table(source: Source, is_header: Callable[[set[str]], bool]) -> Table | None:
-    """Passes over titles and a `sep=` line. `is_header` takes a line's squashed fields."""
+    """Passes over titles and a `sep=` line. `is_header` takes a line's normalized fields."""
     encoding = encoding_of(source.data, (*UNICODE, _LEGACY))
     text = _text(source.data, encoding)
     for number in range(1, _MOST_LINES_ABOVE + 2):
         line = text.readline(_LONGEST_HEADER)
         for delimiter in _DELIMITERS:
             fields = next(csv.reader([line], delimiter=delimiter), [])
-            if is_header({squash(field) for field in fields}):
+            if is_header({normalize(field) for field in fields}):
                 return Table(source, encoding, delimiter, number, fields)
     return None

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from qrig.core.names import choose, squash
+from qrig.core.names import choose, normalize
 from qrig.core.networks import NO_RELAY, SHIPPED, Network
 from qrig.core.profiles import FAST, PAPER
 from qrig.workloads.entropy.sessions import CIPHERS, SESSIONS
 
 MOST_NETWORKS = 100
 # A network's name is part of its cells' names, where these mean something else.
-_RESERVED = frozenset(map(squash, (NO_RELAY, PAPER, FAST, *SESSIONS, *CIPHERS, "direct", "mixed")))
+_RESERVED = frozenset(
+    map(normalize, (NO_RELAY, PAPER, FAST, *SESSIONS, *CIPHERS, "direct", "mixed"))
+)
 # The cookie, the server's flight and the last acknowledgement, and less than any handshake sends.
 _ROUND_TRIPS, _FEWEST_BYTES = 3, 1000
 
@@ -21,16 +23,16 @@ def own_name(name: str) -> str:
             f"{name[:60]!r} cannot name a network. Use up to 40 letters, digits, '-', '_', '.' "
             "and '%', and start with a letter or a digit."
         )
-    if squash(name) in map(squash, SHIPPED):
+    if normalize(name) in map(normalize, SHIPPED):
         raise ValueError(f"{name!r} is a shipped network. Give yours another name.")
-    if squash(name) in _RESERVED:
+    if normalize(name) in _RESERVED:
         raise ValueError(f"{name!r} means something else in a cell's name. Choose another.")
     return name
 
 
 def resolve(listed: Sequence[str] | None, own: Mapping[str, Network]) -> dict[str, Network | None]:
     """By proper name, in the order listed."""
-    if len(set(map(squash, own))) < len(own):
+    if len(set(map(normalize, own))) < len(own):
         raise ValueError("two networks' names differ only in case or punctuation. Rename one.")
     if own and not listed:
         raise ValueError(

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 
 from qrig.core import files
 from qrig.core.files import Count, Location, Table, Text
-from qrig.core.names import squash
+from qrig.core.names import normalize
 from qrig.workloads.entropy.server.settings import LOOPBACK, Claim, Source
 from qrig.workloads.entropy.server.sources import SYSTEM
 
@@ -22,7 +22,9 @@ PortNumber = Annotated[Count, Field(ge=1, le=65535)]
 
 def _ipv4(text: str) -> str:
     try:
-        return LOOPBACK if squash(text) == "localhost" else str(ipaddress.IPv4Address(text.strip()))
+        return (
+            LOOPBACK if normalize(text) == "localhost" else str(ipaddress.IPv4Address(text.strip()))
+        )
     except ValueError:
         raise ValueError(f"give an IPv4 address, such as {LOOPBACK} or 0.0.0.0.") from None
 

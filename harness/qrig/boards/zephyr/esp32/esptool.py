@@ -10,7 +10,7 @@ from qrig.boards.zephyr.esp32.port import DEFAULT_BAUD
 from qrig.boards.zephyr.esp32.rfc2217 import esptool_command
 from qrig.boards.zephyr.esp32.runners import Flashing
 from qrig.core.errors import QrigError
-from qrig.core.names import squash
+from qrig.core.names import normalize
 from qrig.core.processes import ToolError, environment, run_tool
 from qrig.device.target import Chip
 
@@ -54,7 +54,7 @@ def identify(port: str, log: IO[bytes], seconds: float = IDENTIFY_SECONDS) -> Ch
     mac = re.search(r"^(?:BASE )?MAC: *((?:\w\w:){5}\w\w)\s*$", output, re.M)
     if not (family and description and mac):
         raise FlasherError("esptool did not name the chip and its MAC; see the board's log")
-    return Chip(squash(family[1]), description[1].strip(), mac[1].lower())
+    return Chip(normalize(family[1]), description[1].strip(), mac[1].lower())
 
 
 def major_revision(chip: Chip) -> int | None:

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, ValidationInfo
 
 from qrig.core import algorithms
 from qrig.core.files import Count, Number, OneOrMore, Table
-from qrig.core.names import squash
+from qrig.core.names import normalize
 from qrig.workloads.entropy.server import sources
 
 LOOPBACK = "127.0.0.1"
@@ -23,7 +23,9 @@ def _source(text: str, info: ValidationInfo) -> str:
 
 def _address(text: str) -> str:
     try:
-        return LOOPBACK if squash(text) == "localhost" else str(ipaddress.ip_address(text.strip()))
+        return (
+            LOOPBACK if normalize(text) == "localhost" else str(ipaddress.ip_address(text.strip()))
+        )
     except ValueError:
         raise ValueError(f"{text[:80]!r} is not an IP address, such as 0.0.0.0.") from None
 
@@ -31,7 +33,7 @@ def _address(text: str) -> str:
 def _groups(typed: tuple[str, ...]) -> tuple[str, ...]:
     groups: list[str] = []
     for name in (part for each in typed for part in each.split(",")):
-        if squash(name) in (squash(POST_QUANTUM), "pq"):
+        if normalize(name) in (normalize(POST_QUANTUM), "pq"):
             groups += [kex for kex, each in algorithms.KEY_EXCHANGES.items() if each.post_quantum]
         elif (kex := algorithms.kex_name(name)) == algorithms.PLAIN:
             raise ValueError("plain CoAP is not a group.")
