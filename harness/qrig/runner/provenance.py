@@ -78,6 +78,7 @@ def _library_record(source: Source) -> LibraryRecord:
         version=source.version,
         sha256=source.sha256,
         patches=[patch.name for patch in source.patches],
+        own_patches=[patch.name for patch in source.own_patches],
         origin=source.origin and source.origin.name,
         identity=source.identity,
     )

@@ -89,7 +89,8 @@ class ServerRecord(_Record):
 class LibraryRecord(_Record):
     version: str
     sha256: str
-    patches: list[str]
+    patches: list[str]  # qrig's and the user's
+    own_patches: list[str] = []  # the user's alone
     origin: str | None = None  # the name of a user's folder or archive
     identity: str | None = None  # a hash of the files and of the patches' text
 

@@ -9,11 +9,14 @@ from qrig.core.cell import Cell
 from qrig.core.contents import Contents
 from qrig.core.profiles import STOCK
 from qrig.report import wording
+from qrig.report.contention import without_waits
 from qrig.report.exhibit import Exhibit
 from qrig.report.results import CellResult, Results, one_boot_remark
 from qrig.report.table import Row, Table
 from qrig.report.tables import cost_unit
 from qrig.report.wording import MISSING, Unit
+from qrig.stats.estimates import Estimate
+from qrig.stats.quantity import Ratio
 from qrig.stats.verdicts import MARGIN, Judgement, Verdict, judge
 from qrig.store.manifest import BoardRecord
 
@@ -23,7 +26,8 @@ _SIZES = ("heap_peak", "stack_peak", "flash_bytes")
 class Pair(NamedTuple):
     reference: CellResult
     other: CellResult
-    judgement: Judgement  # of the other over the reference
+    measured: Judgement  # of the other over the reference
+    judgement: Judgement  # the same without waits for a processor, as the gate judges it
 
 
 def _reference(name: str, cells: Sequence[CellResult], listed: Sequence[str]) -> str | None:
@@ -39,6 +43,10 @@ def _work(cell: Cell) -> tuple[object, ...]:
     return tuple((cell.as_named | {"profile": None}).values())
 
 
+def _ratio(reference: Estimate | None, other: Estimate | None) -> Ratio | None:
+    return other.over(reference) if reference and other else None
+
+
 def pairs(results: Results, board: str) -> dict[tuple[str, str], list[Pair]]:
     """By profile and reference."""
     # A leakage cell's samples are of two kinds, and have no one cost.
@@ -51,20 +59,24 @@ def pairs(results: Results, board: str) -> dict[tuple[str, str], list[Pair]]:
         for (name, work), result in by_work.items()
         if (reference := references[name]) and (reference, work) in by_work
     ]
-    ratios = [
-        other.cost.over(one.cost) if one.cost and other.cost else None for one, other in matched
-    ]
+    measured = judge([_ratio(one.cost, other.cost) for one, other in matched])
+    calm = judge([_ratio(*(without_waits(r, r.cost_metric) for r in pair)) for pair in matched])
     found: dict[tuple[str, str], list[Pair]] = {}
-    for (one, other), judgement in zip(matched, judge(ratios), strict=True):
+    for (one, other), *judgements in zip(matched, measured, calm, strict=True):
         key = other.cell.profile, one.cell.profile
-        found.setdefault(key, []).append(Pair(one, other, judgement))
+        found.setdefault(key, []).append(Pair(one, other, *judgements))
     return found
 
 
+def _word(judgement: Judgement) -> str:
+    if judgement.verdict is Verdict.DIFFERENT:
+        return "dearer" if judgement.sign > 0 else "cheaper"
+    return judgement.verdict.value
+
+
 def _verdict(pair: Pair) -> str:
-    if pair.judgement.verdict is Verdict.DIFFERENT:
-        return "dearer" if pair.judgement.sign > 0 else "cheaper"
-    return pair.judgement.verdict.value
+    word = _word(pair.judgement)
+    return word if word == _word(pair.measured) else f"{word} without the waits for a processor"
 
 
 def _growth(results: Results, pair: Pair, figure: str) -> int | None:
@@ -80,7 +92,7 @@ def _row(results: Results, pair: Pair, unit: Unit) -> Row:
     sides = pair.reference, pair.other
     fields = [wording.variant(pair.other.cell)]
     fields += [unit.number(result.cost.mean if result.cost else None) for result in sides]
-    fields += [wording.change(pair.judgement.ratio), _verdict(pair)]
+    fields += [wording.change(pair.measured.ratio), _verdict(pair)]
     fields += [_signed(_growth(results, pair, figure)) for figure in _SIZES]
     return Row(fields, any(r.failed for r in sides))
 
@@ -101,7 +113,7 @@ def _finding(results: Results, name: str, reference: str, found: Sequence[Pair])
     counts = [f"{each} in {verdicts.count(each):,}" for each in dict.fromkeys(verdicts)]
     said = f"{name} against {reference}, of {wording.counted(len(found), 'cell')}: "
     said += ", ".join(counts) + "."
-    if changes := [pair.judgement.ratio.value - 1 for pair in found if pair.judgement.ratio]:
+    if changes := [pair.measured.ratio.value - 1 for pair in found if pair.measured.ratio]:
         ends = dict.fromkeys(wording.percent(each(changes), 1, "+") for each in (min, max))
         said += f" The means change by {' to '.join(ends)}."
     growths = [

@@ -41,13 +41,13 @@ def labelled(exhibit: Exhibit, cells: Iterable[Cell]) -> Exhibit:
     return replace(exhibit, table=with_note(exhibit.table, note), plot=plot)
 
 
-def _library(name: str, library: LibraryRecord, ours: Iterable[str]) -> str:
+def _library(name: str, library: LibraryRecord) -> str:
     origin = f"from {library.origin}" if library.origin else library.version
-    patches = ", ".join(patch for patch in library.patches if patch not in ours)
+    patches = ", ".join(library.own_patches)
     return f"{name} {origin}{f' patched by {patches}' if patches else ''} ({library.identity})"
 
 
-def _changes(manifest: Manifest, profile: ProfileRecord) -> Iterator[str]:
+def _changes(profile: ProfileRecord) -> Iterator[str]:
     if profile.cflags:
         yield f"the flags {' '.join(profile.cflags)}"
     for name, value in profile.defines.items():
@@ -55,14 +55,13 @@ def _changes(manifest: Manifest, profile: ProfileRecord) -> Iterator[str]:
     for target, program in profile.compilers.items():
         yield f"{program} for {target}"
     for name, library in profile.libraries.items():
-        pinned = manifest.libraries.get(name)
-        yield _library(name, library, pinned.patches if pinned else ())
+        yield _library(name, library)
 
 
 def description(manifest: Manifest, name: str) -> str | None:
     """What follows the name in a sentence. None for an imported profile."""
     if own := manifest.profiles.get(name):
-        return f"is {own.base} with {'; '.join(_changes(manifest, own)) or 'no change'}"
+        return f"is {own.base} with {'; '.join(_changes(own)) or 'no change'}"
     return _SHIPPED.get(name)
 
 

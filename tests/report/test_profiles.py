@@ -1,0 +1,68 @@
+"""What the report says of a campaign's own profiles."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import qrig
+from qrig.build import sources
+from qrig.report.profiles.comparison import pairs, profile_exhibit
+from qrig.report.profiles.notes import description
+from qrig.report.results import load_results
+from qrig.runner.provenance import _library_record
+from qrig.stats.verdicts import Verdict
+from qrig.store.manifest import ProfileRecord
+from support.primitive_runs import primitive, primitive_run
+from support.runs import handshake, made_up_run
+
+STOCK = handshake("p256", "ecdsa-p256", "stock")
+MINE = replace(STOCK, profile="mine", base_profile="stock")
+
+
+def patching(library):
+    patched = replace(library, own_patches=(sources.Patch("faster", ""),))
+    libraries = {library.name: _library_record(patched)}
+    return ProfileRecord(base="stock", cflags=[], defines={}, compilers={}, libraries=libraries)
+
+
+@pytest.mark.parametrize(
+    ("library", "profiles", "said"),
+    [
+        (sources.WOLFSSL, ["mine"], [True, False]),
+        (sources.WOLFSSL, ["stock", "mine"], [True, True]),
+        (sources.LIBCOAP, ["mine"], [False, True]),
+    ],
+)
+def test_a_patched_wolfssl_is_not_called_unmodified(tmp_path, library, profiles, said):
+    cells = [primitive("x25519", "keygen", profile=name) for name in profiles]
+    cells[-1] = replace(cells[-1], base_profile="stock")
+    run = primitive_run(tmp_path, {cell: [5] for cell in cells})
+    run.manifest.profiles = {"mine": patching(library)}
+    run.save_manifest()
+    page = qrig.write_report(run.path).read_text()
+    assert ["Under mine, wolfSSL is patched" in page, "wolfSSL is unmodified" in page] == said
+
+
+def test_qrigs_own_patches_are_not_the_users(tmp_path):
+    manifest = made_up_run(tmp_path, {MINE: [1]}).manifest
+    manifest.profiles = {"mine": patching(sources.LIBCOAP)}
+    assert len(manifest.profiles["mine"].libraries["libcoap"].patches) > 1
+    assert " patched by faster (" in description(manifest, "mine")
+
+
+@pytest.mark.parametrize(("cost", "verdict"), [(2500, "equivalent"), (1500, "cheaper")])
+def test_waits_for_a_processor_decide_no_verdict(tmp_path, cost, verdict):
+    chance = np.random.default_rng(1)
+
+    def samples(time_us, wait_us):
+        waits = [wait_us * (at % 2) for at in range(100)]
+        return [{"time_us": chance.normal(time_us, 9) + w, "cpu_wait_us": w} for w in waits]
+
+    run = made_up_run(tmp_path, {STOCK: samples(2500, 0), MINE: samples(cost, 4000)})
+    run.manifest.boards["rv32"].cost = "time_us"
+    results = load_results(run)
+    ((pair,),) = pairs(results, "rv32").values()
+    assert (pair.measured.verdict, pair.measured.sign) == (Verdict.DIFFERENT, 1)
+    ((row,),) = profile_exhibit(results, "rv32").table.groups.values()
+    assert row.fields[4] == f"{verdict} without the waits for a processor"
