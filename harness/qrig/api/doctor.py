@@ -133,7 +133,7 @@ def diagnose(rig: str | Path | None = None, *, install: bool = False) -> list[Ch
     """
     loaded = load_rig(rig)
     needed = [*tools_for(loaded), tools.JANSSON]
-    if install and (missing := tools.missing_from([*needed, tools.CARGO])):
+    if install and (missing := tools.missing_from([*needed, tools.CARGO, tools.CCACHE])):
         packages.install(tools.packages_of(missing))
     checks = [_check_tool(tool) for tool in needed]
     # Before the server, whose address must suit where the boards turn out to be.

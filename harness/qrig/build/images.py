@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from qrig.build import build_errors, cache, sources, tools
+from qrig.build import build_errors, cache, object_cache, sources, tools
 from qrig.build.recipes import Recipe
 from qrig.build.sources import Source
 from qrig.core.contents import Contents
@@ -147,9 +147,9 @@ class Image:
         return self.path
 
     def _compile(self, scratch: Path) -> Path:
-        options = self.cmake_options()
+        options = [*self.cmake_options(), *object_cache.cmake_options(TARGETS)]
         _log.info("Building %s%s", self.name, " with sanitizers" if self.sanitized else "")
-        env = tools.build_environment()
+        env = object_cache.environment()
         configure = ["cmake", "-GNinja", "-S", str(TARGETS), "-B", str(scratch), *options]
         try:
             run_tool(configure, seconds=300, env=env)

@@ -20,7 +20,7 @@ def build_environment() -> dict[str, str]:
     return {
         key: value
         for key, value in environment().items()
-        if key not in _FOREIGN_SETTINGS and not key.startswith("CMAKE_")
+        if key not in _FOREIGN_SETTINGS and not key.startswith(("CMAKE_", "CCACHE_"))
     }
 
 
@@ -67,6 +67,8 @@ RV32_LIBC = _c_library(
 QEMU = _program("qemu-system-riscv32", "qemu-system-riscv|qemu-system-misc")
 # It fetches the libraries. Debian 12's plain one is too old for today's registry.
 CARGO = _program("cargo", "cargo-web|cargo", "ca-certificates")
+# It only makes builds quicker.
+CCACHE = _program("ccache", "ccache")
 
 # Every rig builds the server.
 ALWAYS_NEEDED = (

@@ -11,7 +11,7 @@ from pathlib import Path
 from qrig.boards.zephyr import west_output
 from qrig.boards.zephyr.west_output import ELF
 from qrig.boards.zephyr.workspace import STAND_IN, Workspace
-from qrig.build import build_errors, cache, elf, images, sources
+from qrig.build import build_errors, cache, elf, images, object_cache, sources
 from qrig.build.firmware import read_label
 from qrig.build.recipes import Recipe
 from qrig.build.sources import Source
@@ -140,6 +140,8 @@ class WestImage:
             self.workspace.west(
                 *("build", "--board", self.platform, "--build-dir", str(scratch / "build")),
                 *(str(self._folder), "--", *self._options, *inputs),
+                # Zephyr's own use of ccache would come before the launcher, and find nothing.
+                *("-DUSE_CCACHE=0", *object_cache.cmake_options(TARGETS)),
                 f"-DQRIG_BUILD_ID={self.build_id}",
                 seconds=1700,
             )

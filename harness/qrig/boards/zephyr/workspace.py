@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from qrig.build import cache as entries
-from qrig.build import tools
+from qrig.build import object_cache, tools
 from qrig.core.errors import InputError
 from qrig.core.paths import TARGETS, cache_folder
 from qrig.core.processes import Command, ToolError, run_tool
@@ -55,7 +55,7 @@ class Workspace:
     is_stand_in: bool = False
 
     def west(self, *arguments: str | Path, seconds: float) -> str:
-        env = tools.build_environment()
+        env = object_cache.environment()
         # It would outrank this workspace's own Zephyr.
         env.pop("ZEPHYR_BASE", None)
         # The build calls esptool, and other programs that are installed beside west.

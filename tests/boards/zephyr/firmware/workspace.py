@@ -1,7 +1,6 @@
 """A west workspace around the stand-in, and the programs that it builds."""
 
 import contextlib
-import os
 import shutil
 import subprocess
 import sys
@@ -10,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qrig.boards.zephyr.target import PLATFORMS
-from qrig.build import sources
+from qrig.build import object_cache, sources
 from qrig.core.paths import TARGETS
 from qrig.core.processes import Child
 from qrig.device import lines
@@ -51,7 +50,8 @@ class Workspace:
         return self.folder / "build/zephyr"
 
     def west(self, *arguments, env=()):
-        inherited = {key: value for key, value in os.environ.items() if key != "ZEPHYR_BASE"}
+        inherited = object_cache.environment()
+        inherited.pop("ZEPHYR_BASE", None)
         return subprocess.run(
             [sys.executable, "-m", "west", *map(str, arguments)],
             cwd=self.folder,
@@ -66,6 +66,7 @@ class Workspace:
     def build(self, application, *flags, board=ESP32, env=(), find_sources=False, **variables):
         variables |= {} if find_sources else library_folders()
         options = [f"-D{name}={value}" for name, value in variables.items()]
+        options += object_cache.cmake_options(self.folder / "targets")
         arguments = ["-b", board, "-d", "build", *flags, self.port / application, "--", *options]
         return self.west("build", *arguments, env=env)
 
