@@ -5,10 +5,16 @@ targets=${0%/cmake/compile.sh}
 [ -L targets ] || ln -sn "$targets" targets 2>/dev/null
 for argument; do
     shift
-    case $argument in
-    *"$PWD"/*) argument=${argument%%"$PWD"/*}${argument#*"$PWD"/} ;;
-    *"$targets"/*) argument=${argument%%"$targets"/*}targets/${argument#*"$targets"/} ;;
-    -I"$PWD") argument=-I. ;;
+    option=${argument%%/*}
+    path=${argument#"$option"}
+    case $option in
+    '' | -*)
+        case $path in
+        "$PWD") argument=$option. ;;
+        "$PWD"/*) argument=$option${path#"$PWD"/} ;;
+        "$targets"/*) argument=${option}targets${path#"$targets"} ;;
+        esac
+        ;;
     esac
     set -- "$@" "$argument"
 done

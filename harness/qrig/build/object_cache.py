@@ -10,8 +10,7 @@ from qrig.core.paths import cache_folder
 
 def cmake_options(targets: Path) -> list[str]:
     """Sends every compilation through the launcher in that copy of targets/."""
-    launcher = f"sh;{targets}/cmake/compile.sh"
-    return [f"-DCMAKE_{language}_COMPILER_LAUNCHER={launcher}" for language in ("C", "ASM")]
+    return [f"-DCMAKE_C_COMPILER_LAUNCHER=sh;{targets}/cmake/compile.sh"]
 
 
 def environment() -> dict[str, str]:
