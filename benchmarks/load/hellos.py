@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from benchmarks.load import usage
 from benchmarks.load.generator import Algorithms, Generator, Tally, Target
 from qrig.core.processes import Child
-from qrig.workloads.entropy.server.settings import LOOPBACK
+from qrig.services.addresses import LOOPBACK
 
 ALLOWED_SECONDS = 1
 _WAIT_SECONDS, _LARGEST_DATAGRAM = 10, 4096

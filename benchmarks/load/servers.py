@@ -10,9 +10,9 @@ from pathlib import Path
 from benchmarks.load.generator import Algorithms, Target
 from qrig.core.errors import QrigError
 from qrig.core.processes import Child
+from qrig.services.addresses import LOOPBACK
 from qrig.services.pki import Pki
 from qrig.workloads.entropy.server.process import running_server
-from qrig.workloads.entropy.server.settings import LOOPBACK
 
 _START_SECONDS = 10
 

@@ -16,7 +16,8 @@ from qrig.campaign.rig_file import Board, Rig, load_rig
 from qrig.core import threads
 from qrig.core.errors import InputError, QrigError
 from qrig.runner.setup import look_at_boards, tools_for
-from qrig.workloads.entropy.sampler import service, trust
+from qrig.services.pki import read_certificates
+from qrig.workloads.entropy.sampler import service
 from qrig.workloads.qkd.sampler.link import external_managers
 
 
@@ -46,9 +47,9 @@ def _check_tool(tool: tools.Tool) -> Check:
 def _server(rig: Rig) -> str:
     service.check_reachable(rig)
     if rig.server.ca:
-        trust.read_certificates(Path(rig.server.ca))
+        read_certificates(Path(rig.server.ca), "server.ca")
     if rig.server.certificate:
-        trust.read_certificates(Path(rig.server.certificate), "server.certificate")
+        read_certificates(Path(rig.server.certificate), "server.certificate")
     return f"the boards connect to {service.resolve_address(rig.server)}"
 
 

@@ -9,8 +9,8 @@ from qrig.api import relaying
 from qrig.api.runs import choose_seed
 from qrig.core.errors import InputError
 from qrig.core.networks import SHIPPED, Network
+from qrig.services.addresses import LOOPBACK
 from qrig.services.relay.control import Relay
-from qrig.workloads.entropy.server.settings import LOOPBACK
 
 _CHECK_SECONDS = 0.25
 

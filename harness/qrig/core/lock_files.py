@@ -1,4 +1,4 @@
-"""Lock files that every user of the machine shares, unlike the cache.
+"""Locks on folders, and on files that every user of the machine shares.
 
 The kernel drops a lock when its process dies, so none is ever stale.
 """
@@ -9,9 +9,13 @@ import os
 import stat
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from qrig.core import threads
+from qrig.core.errors import InputError
+
+_RETRY_SECONDS = 0.02
 
 
 def shared_folder() -> Path:
@@ -31,14 +35,30 @@ def open_lock(path: Path) -> int:
     return os.open(path, flags)
 
 
-def take(descriptor: int, seconds: float, kind: int = fcntl.LOCK_EX) -> bool:
+def take(descriptor: int, seconds: float = 0, *, shared: bool = False) -> bool:
+    """Whether the lock came in time. It lasts until `release`, or until the file is closed."""
     deadline = time.monotonic() + seconds
     while True:
         try:
-            fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
         except BlockingIOError:
             if time.monotonic() >= deadline:
                 return False
-            threads.sleep(threads.NAP_SECONDS)
+            threads.sleep(_RETRY_SECONDS)
         else:
             return True
+
+
+def release(descriptor: int) -> None:
+    fcntl.flock(descriptor, fcntl.LOCK_UN)
+
+
+@contextlib.contextmanager
+def locked_folder(folder: Path, seconds: float = 0, *, shared: bool = False) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        if not take(descriptor, seconds, shared=shared):
+            raise InputError(f"another qrig is running in {folder}.")
+        yield
+    finally:
+        os.close(descriptor)

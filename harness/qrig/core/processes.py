@@ -5,11 +5,12 @@ import os
 import select
 import signal
 import subprocess
+import sys
 import time
 import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import IO, ClassVar
+from typing import IO, ClassVar, Self
 
 from qrig.core import threads
 from qrig.core.errors import QrigError
@@ -99,6 +100,10 @@ def describe_exit(status: int) -> str:
     return f"exited with status {status}"
 
 
+class SilenceError(EOFError):
+    """A child is still running, but its answer is late."""
+
+
 class Child:
     """A long-lived process, spoken to over its standard input and output."""
 
@@ -127,7 +132,14 @@ class Child:
         self._input, self._output = self._process.stdin, self._process.stdout
         self._readable = select.poll()
         self._readable.register(self._output, select.POLLIN)
+        self._unread = b""
         self._started[self.pid] = self
+
+    @classmethod
+    def of_module(cls, module: str, arguments: Command, errors: int | None = None) -> Self:
+        """Runs a module of the same qrig as this process's, however that one was found."""
+        command = [sys.executable, "-P", "-m", module, *arguments]
+        return cls(command, errors, {"PYTHONPATH": os.pathsep.join(sys.path)})
 
     @classmethod
     def running(cls) -> list[int]:
@@ -152,6 +164,16 @@ class Child:
             return data
         self.wait(_GRACE_SECONDS)
         raise EOFError(self.ending() or "closed its output")
+
+    def read_line(self, seconds: float) -> bytes:
+        """Raises EOFError, with the end of a sentence, if no line comes. Do not mix with `read`."""
+        deadline = time.monotonic() + seconds
+        while b"\n" not in self._unread:
+            if time.monotonic() >= deadline:
+                raise SilenceError(f"did not answer in {seconds:g} s")
+            self._unread += self.read(deadline)
+        line, _, self._unread = self._unread.partition(b"\n")
+        return line
 
     def wait(self, seconds: float) -> None:
         with contextlib.suppress(subprocess.TimeoutExpired):

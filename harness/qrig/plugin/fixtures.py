@@ -16,6 +16,7 @@ from qrig.campaign.campaign_file import DEFAULT_MTU
 from qrig.core.algorithms import SIGNATURES
 from qrig.core.errors import InputError
 from qrig.plugin.setup import rig_of
+from qrig.services.pki import read_certificates
 from qrig.workloads.entropy.sampler import service, trust
 
 
@@ -39,9 +40,9 @@ def server(config: pytest.Config) -> Iterator[service.Service]:
     settings = rig_of(config).server
     if settings.url:
         if settings.ca:
-            trust.read_certificates(Path(settings.ca))
+            read_certificates(Path(settings.ca), "server.ca")
         if settings.certificate:
-            trust.read_certificates(Path(settings.certificate), "server.certificate")
+            read_certificates(Path(settings.certificate), "server.certificate")
         verifiable = [sig for sig in SIGNATURES if _has(trust.ca_for, settings.ca, sig)]
         pinnable = [sig for sig in SIGNATURES if _has(trust.pin_for, settings.certificate, sig)]
         yield service.running_elsewhere(settings, SIGNATURES, verifiable, pinnable, DEFAULT_MTU)

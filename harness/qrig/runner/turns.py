@@ -1,7 +1,6 @@
 """Runs on one machine take turns at its processors, so that none lengthens another's times."""
 
 import contextlib
-import fcntl
 import logging
 import os
 import time
@@ -36,13 +35,13 @@ class Turns:
     def __init__(self) -> None:
         self._has_waited = self._has_given_up = False
 
-    def _wait_for(self, descriptor: int, kind: int, deadline: float) -> bool:
-        if lock_files.take(descriptor, 0, kind):
+    def _wait_for(self, descriptor: int, deadline: float, *, shared: bool = False) -> bool:
+        if lock_files.take(descriptor, 0, shared=shared):
             return True
         if not self._has_waited:
             self._has_waited = True
             _log.info("Another qrig is using this machine's processors. Taking turns with it.")
-        return lock_files.take(descriptor, deadline - time.monotonic(), kind)
+        return lock_files.take(descriptor, deadline - time.monotonic(), shared=shared)
 
     @contextlib.contextmanager
     def take(self, *, alone: bool) -> Iterator[bool]:
@@ -51,10 +50,10 @@ class Turns:
         with contextlib.ExitStack() as stack:
             turn, queue = _open("qrig-turn.lock", stack), _open("qrig-next-turn.lock", stack)
             # Whoever waits holds the queue, or a run would take its turn straight back.
-            is_ours = self._wait_for(queue, fcntl.LOCK_EX, deadline) and self._wait_for(
-                turn, fcntl.LOCK_EX if alone else fcntl.LOCK_SH, deadline
+            is_ours = self._wait_for(queue, deadline) and self._wait_for(
+                turn, deadline, shared=not alone
             )
-            fcntl.flock(queue, fcntl.LOCK_UN)
+            lock_files.release(queue)
             if not (is_ours or self._has_given_up):
                 self._has_given_up = True
                 _log.warning("No turn came in %g s. Carrying on without.", _PATIENCE_SECONDS)

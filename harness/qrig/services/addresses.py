@@ -1,10 +1,31 @@
-"""This machine's IPv4 addresses, and the spelling of an address with its port."""
+"""Addresses and ports as users give them, and this machine's own IPv4 addresses."""
 
 import contextlib
 import fcntl
+import ipaddress
 import socket
+from typing import Annotated
 
+from pydantic import AfterValidator, Field
+
+from qrig.core.files import Count
+from qrig.core.names import normalize
+
+LOOPBACK = "127.0.0.1"
 _SIOCGIFADDR = 0x8915
+
+
+def _address(text: str) -> str:
+    if normalize(text) == "localhost":
+        return LOOPBACK
+    try:
+        return str(ipaddress.ip_address(text.strip()))
+    except ValueError:
+        raise ValueError(f"{text[:80]!r} is not an IP address, such as 0.0.0.0.") from None
+
+
+Address = Annotated[str, AfterValidator(_address)]
+Port = Annotated[Count, Field(ge=0, le=65535)]
 
 
 def with_port(address: str, port: int) -> str:

@@ -22,13 +22,14 @@ from cryptography.hazmat.primitives.serialization import (
 
 from qrig.core.algorithms import SIGNATURES
 from qrig.core.errors import InputError
+from qrig.core.saved_text import as_text
 from qrig.services import certificates
 from qrig.services.certificates import Credential
 
 FORMAT = 1
 _INDEX = "pki.json"
 DOMAIN = "qrig.test"
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _HOST_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,252}")
 
 
@@ -58,6 +59,19 @@ def read_certificate(path: Path) -> x509.Certificate:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except ValueError as error:
         raise InputError(f"{path} is not a PEM certificate") from error
+
+
+def read_certificates(path: Path, key: str) -> list[x509.Certificate]:
+    """PEM, with any number of certificates, or DER. `key` is the setting that gave the path."""
+    try:
+        data = path.read_bytes()
+        if data.startswith(b"\x30\x82"):
+            return [x509.load_der_x509_certificate(data)]
+        return list(dict.fromkeys(x509.load_pem_x509_certificates(as_text(data).encode())))
+    except OSError as error:
+        raise InputError(f"{key}: cannot read {path}: {error.strerror}") from error
+    except ValueError as error:
+        raise InputError(f"{key}: {path} holds no PEM or DER certificate.") from error
 
 
 def load_credential(stem: Path) -> Credential:
@@ -120,7 +134,7 @@ def create(folder: Path, signatures: Mapping[str, str], hosts: Sequence[str] = (
 
 def create_for_serving(folder: Path, hosts: Sequence[str] = ()) -> Pki:
     """Fills a new folder with a certificate for every signature."""
-    all_hosts = list(dict.fromkeys([*_THIS_MACHINE, *map(host_name, hosts)]))
+    all_hosts = list(dict.fromkeys([*THIS_MACHINE, *map(host_name, hosts)]))
     try:
         if (folder / _INDEX).exists():
             raise InputError(f"{folder} has certificates already. `qrig pki renew` renews them.")
@@ -139,7 +153,7 @@ def open_existing(folder: Path) -> Pki:
         names = index["names"]
         if not (isinstance(names, list) and names and all(map(_HOST_NAME.fullmatch, names))):
             raise ValueError("'names' must list the server names")
-        return Pki(folder, tuple(names), tuple(map(host_name, index.get("hosts", _THIS_MACHINE))))
+        return Pki(folder, tuple(names), tuple(map(host_name, index.get("hosts", THIS_MACHINE))))
     except FileNotFoundError:
         raise InputError(f"{folder} has no certificates. Make them with `qrig pki init`.") from None
     except (OSError, ValueError, KeyError, TypeError) as error:

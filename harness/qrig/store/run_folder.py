@@ -1,7 +1,6 @@
 """Creating, opening and locking a run folder."""
 
 import contextlib
-import fcntl
 import itertools
 import json
 import os
@@ -14,6 +13,7 @@ from pathlib import Path
 import pydantic
 
 from qrig.core.errors import InputError, QrigError
+from qrig.core.lock_files import locked_folder
 from qrig.core.names import file_name
 from qrig.store import samples
 from qrig.store.manifest import FORMAT, Manifest
@@ -77,7 +77,7 @@ class RunFolder:
     def turn_to_write(self) -> contextlib.AbstractContextManager[None]:
         """For reading a file and replacing it, while other processes may do the same."""
         self.logs.mkdir(exist_ok=True)
-        return _locked(self.logs, seconds=_TURN_SECONDS)
+        return locked_folder(self.logs, seconds=_TURN_SECONDS)
 
     def update_manifest(self, change: Callable[[Manifest], None]) -> None:
         """Keeps what other threads and processes have changed meanwhile."""
@@ -113,25 +113,6 @@ def open_run(path: str | Path) -> RunFolder:
         raise InputError(f"{file} is damaged: {error!r}") from None
 
 
-@contextlib.contextmanager
-def _locked(path: Path, kind: int = fcntl.LOCK_EX, seconds: float = 0) -> Iterator[None]:
-    # The kernel drops this lock when the process dies, so none is ever stale.
-    descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
-    deadline = time.monotonic() + seconds
-    try:
-        while True:
-            try:
-                fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() >= deadline:
-                    raise InputError(f"another qrig is running in {path}.") from None
-                time.sleep(0.02)
-        yield
-    finally:
-        os.close(descriptor)
-
-
 def check_is_free(path: Path) -> None:
     if (path / _MANIFEST).exists():
         raise InputError(
@@ -162,7 +143,7 @@ def create_run(path: Path, manifest: Manifest) -> Iterator[RunFolder]:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"--out: cannot make the folder {path}: {error.strerror}") from error
-    with _locked(path):
+    with locked_folder(path):
         check_is_free(path)
         run = RunFolder(path, manifest)
         run.save_manifest()
@@ -183,12 +164,12 @@ def share_run(path: Path, make_manifest: Callable[[], Manifest]) -> Iterator[Run
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.05)
-    with _locked(path, fcntl.LOCK_SH, _TURN_SECONDS):
+    with locked_folder(path, _TURN_SECONDS, shared=True):
         yield open_run(path)
 
 
 @contextlib.contextmanager
 def reopen_run(path: Path) -> Iterator[RunFolder]:
     open_run(path)  # explains a folder that is missing, which the lock cannot
-    with _locked(path):
+    with locked_folder(path):
         yield open_run(path)

@@ -1,10 +1,11 @@
 """The emulated board's storage, in the file format of targets/ports/host/storage.c."""
 
-import fcntl
+import contextlib
 import io
 import os
 from pathlib import Path
 
+from qrig.core import lock_files
 from qrig.core.errors import InputError
 
 _MAGIC, FORMAT = b"qrig token storage\0", 1
@@ -42,23 +43,16 @@ def _read(path: Path) -> list[bytes]:
 class StorageFile:
     def __init__(self, path: Path) -> None:
         """Raises InputError with the cause."""
-        self._path, self._lock = path, -1
-        try:
-            self._lock = _private(f"{path}.lock", os.O_RDWR)
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            self.records = _read(path)
-        except (OSError, InputError) as error:
-            self.close()
-            if isinstance(error, InputError):
-                raise
-            is_held = isinstance(error, BlockingIOError)
-            why = "another qrig is using it" if is_held else error.strerror
-            raise InputError(f"cannot use {path}: {why}.") from error
-
-    def close(self) -> None:
-        if self._lock >= 0:
-            os.close(self._lock)
-        self._lock = -1
+        with contextlib.ExitStack() as stack:
+            try:
+                lock = _private(f"{path}.lock", os.O_RDWR)
+                stack.callback(os.close, lock)
+                if not lock_files.take(lock):
+                    raise InputError(f"cannot use {path}: another qrig is using it.")
+                self.records = _read(path)
+            except OSError as error:
+                raise InputError(f"cannot use {path}: {error.strerror}.") from error
+            self._path, self.close = path, stack.pop_all().close
 
     def write(self, number: int, data: bytes) -> None:
         records = [data if n == number else old for n, old in enumerate(self.records)]

@@ -1,18 +1,15 @@
 """Starting a relay, and steering it."""
 
 import contextlib
-import os
-import sys
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from qrig.core.errors import QrigError
 from qrig.core.networks import Network
 from qrig.core.processes import Child
+from qrig.services.addresses import LOOPBACK
 from qrig.services.relay.messages import Answer, Course, Direction, Order, Tally
 from qrig.services.relay.pcap import Address
-from qrig.workloads.entropy.server.settings import LOOPBACK
 
 _ANSWER_SECONDS = 30
 MOST_CLIENTS = 512
@@ -58,15 +55,10 @@ class Relay:
         return self._hear()
 
     def _hear(self) -> Answer:
-        line, deadline = b"", time.monotonic() + _ANSWER_SECONDS
         try:
-            while not line.endswith(b"\n"):
-                if not (more := self._child.read(deadline)):
-                    raise QrigError(f"the relay did not answer in {_ANSWER_SECONDS} s")
-                line += more
+            answer = Answer.model_validate_json(self._child.read_line(_ANSWER_SECONDS))
         except EOFError as ending:
             raise QrigError(f"the relay {ending}") from None
-        answer = Answer.model_validate_json(line)
         if answer.error:
             raise QrigError(f"the relay stopped: {answer.error}")
         return answer
@@ -81,17 +73,7 @@ def running_relay(
     most_clients: int = MOST_CLIENTS,
 ) -> Iterator[Relay]:
     """`pcap` must not exist yet. Beyond `most_clients`, the longest silent one is forgotten."""
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "qrig.services.relay",
-        bind,
-        str(port),
-        str(most_clients),
-    ]
-    # It must find the same qrig as this process did, however that was.
-    child = Child([*command, pcap or ""], None, {"PYTHONPATH": os.pathsep.join(sys.path)})
+    child = Child.of_module("qrig.services.relay", [bind, str(port), str(most_clients), pcap or ""])
     try:
         yield Relay(child, bind)
     finally:

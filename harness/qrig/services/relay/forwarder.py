@@ -1,4 +1,4 @@
-"""Passing datagrams between clients and a server, each at the time that its link gives."""
+"""Passing datagrams between clients and a server, each at the time that its channel gives."""
 
 import contextlib
 import heapq
@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from qrig.services.relay import sockets
-from qrig.services.relay.link import Link
+from qrig.services.relay.channel import Channel
 from qrig.services.relay.messages import Course, Direction, Tally
 from qrig.services.relay.pcap import Address, Capture
 
@@ -28,7 +28,7 @@ class _Flow:
     upstream: socket.socket
     is_captured: bool
     number: int | None  # in order of arrival; None if it came before the present course
-    links: dict[Direction, Link] = field(default_factory=dict)
+    channels: dict[Direction, Channel] = field(default_factory=dict)
 
 
 class _Passage(NamedTuple):
@@ -53,10 +53,10 @@ class Forwarder:
         self.tally = Tally()
 
     def follow(self, course: Course) -> None:
-        """Open sessions carry on, over new links. What is in flight still arrives."""
+        """Open sessions carry on, over new channels. What is in flight still arrives."""
         self._course, self._arrivals, self.tally = course, itertools.count(), Tally()
         for flow in self._flows.values():
-            flow.number, flow.links = None, {}
+            flow.number, flow.channels = None, {}
 
     def rebind(self) -> None:
         """As a NAT does when it forgets: replies to the old ports go nowhere."""
@@ -107,19 +107,19 @@ class Forwarder:
         ):
             self._offer(known, "down", came)
 
-    def _link(self, flow: _Flow, direction: Direction) -> Link:
-        if direction not in flow.links:
+    def _channel(self, flow: _Flow, direction: Direction) -> Channel:
+        if direction not in flow.channels:
             course = self._course
             assert course
             lose = {at for way, at in course.lose if way == direction and flow.number is not None}
             # Each has its own draws, so that no other traffic can change what happens to it.
             seed = f"{course.seed}/{flow.number}/{direction}"
-            flow.links[direction] = Link(course.network, seed, lose)
-        return flow.links[direction]
+            flow.channels[direction] = Channel(course.network, seed, lose)
+        return flow.channels[direction]
 
     def _offer(self, flow: _Flow, direction: Direction, came: sockets.Received) -> None:
         has_room = len(self._in_flight) < MOST_IN_FLIGHT
-        due = self._link(flow, direction).carry(came.at, len(came.data)) if has_room else None
+        due = self._channel(flow, direction).carry(came.at, len(came.data)) if has_room else None
         if due is None:
             self.tally.lost += 1
         else:

@@ -6,10 +6,9 @@ import math
 import select
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Generator, Sequence
 
-from qrig.core.processes import Child
+from qrig.core.processes import Child, SilenceError
 from qrig.tools.assess import worker
 from qrig.tools.assess.estimators import TITLES, Step, steps_for
 from qrig.tools.assess.result import Estimate, Status
@@ -26,7 +25,7 @@ def seconds_allowed(sample_count: int) -> float:
 def _answers(
     samples: bytes, bits: int, steps: Sequence[Step], seconds: float
 ) -> Generator[list[float], None, None]:
-    """Raises TimeoutError if a step is late, and EOFError if it ends the child."""
+    """Raises SilenceError if a step is late, and EOFError if it ends the child."""
     # -P keeps this folder's modules from hiding others of the same name.
     program = [sys.executable, "-P", worker.__file__, str(len(samples)), str(bits)]
     child = Child([*program, *(step.method for step in steps)], subprocess.DEVNULL)
@@ -34,15 +33,8 @@ def _answers(
         # A signal can cut a longer write short.
         for start in range(0, len(samples), select.PIPE_BUF):
             child.write(samples[start : start + select.PIPE_BUF])
-        unread = b""
         for _ in steps:
-            deadline = time.monotonic() + seconds
-            while b"\n" not in unread:
-                if time.monotonic() >= deadline:
-                    raise TimeoutError
-                unread += child.read(deadline)
-            line, _newline, unread = unread.partition(b"\n")
-            yield json.loads(line)
+            yield json.loads(child.read_line(seconds))
     finally:
         child.stop()
 
@@ -84,12 +76,12 @@ def estimate(
                     on_step(step, total - len(waiting), total)
                 try:
                     values = next(answers)
-                except EOFError as ending:
-                    found += _without_figure(step, "failed", f"its process {ending}")
-                    break
-                except TimeoutError:
+                except SilenceError:
                     found += _without_figure(step, "failed", f"did not finish in {seconds:.0f} s")
                     why_stop = "an earlier estimator ran out of time"
+                    break
+                except EOFError as ending:
+                    found += _without_figure(step, "failed", f"its process {ending}")
                     break
                 found += [
                     _from_answer(name, step, value)

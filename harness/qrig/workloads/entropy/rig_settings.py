@@ -11,7 +11,8 @@ from pydantic import AfterValidator, Field
 from qrig.core import files
 from qrig.core.files import Count, Location, Table, Text
 from qrig.core.names import normalize
-from qrig.workloads.entropy.server.settings import LOOPBACK, Claim, Source
+from qrig.services.addresses import LOOPBACK
+from qrig.workloads.entropy.server.settings import Claim, Source
 from qrig.workloads.entropy.server.sources import SYSTEM
 
 ORIGINAL_API = "qeaas"

@@ -1,13 +1,11 @@
 """The simulated pair of key managers on its own."""
 
 import contextlib
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from qrig.core import files
-from qrig.core.errors import InputError
-from qrig.workloads.entropy.server.settings import LOOPBACK, option
+from qrig.services.addresses import LOOPBACK
+from qrig.services.options import from_options
 from qrig.workloads.qkd.dimensions import DEFAULT_KEY_RATE, DEFAULT_STORE
 from qrig.workloads.qkd.kme import SimulatedKme, running_kme
 from qrig.workloads.qkd.kme.settings import DEFAULT_PKI, DEFAULT_PORT, KmeSettings
@@ -27,12 +25,7 @@ def simulate_kme(
 ) -> Iterator[SimulatedKme]:
     """Runs a simulated pair of ETSI GS QKD 014 key managers for the length of a `with` block.
     The arguments are the options of `qrig kme`. Port 0 picks a free one."""
-    given = {key: value for key, value in locals().items() if key in KmeSettings.model_fields}
-    try:
-        settings = files.validate(KmeSettings, given, "")
-    except InputError as error:
-        named = re.sub(r"(?m)^: (\w+)", lambda found: option(found[1]), str(error))
-        raise InputError(named) from None
+    settings = from_options(KmeSettings, locals())
     with running_kme(
         Path(pki),
         hosts=[hosts] if isinstance(hosts, str) else hosts,

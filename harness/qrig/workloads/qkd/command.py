@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from qrig.cli.terminal import PkiOption
-from qrig.workloads.entropy.server.settings import LOOPBACK
+from qrig.services.addresses import LOOPBACK
 from qrig.workloads.qkd.api import simulate_kme
 from qrig.workloads.qkd.dimensions import DEFAULT_KEY_RATE, DEFAULT_STORE
 from qrig.workloads.qkd.kme import ALICE, BOB, SimulatedKme

@@ -1,17 +1,16 @@
 """The login service on its own."""
 
 import contextlib
-import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from cryptography import x509
 
-from qrig.core import files
 from qrig.core.errors import InputError
-from qrig.workloads.entropy.sampler.trust import read_certificates
-from qrig.workloads.entropy.server.settings import LOOPBACK, option
+from qrig.services.addresses import LOOPBACK
+from qrig.services.options import from_options
+from qrig.services.pki import read_certificates
 from qrig.workloads.token.algorithms import ALGORITHMS
 from qrig.workloads.token.webeid import Authority, LoginService, running_login_service
 from qrig.workloads.token.webeid.certificate import UNREADABLE, shown
@@ -57,12 +56,7 @@ def serve_logins(
 ) -> Iterator[LoginService]:
     """Runs a web service that accepts Web eID tokens, for the length of a `with` block.
     The arguments are the options of `qrig token serve`. Port 0 picks a free one."""
-    given = {key: value for key, value in locals().items() if key in LoginSettings.model_fields}
-    try:
-        settings = files.validate(LoginSettings, {**given, "algorithm": algorithms}, "")
-    except InputError as error:
-        named = re.sub(r"(?m)^: (\w+)(?=: )", lambda found: option(found[1]), str(error))
-        raise InputError(named.removeprefix(": ")) from None
+    settings = from_options(LoginSettings, {**locals(), "algorithm": algorithms})
     between = _cas_in(intermediates, "--intermediate")
     trusted = _cas_in(cas, "--ca") or [Authority.open_or_create(Path(pki)).certificate]
     with running_login_service(

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from qrig.cli.terminal import AlarmBitsOption, ClaimOption, PkiOption, SourceOption, err
-from qrig.services.addresses import with_port
+from qrig.services.addresses import LOOPBACK, with_port
 from qrig.workloads.entropy.server import api as serving
 from qrig.workloads.entropy.server.process import Server
-from qrig.workloads.entropy.server.settings import COAP_PORT, COAPS_PORT, HTTP_PORT, LOOPBACK
+from qrig.workloads.entropy.server.settings import COAP_PORT, COAPS_PORT, HTTP_PORT
 from qrig.workloads.entropy.server.sources import DEFAULT_ALARM_BITS, DEFAULT_CLAIM, SYSTEM
 
 

@@ -12,9 +12,9 @@ from qrig.core.cell import Cell
 from qrig.core.errors import InputError
 from qrig.core.networks import Network
 from qrig.services import addresses
+from qrig.services.addresses import LOOPBACK
 from qrig.services.relay.control import Relay, running_relay
 from qrig.workloads.entropy.sampler.service import Service, resolve_address
-from qrig.workloads.entropy.server.settings import LOOPBACK
 
 # A board has one session at a time. The sooner an old one is forgotten, the smaller the chance
 # that a new one draws its port and is taken for it.

@@ -17,10 +17,11 @@ from qrig.core.cell import Cell
 from qrig.core.errors import InputError, QrigError
 from qrig.device.agent import Agent
 from qrig.services import addresses, pki
+from qrig.services.addresses import LOOPBACK
 from qrig.workloads.entropy.rig_settings import ORIGINAL_API, SIG_PLACEHOLDER, ServerSettings
 from qrig.workloads.entropy.sampler import trust
 from qrig.workloads.entropy.server.process import Server, running_server
-from qrig.workloads.entropy.server.settings import COAP_PORT, LOOPBACK
+from qrig.workloads.entropy.server.settings import COAP_PORT
 from qrig.workloads.entropy.server.sources import DEFAULT_CLAIM
 from qrig.workloads.entropy.sessions import PINNED
 

@@ -7,29 +7,16 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding
 
 from qrig.core.errors import InputError
-from qrig.core.saved_text import as_text
 from qrig.services import certificates
+from qrig.services.pki import read_certificates
 
 # What the agent has room for.
 _LARGEST_CA = 8192
 
 
-def read_certificates(path: Path, key: str = "server.ca") -> list[x509.Certificate]:
-    """PEM, with any number of certificates, or DER."""
-    try:
-        data = path.read_bytes()
-        if data.startswith(b"\x30\x82"):
-            return [x509.load_der_x509_certificate(data)]
-        return list(dict.fromkeys(x509.load_pem_x509_certificates(as_text(data).encode())))
-    except OSError as error:
-        raise InputError(f"{key}: cannot read {path}: {error.strerror}") from error
-    except ValueError as error:
-        raise InputError(f"{key}: {path} holds no PEM or DER certificate.") from error
-
-
 def ca_for(path: Path, sig: str) -> bytes:
     """As DER. A board trusts one CA: the only one, or the one with the signature's kind of key."""
-    cas = read_certificates(path)
+    cas = read_certificates(path, "server.ca")
     fitting = cas if len(cas) == 1 else [ca for ca in cas if certificates.signature_of(ca) == sig]
     if len(fitting) != 1:
         raise InputError(

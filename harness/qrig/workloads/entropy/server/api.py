@@ -7,33 +7,14 @@ from pathlib import Path
 
 from qrig.build import tools
 from qrig.build.images import provider_image, server_image
-from qrig.core import files
 from qrig.core.errors import InputError
+from qrig.services.addresses import LOOPBACK
+from qrig.services.options import from_options
 from qrig.services.pki import open_or_create
 from qrig.workloads.entropy.server import nginx
 from qrig.workloads.entropy.server.process import Server, running_server
-from qrig.workloads.entropy.server.settings import (
-    COAP_PORT,
-    COAPS_PORT,
-    LOOPBACK,
-    DaemonSettings,
-    option,
-)
+from qrig.workloads.entropy.server.settings import COAP_PORT, COAPS_PORT, DaemonSettings
 from qrig.workloads.entropy.server.sources import DEFAULT_ALARM_BITS, DEFAULT_CLAIM, SYSTEM
-
-
-def checked(**settings: object) -> DaemonSettings:
-    """Its errors name the options of `qrig serve`."""
-    try:
-        return files.validate(DaemonSettings, settings, "")
-    except InputError as error:
-        named = re.sub(
-            r"^: (?:(\w+): )?",
-            lambda m: f"{option(m[1])}: " if m[1] else "",
-            str(error),
-            flags=re.M,
-        )
-        raise InputError(named) from None
 
 
 @contextlib.contextmanager
@@ -64,7 +45,7 @@ def serve(
 ) -> Iterator[Server]:
     """Runs the server for the length of a `with` block. The arguments are the options of
     `qrig serve`. Port 0 picks a free one, and there is no HTTP or HTTPS without a port."""
-    settings = checked(**{key: value for key, value in locals().items() if key != "pki"})
+    settings = from_options(DaemonSettings, locals())
     tools.require(tools.ALWAYS_NEEDED)
     if https_port is not None:
         nginx.find_nginx()
@@ -83,7 +64,7 @@ def _quoted(text: str) -> str:
 
 def provider_configuration(source: str, claim: float, alarm_bits: int) -> str:
     """Builds the OpenSSL provider, and returns an openssl.cnf that makes it the only generator."""
-    settings = checked(source=source, claim=claim, alarm_bits=alarm_bits)
+    settings = from_options(DaemonSettings, locals())
     tools.require([*tools.ALWAYS_NEEDED, tools.OPENSSL_HEADERS])
     return f"""\
 openssl_conf = openssl_init

@@ -15,9 +15,9 @@ import jinja2
 
 from qrig.core.errors import InputError, QrigError
 from qrig.core.processes import Child, ToolError, run_tool
-from qrig.services.addresses import with_port
+from qrig.services.addresses import LOOPBACK, with_port
 from qrig.services.pki import Pki
-from qrig.workloads.entropy.server.settings import LOOPBACK, DaemonSettings
+from qrig.workloads.entropy.server.settings import DaemonSettings
 
 _START_SECONDS = 20
 _HOW_TO_GET_ONE = (

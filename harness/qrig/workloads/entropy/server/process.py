@@ -4,7 +4,6 @@ import contextlib
 import logging
 import os
 import threading
-import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,9 +13,10 @@ from typing import Any
 from qrig.core.errors import QrigError
 from qrig.core.processes import Child
 from qrig.services.log_limit import LogLimit
+from qrig.services.options import option
 from qrig.services.pki import Pki
 from qrig.workloads.entropy.server.nginx import running_nginx
-from qrig.workloads.entropy.server.settings import DaemonSettings, option
+from qrig.workloads.entropy.server.settings import DaemonSettings
 
 _log = logging.getLogger(__name__)
 _START_SECONDS = 30
@@ -84,12 +84,7 @@ class _Messages:
 
 
 def _await_ready(child: Child) -> dict[str, str]:
-    output = b""
-    deadline = time.monotonic() + _START_SECONDS
-    while not output.endswith(b"\n"):
-        if time.monotonic() > deadline:
-            raise EOFError(f"was not ready within {_START_SECONDS} s")
-        output += child.read(deadline)
+    output = child.read_line(_START_SECONDS)
     fields, _, cause = output.decode(errors="replace").strip().partition(" cause=")
     return dict(field.split("=", 1) for field in fields.split()[1:]) | {"cause": cause}
 

@@ -7,14 +7,15 @@ from qrig.build import tools
 from qrig.build.images import server_image
 from qrig.core.errors import QrigError
 from qrig.core.processes import Child
-from qrig.workloads.entropy.server.api import checked
+from qrig.services.options import from_options
+from qrig.workloads.entropy.server.settings import DaemonSettings
 
 _SILENCE_SECONDS = 10
 
 
 def read_raw(spec: str, count: int) -> bytes:
     """Fewer than `count` if the source ends."""
-    source = checked(source=spec).source
+    source = from_options(DaemonSettings, {"source": spec}).source
     tools.require(tools.ALWAYS_NEEDED)
     program, data = server_image().build().with_name("qrig-sample"), bytearray()
     with tempfile.TemporaryFile() as errors:

@@ -1,6 +1,5 @@
 """How the entropy server is set up. docs/server.md describes each setting."""
 
-import ipaddress
 import re
 from typing import Annotated, Self
 
@@ -10,24 +9,16 @@ from pydantic import AfterValidator, Field, ValidationInfo
 from qrig.core import algorithms
 from qrig.core.files import Count, Number, OneOrMore, Table
 from qrig.core.names import normalize
+from qrig.services.addresses import LOOPBACK, Address, Port
+from qrig.services.options import option
 from qrig.workloads.entropy.server import sources
 
-LOOPBACK = "127.0.0.1"
 COAP_PORT, COAPS_PORT, HTTP_PORT = 5683, 5684, 6065
 POST_QUANTUM = "post-quantum"
 
 
 def _source(text: str, info: ValidationInfo) -> str:
     return sources.source_spec(text, info.context)
-
-
-def _address(text: str) -> str:
-    try:
-        return (
-            LOOPBACK if normalize(text) == "localhost" else str(ipaddress.ip_address(text.strip()))
-        )
-    except ValueError:
-        raise ValueError(f"{text[:80]!r} is not an IP address, such as 0.0.0.0.") from None
 
 
 def _groups(typed: tuple[str, ...]) -> tuple[str, ...]:
@@ -54,8 +45,6 @@ def _origin(text: str) -> str:
 Source = Annotated[str, AfterValidator(_source)]
 Claim = Annotated[Number, Field(ge=0.5, le=8)]
 AlarmBits = Annotated[Count, Field(ge=20, le=60)]
-Address = Annotated[str, AfterValidator(_address)]
-Port = Annotated[Count, Field(ge=0, le=65535)]
 Limit = Annotated[Count, Field(ge=0, le=2_000_000_000)]
 
 
@@ -101,7 +90,3 @@ class DaemonSettings(Table):
     def plain_address(self) -> str:
         """Plain CoAP and HTTP would be a way round client certificates and the list of groups."""
         return self.plain_bind or (LOOPBACK if self.client_auth or self.groups else self.bind)
-
-
-def option(setting: str) -> str:
-    return "--group" if setting == "groups" else f"--{setting.replace('_', '-')}"

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from qrig.core import files
 from qrig.core.processes import Child
-from qrig.services.addresses import with_port
+from qrig.services.addresses import LOOPBACK, with_port
 from qrig.services.json_server.process import ServerProcess, running_module
 from qrig.services.pki import host_name
-from qrig.workloads.entropy.server.settings import LOOPBACK
 from qrig.workloads.qkd.dimensions import DEFAULT_KEY_RATE, DEFAULT_STORE
 from qrig.workloads.qkd.kme.folder import prepare_pki
 from qrig.workloads.qkd.kme.settings import KmeSettings

@@ -9,7 +9,8 @@ from typing import IO, Any
 
 from qrig.services.json_server.connections import Limits
 from qrig.services.json_server.handler import JsonHandler, JsonServer
-from qrig.workloads.qkd.kme.folder import CA, SERVER
+from qrig.services.pki_folders import CA
+from qrig.workloads.qkd.kme.folder import SERVER
 from qrig.workloads.qkd.kme.protocol import KeyManagers, call_in
 from qrig.workloads.qkd.kme.settings import ALICE, BOB
 

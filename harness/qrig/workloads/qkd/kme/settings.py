@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from qrig.core.files import Count, Number, Table
-from qrig.workloads.entropy.server.settings import Address, Port
+from qrig.services.addresses import Address, Port
 
 ALICE, BOB = "sae-alice", "sae-bob"
 DEFAULT_PORT = 8014

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 
 from qrig.core.errors import InputError
 from qrig.core.saved_text import as_text
-from qrig.workloads.entropy.sampler.trust import read_certificates
+from qrig.services.pki import read_certificates
 from qrig.workloads.qkd.rig_settings import Site
 
 # What the agent has room for.

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -30,15 +29,6 @@ class HybridServer(NamedTuple):
             raise QrigError(f"the hybrid server {ending}")
 
 
-def _await_port(child: Child) -> int:
-    output, deadline = b"", time.monotonic() + _START_SECONDS
-    while not output.endswith(b"\n"):
-        if time.monotonic() > deadline:
-            raise EOFError(f"was not ready within {_START_SECONDS} s")
-        output += child.read(deadline)
-    return int(output.partition(b"=")[2])
-
-
 @contextlib.contextmanager
 def running_hybrid_server(
     agent: Path, settings: Mapping[str, object], log: Path
@@ -50,7 +40,7 @@ def running_hybrid_server(
         try:
             child.write(json.dumps(settings).encode())
             try:
-                port = _await_port(child)
+                port = int(child.read_line(_START_SECONDS).partition(b"=")[2])
             except EOFError as ending:
                 said = log.read_bytes()[said_before:].decode(errors="replace").strip()
                 raise QrigError(f"the hybrid server {ending}: {said}") from None

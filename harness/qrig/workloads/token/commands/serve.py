@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from qrig.cli.terminal import PkiOption
-from qrig.workloads.entropy.server.settings import LOOPBACK
+from qrig.services.addresses import LOOPBACK
 from qrig.workloads.token.algorithms import ALGORITHMS
 from qrig.workloads.token.login_service import serve_logins
 from qrig.workloads.token.webeid import LoginService

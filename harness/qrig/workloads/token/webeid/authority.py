@@ -1,7 +1,5 @@
 """The CA that certifies tokens' keys, and its folder."""
 
-import json
-import os
 import unicodedata
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
@@ -15,17 +13,20 @@ from cryptography.hazmat.primitives.hashes import SHA384
 from qrig.core.errors import InputError, QrigError
 from qrig.core.files import printable
 from qrig.core.names import choose
-from qrig.services import certificates, pki
+from qrig.services import certificates
 from qrig.services.certificates import Credential
-from qrig.services.pki_folders import check_format, load_sound, locked
+from qrig.services.pki_folders import CA, CaFolder
 from qrig.workloads.token.webeid import der
 from qrig.workloads.token.webeid.certificate import LARGEST_CERTIFICATE
 from qrig.workloads.token.webeid.signatures import is_public_key
 
-FORMAT = 1
 SIGNATURES = ("ml-dsa-87", "ecdsa-p384")
-_INDEX, _STEM = "token-ca.json", "ca"
-_OTHER_KINDS = {"pki.json": "an entropy server", "kme.json": "simulated key managers"}
+_FOLDER = CaFolder(
+    "token-ca.json",
+    version=1,
+    remedy="issue the certificates again",
+    others={"kme.json": "simulated key managers"},
+)
 _LONGEST_NAME = 64  # bytes, by X.509's limit on a common name
 _MOST_DAYS = 3650
 
@@ -45,34 +46,6 @@ def check_request(name: str, days: int) -> str:
     return name
 
 
-def _create(folder: Path, ca: Credential) -> None:
-    for index, owner in _OTHER_KINDS.items():
-        if os.path.lexists(folder / index):
-            raise InputError(f"{folder} belongs to {owner}. Give --pki another folder.")
-    paths = [folder / f"{_STEM}.{ending}" for ending in ("pem", "key")]
-    if taken := next(filter(os.path.lexists, paths), None):
-        raise InputError(
-            f"{taken} exists without {_INDEX}, and is never overwritten. Give --pki another folder."
-        )
-    try:
-        pki.save_credential(folder / _STEM, ca)
-        pki.replace(folder / _INDEX, json.dumps({"format": FORMAT}).encode())
-    except BaseException:
-        for path in paths:
-            path.unlink(missing_ok=True)
-        raise
-
-
-def _open(folder: Path) -> Credential:
-    check_format(folder / _INDEX, FORMAT)
-    try:
-        return load_sound(folder / _STEM, None)
-    except InputError as error:
-        raise InputError(
-            f"{error}. Restore it, or give --pki a new folder and issue the certificates again."
-        ) from None
-
-
 def _new_ca(sig: str) -> Credential:
     try:
         return certificates.new_ca(choose(sig, SIGNATURES, "CA signature"), "token ")
@@ -81,8 +54,6 @@ def _new_ca(sig: str) -> Credential:
 
 
 class Authority:
-    check_request = staticmethod(check_request)
-
     def __init__(self, ca: Credential) -> None:
         key = ca.key
         if isinstance(key, mldsa.MLDSA87PrivateKey):
@@ -104,15 +75,8 @@ class Authority:
     @classmethod
     def open_or_create(cls, folder: Path, sig: str = SIGNATURES[0]) -> Self:
         """`sig` is for a new CA. One that is there keeps its key."""
-        spare = _new_ca(sig)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            with locked(folder):
-                if not os.path.lexists(folder / _INDEX):
-                    _create(folder, spare)
-                return cls(_open(folder))
-        except OSError as error:
-            raise InputError(f"cannot keep a CA in {folder}: {error.strerror}") from error
+        with _FOLDER.open(folder, {CA: _new_ca(sig)}) as found:
+            return cls(found[CA])
 
     def issue(self, algorithm: str, public_key: bytes, name: str, days: int = 365) -> bytes:
         """A DER certificate for logging in. It ends no later than the CA's own."""

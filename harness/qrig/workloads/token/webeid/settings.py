@@ -6,8 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from qrig.core.errors import InputError
 from qrig.core.files import Number, Several, Table
-from qrig.services.addresses import with_port
-from qrig.workloads.entropy.server.settings import LOOPBACK, Address, Port
+from qrig.services.addresses import LOOPBACK, Address, Port, with_port
 from qrig.workloads.token.algorithms import algorithm_name
 from qrig.workloads.token.webeid.token import is_loopback, proper_origin
 

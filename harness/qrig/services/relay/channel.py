@@ -6,7 +6,7 @@ from collections.abc import Collection
 from qrig.core.networks import Network
 
 
-class Link:
+class Channel:
     """`lose` numbers datagrams, from 0, that are lost whatever the seed."""
 
     def __init__(self, network: Network, seed: str, lose: Collection[int] = ()) -> None:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qrig.core.networks import Network
-from qrig.services.relay.link import Link
+from qrig.services.relay.channel import Channel
 
 NETWORKS = st.builds(
     Network,
@@ -18,8 +18,8 @@ TRAFFIC = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 1400)), max_size=20
 
 
 def arrivals(network, traffic, seed="1", lose=()):
-    link = Link(network, seed, lose)
-    return [link.carry(now, size) for now, size in traffic]
+    channel = Channel(network, seed, lose)
+    return [channel.carry(now, size) for now, size in traffic]
 
 
 def spaced(count, size=100):
