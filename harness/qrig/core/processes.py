@@ -147,6 +147,12 @@ class Child:
         children = filter(None, (reference() for reference in cls._started.valuerefs()))
         return [child.pid for child in children if child._process.returncode is None]
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
     @property
     def pid(self) -> int:
         return self._process.pid

@@ -1,3 +1,4 @@
+import asyncio
 import contextlib
 import io
 import socket
@@ -20,14 +21,19 @@ POST = b"POST /api/v1/keys/sae-bob/enc_keys HTTP/1.1\r\n"
 @contextlib.contextmanager
 def serving(folder, log=None, **limits):
     store = KeyStore(10, 0)
-    managers = KeyManagers(store, 0)
-    pki = prepare_pki(folder)
-    with KmeServer(("127.0.0.1", 0), pki, managers, Limits(**limits), log) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    server = KmeServer(prepare_pki(folder), KeyManagers(store), 0, Limits(**limits), log)
+    with socket.create_server(("127.0.0.1", 0)) as listener, asyncio.Runner() as runner:
+        loop = runner.get_loop()
+        serving = loop.create_task(server.serve(listener))
+        thread = threading.Thread(target=runner.run, args=[asyncio.wait([serving])])
+        thread.start()
         try:
-            yield SimpleNamespace(pki=folder, port=server.server_address[1], store=store)
+            yield SimpleNamespace(
+                pki=folder, port=listener.getsockname()[1], store=store, server=server
+            )
         finally:
-            server.shutdown()
+            loop.call_soon_threadsafe(serving.cancel)
+            thread.join(30)
 
 
 def connect(pair, origin="127.0.0.1"):
@@ -79,14 +85,14 @@ def test_a_connection_whose_key_is_on_its_way_is_not_displaced(tmp_path, monkeyp
         Application(pair, BOB) as bob,
         as_alice(pair) as first,
     ):
-        issue, asked, may_answer = pair.store.issue, threading.Event(), threading.Event()
+        answer, asked, may_answer = pair.server.answer, threading.Event(), threading.Event()
 
-        def issue_slowly(*arguments):
+        async def answer_slowly(request):
             asked.set()
-            may_answer.wait(30)
-            return issue(*arguments)
+            await asyncio.to_thread(may_answer.wait, 30)
+            return await answer(request)
 
-        monkeypatch.setattr(pair.store, "issue", issue_slowly)
+        monkeypatch.setattr(pair.server, "answer", answer_slowly)
         first.sendall(POST + b"\r\n")
         assert asked.wait(30)
         with as_alice(pair) as second:
@@ -127,7 +133,6 @@ def test_a_handshake_and_an_idle_connection_have_deadlines(tmp_path):
 
 def test_a_request_that_trickles_is_cut_off_and_costs_no_key(tmp_path):
     with serving(tmp_path, request_seconds=2) as pair, as_alice(pair) as link:
-        others = set(threading.enumerate())
 
         def trickle():
             link.sendall(POST + b"Slow: ")
@@ -137,10 +142,7 @@ def test_a_request_that_trickles_is_cut_off_and_costs_no_key(tmp_path):
 
         with pytest.raises(OSError, match=r"EOF|reset|pipe"):
             trickle()
-        for thread in others:
-            if "process_request" in thread.name:
-                thread.join(30)
-        assert pair.store.stored() == 10
+    assert pair.store.stored() == 10
 
 
 @pytest.mark.parametrize(
@@ -173,3 +175,32 @@ def test_a_client_that_expects_100_gets_it_and_then_the_reply_in_one_record(tmp_
         reply = link.recv(4096)
         assert reply.startswith(b"HTTP/1.1 200 ")
         assert reply.endswith(b'"}]}')
+
+
+def test_a_request_is_timed_from_its_first_byte_and_a_slow_answer_is_not(tmp_path, monkeypatch):
+    with serving(tmp_path, request_seconds=1) as pair, as_alice(pair) as link:
+        monkeypatch.setattr(pair.server, "_delay", 1.2)
+        time.sleep(1.2)
+        link.sendall(POST + b"\r\n")
+        assert link.recv(4096).startswith(b"HTTP/1.1 200 ")
+        link.sendall(POST + b"Content-Length: 2\r\n\r\n{")
+        assert link.recv(1) == b""
+        assert pair.store.stored() == 9
+
+
+def test_a_fault_in_an_answer_is_logged_without_its_text(tmp_path, monkeypatch):
+    log = io.BytesIO()
+    with serving(tmp_path, log) as pair, as_alice(pair) as link:
+        monkeypatch.setattr(pair.store, "issue", lambda *_: {}["a secret"])
+        link.sendall(POST + b"\r\n")
+        assert link.recv(1) == b""
+    assert log.getvalue().endswith(b" connection from 127.0.0.1 failed: KeyError\n")
+
+
+def test_a_client_without_a_certificate_is_told_why(tmp_path):
+    with (
+        serving(tmp_path) as pair,
+        tls_context(pair.pki).wrap_socket(connect(pair), server_hostname="localhost") as link,
+        pytest.raises(OSError, match="certificate required"),
+    ):
+        link.recv(1)

@@ -1,11 +1,20 @@
-"""The open connections: how many there may be, and how long each may take."""
+"""What Tornado lacks: a share of the connections for each client, and a deadline for a request
+that is shorter than the one for an idle connection."""
 
-import contextlib
+import asyncio
+import json
 import socket
-import threading
-import time
 from collections import Counter
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
+
+from tornado.iostream import IOStream, SSLIOStream
+
+_NO_REQUEST_LINE = rb"\A(?![^\n]* HTTP/)[^\r\n]+\r?\n"
+_BARE_400 = b"HTTP/1.1 400 Bad Request\r\n\r\n"
+_JSON_400 = b"HTTP/1.1 400 Bad Request\r\nContent-Type: application/json\r\n\r\n%b" % (
+    json.dumps({"message": "the request line, a header or Content-Length is malformed"}).encode()
+)
 
 
 @dataclass(frozen=True)
@@ -15,80 +24,70 @@ class Limits:
     # Long, because a client that has to reconnect counts that in what it measures.
     idle_seconds: float = 3600
     body_bytes: int = 65536
+    headers: int = 100
 
 
-@dataclass
-class _State:
-    address: str
-    since: float
-    deadline: float
+class Connection(IOStream):
     application: str | None = None  # None for a stranger, who is not authenticated
-    is_being_answered: bool = False
+    _is_idle = False
+    _deadline: asyncio.TimerHandle | None = None
+
+    def __init__(
+        self,
+        link: socket.socket,
+        address: str,
+        limits: Limits,
+        on_close: Callable[["Connection"], None],
+    ) -> None:
+        super().__init__(link, max_buffer_size=4 * limits.body_bytes)
+        self.address, self._limits, self._on_close = address, limits, on_close
+        super().set_nodelay(True)
+        self.allow(limits.request_seconds)
+
+    def allow(self, seconds: float, *, answering: bool = False) -> None:
+        """Replaces the deadline."""
+        loop = asyncio.get_running_loop()
+        self.since, self.is_being_answered, self._is_idle = loop.time(), answering, False
+        if self._deadline:
+            self._deadline.cancel()
+        if not self.closed():
+            self._deadline = loop.call_later(seconds, self.close, TimeoutError())
+
+    def read_until_regex(self, regex: bytes, max_bytes: int | None = None) -> Awaitable[bytes]:
+        """Tornado waits here for a request's head. What is not HTTP need not end like one."""
+        self.allow(self._limits.idle_seconds)
+        self._is_idle = True
+        return super().read_until_regex(regex + b"|" + _NO_REQUEST_LINE, max_bytes)
+
+    def read_from_fd(self, buf: bytearray | memoryview) -> int | None:
+        if (count := super().read_from_fd(buf)) and self._is_idle:
+            self.allow(self._limits.request_seconds)
+        return count
+
+    def write(self, data: bytes | memoryview) -> "asyncio.Future[None]":
+        """Tornado's own refusal has no body, and every error of ours has one."""
+        return super().write(_JSON_400 if data == _BARE_400 else data)
+
+    def set_nodelay(self, value: bool) -> None:
+        """Tornado would turn Nagle's algorithm on again after each reply."""
+
+    def close_fd(self) -> None:
+        if self._deadline:
+            self._deadline.cancel()
+        self._on_close(self)
+        super().close_fd()
 
 
-class Connections:
-    """A socket's own timeout starts anew with every byte, so deadlines are kept here."""
+class TlsConnection(Connection, SSLIOStream):
+    pass
 
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
-        self._open: dict[socket.socket, _State] = {}
-        self._lock = threading.Lock()
-        self.displaced = self.refused = 0
 
-    def admit(self, link: socket.socket, address: str) -> None:
-        with self._lock:
-            self._make_way(None)
-            now = time.monotonic()
-            self._open[link] = _State(address, now, now + self._limits.request_seconds)
-
-    def trust(self, link: socket.socket, application: str) -> None:
-        """Raises ConnectionRefusedError if all of the application's are being answered."""
-        with self._lock:
-            state = self._state(link)
-            self._make_way(application)
-            state.application = application
-
-    def allow(self, link: socket.socket, seconds: float, *, answering: bool = False) -> None:
-        """Raises TimeoutError if it is too late."""
-        with self._lock:
-            state, now = self._state(link), time.monotonic()
-            state.since, state.deadline, state.is_being_answered = now, now + seconds, answering
-
-    def end(self, link: socket.socket) -> None:
-        with self._lock:
-            self._cut(link)
-
-    def end_overdue(self) -> None:
-        with self._lock:
-            now = time.monotonic()
-            for link in [link for link, state in self._open.items() if state.deadline < now]:
-                self._cut(link)
-
-    def _state(self, link: socket.socket) -> _State:
-        if link not in self._open:
-            raise TimeoutError
-        return self._open[link]
-
-    def _make_way(self, application: str | None) -> None:
-        """The address that has the most gives up the one that has waited longest."""
-        own = {link: each for link, each in self._open.items() if each.application == application}
-        if len(own) < self._limits.connections:
-            return
-        held = Counter(each.address for each in own.values())
-        # An application's answer may hold a key that has left its store.
-        ranks = {
-            link: (-held[each.address], each.is_being_answered, each.since)
-            for link, each in own.items()
-            if not (application and each.is_being_answered)
-        }
-        if not ranks:
-            self.refused += 1
-            raise ConnectionRefusedError
-        self.displaced += 1
-        self._cut(min(ranks, key=ranks.__getitem__))
-
-    def _cut(self, link: socket.socket) -> None:
-        self._open.pop(link, None)
-        # SSLSocket's own shutdown drops TLS, and the link's thread would go on in the clear.
-        with contextlib.suppress(OSError):
-            socket.socket.shutdown(link, socket.SHUT_RDWR)
+def first_to_go(share: Collection[Connection]) -> Connection | None:
+    """The address that has the most gives up the one that has waited longest. An application's
+    answer may hold a key that has left its store, so that connection never goes."""
+    held = Counter(each.address for each in share)
+    return min(
+        (each for each in share if not (each.application and each.is_being_answered)),
+        key=lambda each: (-held[each.address], each.is_being_answered, each.since),
+        default=None,
+    )

@@ -1,11 +1,9 @@
 """The pair's own process."""
 
-import ssl
 import sys
 from pathlib import Path
 from typing import IO
 
-from qrig.core.errors import InputError
 from qrig.services.json_server.connections import Limits
 from qrig.services.json_server.process import serve
 from qrig.workloads.qkd.kme.https import KmeServer
@@ -15,19 +13,12 @@ from qrig.workloads.qkd.kme.store import KeyStore
 
 
 def _serve(settings: KmeSettings, pki: Path, log: str) -> None:
-    managers = KeyManagers(KeyStore(settings.store, settings.key_rate), settings.delay_ms)
-    address = settings.bind, settings.port
+    managers = KeyManagers(KeyStore(settings.store, settings.key_rate))
 
-    def make(file: IO[bytes] | None) -> KmeServer:
-        try:
-            return KmeServer(address, pki, managers, Limits(), file)
-        except ssl.SSLError as error:
-            raise InputError(
-                f"cannot use the certificates in {pki}: {error.reason}. "
-                "Restore them, or give --pki a new folder."
-            ) from None
+    def make(_port: int, file: IO[bytes] | None) -> KmeServer:
+        return KmeServer(pki, managers, settings.delay_ms, Limits(), file)
 
-    serve(make, address, log, f"simulated key managers started: {settings}")
+    serve(make, (settings.bind, settings.port), log, f"simulated key managers started: {settings}")
 
 
 if __name__ == "__main__":

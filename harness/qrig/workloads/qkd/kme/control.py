@@ -8,9 +8,8 @@ from pathlib import Path
 from qrig.core import files
 from qrig.core.processes import Child
 from qrig.services.addresses import LOOPBACK, with_port
-from qrig.services.json_server.process import ServerProcess, running_module
+from qrig.services.json_server.process import ServerProcess
 from qrig.services.pki import host_name
-from qrig.workloads.qkd.dimensions import DEFAULT_KEY_RATE, DEFAULT_STORE
 from qrig.workloads.qkd.kme.folder import prepare_pki
 from qrig.workloads.qkd.kme.settings import KmeSettings
 
@@ -36,21 +35,13 @@ def _names(bind: str, hosts: Sequence[str]) -> list[str]:
 
 @contextlib.contextmanager
 def running_kme(
-    pki: Path,
-    *,
-    bind: str = LOOPBACK,
-    hosts: Sequence[str] = (),
-    port: int = 0,
-    key_rate: float = DEFAULT_KEY_RATE,
-    store: int = DEFAULT_STORE,
-    delay_ms: float = 0,
-    log: Path | None = None,
+    pki: Path, *, hosts: Sequence[str] = (), log: Path | None = None, **options: object
 ) -> Iterator[SimulatedKme]:
-    """`log` gains a line for each call and each failed connection, without keys or their ids."""
-    given = {"bind": bind, "port": port, "key_rate": key_rate, "store": store, "delay_ms": delay_ms}
-    settings = files.validate(KmeSettings, given, _NAME)
+    """`options` are the fields of KmeSettings: by default, a free port of loopback.
+    `log` gains a line for each call and each failed connection, without keys or their ids."""
+    settings = files.validate(KmeSettings, options, _NAME)
     names = _names(settings.bind, hosts)
     folder = prepare_pki(pki, names)
     arguments = settings.model_dump_json(), folder, log or ""
-    with running_module("qrig.workloads.qkd.kme", arguments) as child:
+    with Child.of_module("qrig.workloads.qkd.kme", arguments) as child:
         yield SimulatedKme(child, names[0], folder)

@@ -2,7 +2,6 @@
 
 import base64
 import re
-import time
 import uuid
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -11,7 +10,7 @@ from urllib.parse import parse_qsl, unquote
 
 from pydantic import BaseModel, Field, StrictInt, ValidationError
 
-from qrig.services.json_server.handler import RefusedError
+from qrig.services.json_server.messages import RefusedError
 from qrig.workloads.qkd.kme.settings import ALICE, BOB
 from qrig.workloads.qkd.kme.store import KEY_BITS, NOT_FOUND, KeyStore
 
@@ -107,8 +106,8 @@ def call_in(target: str) -> str | None:
 class KeyManagers:
     """Both of them: the caller's identity says which one answers."""
 
-    def __init__(self, store: KeyStore, delay_ms: float) -> None:
-        self._store, self._delay_seconds = store, delay_ms / 1000
+    def __init__(self, store: KeyStore) -> None:
+        self._store = store
 
     def answer(self, caller: str, target: str, body: bytes | None) -> Json:
         """`body` is None for a GET. Raises RefusedError."""
@@ -120,8 +119,6 @@ class KeyManagers:
                 HTTPStatus.NOT_FOUND, "the calls are /api/v1/keys/SAE_ID/{status,enc_keys,dec_keys}"
             )
         peer, call = unquote(route[1]), route[2]
-        if call != "status" and self._delay_seconds:
-            time.sleep(self._delay_seconds)
         if peer not in _KME_OF:
             raise _bad(f"unknown SAE ID: there are only {ALICE} and {BOB}")
         if call == "dec_keys":

@@ -5,7 +5,8 @@ from typing import Annotated
 from pydantic import Field
 
 from qrig.core.files import Count, Number, Table
-from qrig.services.addresses import Address, Port
+from qrig.services.addresses import LOOPBACK, Address, Port
+from qrig.workloads.qkd.dimensions import DEFAULT_KEY_RATE, DEFAULT_STORE
 
 ALICE, BOB = "sae-alice", "sae-bob"
 DEFAULT_PORT = 8014
@@ -17,8 +18,8 @@ Delay = Annotated[Number, Field(ge=0, le=60_000)]  # milliseconds
 
 
 class KmeSettings(Table):
-    bind: Address
-    port: Port
-    key_rate: KeyRate
-    store: StoreSize
-    delay_ms: Delay
+    bind: Address = LOOPBACK
+    port: Port = 0
+    key_rate: KeyRate = DEFAULT_KEY_RATE
+    store: StoreSize = DEFAULT_STORE
+    delay_ms: Delay = 0

@@ -1,7 +1,6 @@
 """The key material that both sides share, and the keys that wait for their slave."""
 
 import os
-import threading
 import time
 import uuid
 from collections import OrderedDict
@@ -9,7 +8,7 @@ from collections.abc import Callable, Sequence
 from http import HTTPStatus
 from typing import NamedTuple
 
-from qrig.services.json_server.handler import RefusedError
+from qrig.services.json_server.messages import RefusedError
 
 KEY_BITS = 256
 NOT_FOUND = "one or more keys specified are not found on KME"  # the standard's words
@@ -38,7 +37,6 @@ class KeyStore:
         self._clock = clock
         self._bits, self._counted_at = float(capacity * KEY_BITS), clock()
         self._waiting: OrderedDict[uuid.UUID, _Waiting] = OrderedDict()
-        self._lock = threading.Lock()
 
     def _refill(self) -> None:
         now = self._clock()
@@ -46,37 +44,34 @@ class KeyStore:
         self._bits, self._counted_at = min(self._bits + made, self.capacity * KEY_BITS), now
 
     def stored(self) -> int:
-        with self._lock:
-            self._refill()
-            return int(self._bits // KEY_BITS)
+        self._refill()
+        return int(self._bits // KEY_BITS)
 
     def issue(self, master: str, slave: str, number: int, size: int) -> dict[uuid.UUID, bytes]:
-        with self._lock:
-            self._refill()
-            if number * size > self._bits:
-                raise RefusedError(
-                    HTTPStatus.SERVICE_UNAVAILABLE,
-                    f"not enough key material: {number * size} bits requested, "
-                    f"{int(self._bits)} of at most {self.capacity * KEY_BITS} stored",
-                )
-            self._bits -= number * size
-            keys = {uuid.uuid4(): os.urandom(size // 8) for _ in range(number)}
-            for key_id, key in keys.items():
-                self._waiting[key_id] = _Waiting(master, slave, key)
-            while len(self._waiting) > self._most_waiting:
-                self._waiting.popitem(last=False)
-            return keys
+        self._refill()
+        if number * size > self._bits:
+            raise RefusedError(
+                HTTPStatus.SERVICE_UNAVAILABLE,
+                f"not enough key material: {number * size} bits requested, "
+                f"{int(self._bits)} of at most {self.capacity * KEY_BITS} stored",
+            )
+        self._bits -= number * size
+        keys = {uuid.uuid4(): os.urandom(size // 8) for _ in range(number)}
+        for key_id, key in keys.items():
+            self._waiting[key_id] = _Waiting(master, slave, key)
+        while len(self._waiting) > self._most_waiting:
+            self._waiting.popitem(last=False)
+        return keys
 
     def collect(self, master: str, slave: str, ids: Sequence[uuid.UUID]) -> dict[uuid.UUID, bytes]:
         """All of the keys, or none."""
         if len(set(ids)) < len(ids):
             raise RefusedError(HTTPStatus.BAD_REQUEST, "a key_ID is given twice")
-        with self._lock:
-            found = [self._waiting[key_id] for key_id in ids if key_id in self._waiting]
-            if any(each.slave != slave for each in found):
-                raise RefusedError(
-                    HTTPStatus.UNAUTHORIZED, "one or more keys specified are not for this SAE"
-                )
-            if len(found) < len(ids) or any(each.master != master for each in found):
-                raise RefusedError(HTTPStatus.BAD_REQUEST, NOT_FOUND)
-            return {key_id: self._waiting.pop(key_id).key for key_id in ids}
+        found = [self._waiting[key_id] for key_id in ids if key_id in self._waiting]
+        if any(each.slave != slave for each in found):
+            raise RefusedError(
+                HTTPStatus.UNAUTHORIZED, "one or more keys specified are not for this SAE"
+            )
+        if len(found) < len(ids) or any(each.master != master for each in found):
+            raise RefusedError(HTTPStatus.BAD_REQUEST, NOT_FOUND)
+        return {key_id: self._waiting.pop(key_id).key for key_id in ids}

@@ -17,16 +17,13 @@ def _serve(settings_json: str, log: str, trusted: str, *pems: str) -> None:
     """The first `trusted` of `pems` are trusted, and the rest are intermediates."""
     settings, count = LoginSettings.model_validate_json(settings_json), int(trusted)
     cas = [x509.load_pem_x509_certificate(pem.encode()) for pem in pems]
-    address = settings.bind, settings.port
 
-    def validator_at(port: int) -> Validator:
+    def make(port: int, file: IO[bytes] | None) -> LoginServer:
         origin = settings.origin_at(port)
-        return Validator(origin, cas[:count], settings.algorithm, intermediates=cas[count:])
+        validator = Validator(origin, cas[:count], settings.algorithm, intermediates=cas[count:])
+        return LoginServer(validator, Sessions(settings.challenge_seconds), file)
 
-    def make(file: IO[bytes] | None) -> LoginServer:
-        return LoginServer(address, validator_at, Sessions(settings.challenge_seconds), file)
-
-    serve(make, address, log, f"login service started: {settings}")
+    serve(make, (settings.bind, settings.port), log, f"login service started: {settings}")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.serialization import Encoding
 
 from qrig.core import files
 from qrig.core.processes import Child
-from qrig.services.json_server.process import ServerProcess, running_module
+from qrig.services.json_server.process import ServerProcess
 from qrig.workloads.token.webeid.settings import LoginSettings
 from qrig.workloads.token.webeid.signatures import prepare
 
@@ -43,5 +43,5 @@ def running_login_service(
     prepare(settings.algorithm)
     pems = [each.public_bytes(Encoding.PEM).decode() for each in (*cas, *intermediates)]
     arguments = settings.model_dump_json(), log or "", str(len(cas)), *pems
-    with running_module("qrig.workloads.token.webeid", arguments) as child:
+    with Child.of_module("qrig.workloads.token.webeid", arguments) as child:
         yield LoginService(child, settings, cas)

@@ -2,7 +2,6 @@
 
 import base64
 import secrets
-import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable
@@ -32,7 +31,6 @@ class Sessions:
         self._challenge_seconds, self._most, self._clock = challenge_seconds, most, clock
         self._challenges: OrderedDict[str, _Entry] = OrderedDict()
         self._names: OrderedDict[str, _Entry] = OrderedDict()
-        self._lock = threading.Lock()
 
     def _put(self, table: OrderedDict[str, _Entry], session: str, text: str, life: float) -> None:
         table[session] = _Entry(text, self._clock() + life)
@@ -43,15 +41,13 @@ class Sessions:
     def new_challenge(self, session: str) -> tuple[str, str]:
         """The session, which is new unless the given one is known, and its only challenge."""
         challenge = base64.b64encode(secrets.token_bytes(_RANDOM_BYTES)).decode()
-        with self._lock:
-            if session not in self._challenges and session not in self._names:
-                session = secrets.token_urlsafe(_RANDOM_BYTES)
-            self._put(self._challenges, session, challenge, self._challenge_seconds)
+        if session not in self._challenges and session not in self._names:
+            session = secrets.token_urlsafe(_RANDOM_BYTES)
+        self._put(self._challenges, session, challenge, self._challenge_seconds)
         return session, challenge
 
     def take_challenge(self, session: str) -> str:
-        with self._lock:
-            entry = self._challenges.pop(session, None)
+        entry = self._challenges.pop(session, None)
         if not entry:
             raise LoginRefusedError("no-challenge", "this session has no unused challenge")
         if self._clock() > entry.ends:
@@ -62,16 +58,13 @@ class Sessions:
         """A new session, so that whoever planted or saw the old one gains nothing."""
         self.log_out(old_session)
         session = secrets.token_urlsafe(_RANDOM_BYTES)
-        with self._lock:
-            self._put(self._names, session, name, LOGIN_SECONDS)
+        self._put(self._names, session, name, LOGIN_SECONDS)
         return session
 
     def log_out(self, session: str) -> None:
-        with self._lock:
-            self._challenges.pop(session, None)
-            self._names.pop(session, None)
+        self._challenges.pop(session, None)
+        self._names.pop(session, None)
 
     def name(self, session: str) -> str | None:
-        with self._lock:
-            entry = self._names.get(session)
+        entry = self._names.get(session)
         return entry.text if entry and self._clock() <= entry.ends else None
