@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from cryptography import x509
-from cryptography.hazmat.primitives.asymmetric import ec, ed25519, mldsa, utils
+from cryptography.hazmat.primitives.asymmetric import ec, mldsa, utils
 from cryptography.hazmat.primitives.hashes import SHA512
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from cryptography.x509.oid import ExtendedKeyUsageOID
@@ -90,9 +90,9 @@ UNKNOWN = x509.UnrecognizedExtension(x509.ObjectIdentifier("2.999.1"), b"\x05\x0
 IS_CA = x509.BasicConstraints(ca=True, path_length=None)
 
 
-def _credential(name, issuer, days, extensions):
+def _credential(name, issuer, days, extensions, kind=mldsa.MLDSA44PrivateKey):
     """Every extension is critical."""
-    key, subject = ed25519.Ed25519PrivateKey.generate(), x509.Name.from_rfc4514_string(f"CN={name}")
+    key, subject = kind.generate(), x509.Name.from_rfc4514_string(f"CN={name}")
     starts, ends = (datetime.now(UTC) + timedelta(days=each) for each in days)
     issuer_name = issuer.certificate.subject if issuer else subject
     draft = x509.CertificateBuilder(issuer_name, subject, key.public_key(), 1, starts, ends)
@@ -101,5 +101,5 @@ def _credential(name, issuer, days, extensions):
     return Credential(draft.sign(issuer.key if issuer else key, None), key)
 
 
-def new_ca(name, issuer=None, days=(-9, 9), extensions=(IS_CA,)):
-    return _credential(name, issuer, days, extensions)
+def new_ca(name, issuer=None, days=(-9, 9), extensions=(IS_CA,), **options):
+    return _credential(name, issuer, days, extensions, **options)

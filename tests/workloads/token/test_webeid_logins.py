@@ -186,8 +186,8 @@ def test_a_wrong_field_is_refused(browser, holder, changes, reason):
 
 def test_a_foreign_kind_of_certificate_is_refused(browser):
     for extensions, reason in [([], "malformed-certificate"), ([CLIENT], "algorithm-not-allowed")]:
-        of_ed25519 = new_ca("Zoë", ROOT, extensions=extensions).certificate
-        der = of_ed25519.public_bytes(Encoding.DER)
+        of_ml_dsa_44 = new_ca("Zoë", ROOT, extensions=extensions).certificate
+        der = of_ml_dsa_44.public_bytes(Encoding.DER)
         assert reason_for(holder_of("ecdsa-p384").log_in, browser, der) == reason
 
 

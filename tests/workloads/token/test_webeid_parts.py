@@ -4,9 +4,11 @@ import contextlib
 import socket
 import threading
 import time
+from datetime import timedelta
 
 import pytest
 from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ed25519
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -19,6 +21,7 @@ from qrig.workloads.token.webeid import (
     signatures,
 )
 from qrig.workloads.token.webeid.sessions import LOGIN_SECONDS, Sessions
+from support.paths import DATA
 from workloads.token.holders import (
     AUTHORITY,
     IS_CA,
@@ -53,6 +56,7 @@ def validate(issuer, trusted, intermediates=()):
         {"extensions": [IS_CA, SERVER]},
         {"extensions": [IS_CA, UNKNOWN]},
         {"extensions": [IS_CA, x509.NameConstraints([x509.DNSName("a.example")], None)]},
+        {"kind": ed25519.Ed25519PrivateKey},
     ],
 )
 def test_an_unfit_ca_is_refused_anywhere_in_the_chain(fault):
@@ -75,6 +79,43 @@ def test_a_cas_path_length_holds():
 def test_an_intermediate_is_not_trusted_by_itself():
     loner = new_ca("loner")
     assert reason_for(validate, loner, [new_ca("root")], [loner]) == "untrusted-certificate"
+
+
+def test_four_intermediates_are_the_most():
+    chain = [new_ca("root")]
+    for number in range(5):
+        chain.append(new_ca(str(number), chain[-1]))
+    assert validate(chain[4], chain[:1], chain[1:]).issuer == "3"
+    assert reason_for(validate, chain[5], chain[:1], chain[1:]) == "untrusted-certificate"
+
+
+def test_an_unfit_namesake_does_not_hide_a_sound_ca():
+    policies = x509.CertificatePolicies([x509.PolicyInformation(UNKNOWN.oid, None)])
+    old, new = new_ca("root", days=(-9, -2)), new_ca("root", extensions=[IS_CA, policies])
+    assert validate(new, [old, new]).name == validate(new, [new, old]).name == "Zoë"
+
+
+def test_a_refusal_names_the_ca_that_may_not_issue():
+    root = new_ca("root", extensions=[IS_CA, SERVER])
+    with pytest.raises(
+        QrigError, match=r"unfit: 'root' may not issue certificates for logging in$"
+    ):
+        validate(root, [root])
+
+
+def test_a_users_certificate_does_not_vouch_for_itself():
+    holder = holder_of("ecdsa-p384")
+    own, token = x509.load_der_x509_certificate(holder.certificate), holder.token(ORIGIN, CHALLENGE)
+    for cas in ([own], [own, new_ca("root").certificate]):
+        validator = Validator(ORIGIN, cas, ["p384"])
+        assert reason_for(validator.validate, token, CHALLENGE) == "untrusted-certificate"
+
+
+@pytest.mark.parametrize("stored", sorted(DATA.glob("*/logins/*.json")), ids=lambda path: path.stem)
+def test_a_certificate_that_a_release_issued_logs_in(stored):
+    cas = x509.load_pem_x509_certificates(stored.with_name("cas.pem").read_bytes())
+    then = cas[0].not_valid_before_utc + timedelta(days=2)
+    assert Validator(ORIGIN, cas).validate(stored.read_bytes(), CHALLENGE, then).name == "Zoë"
 
 
 def test_liboqs_is_wanted_only_for_falcon_and_at_the_start(monkeypatch):

@@ -1,13 +1,20 @@
-"""Finding a sound path from a certificate to a trusted CA. Revocation is not checked."""
+"""Who may vouch for a login. `cryptography` finds the path, and does not check revocation."""
 
+import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TypeVar
 
 from cryptography import x509
-from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
-from cryptography.hazmat.primitives import hashes
-from cryptography.x509.oid import ExtendedKeyUsageOID
+from cryptography.x509.oid import ExtendedKeyUsageOID, PublicKeyAlgorithmOID
+from cryptography.x509.verification import (
+    Criticality,
+    ExtensionPolicy,
+    Policy,
+    PolicyBuilder,
+    Store,
+    VerificationError,
+)
 
 from qrig.workloads.token.webeid.certificate import shown
 from qrig.workloads.token.webeid.refusal import LoginRefusedError
@@ -24,6 +31,10 @@ _UNDERSTOOD = (
 # These are not enforced, so a CA that has them is refused even if they are not critical.
 _RESTRICTIONS = (x509.NameConstraints, x509.PolicyConstraints)
 _FOR_LOGINS = {ExtendedKeyUsageOID.CLIENT_AUTH, ExtendedKeyUsageOID.ANY_EXTENDED_KEY_USAGE}
+_EDWARDS_KEYS = (PublicKeyAlgorithmOID.ED25519, PublicKeyAlgorithmOID.ED448)
+# The library has one kind of error, so only its words tell the reasons apart.
+_ABOUT_A_CA = "candidates exhausted: "
+_NO_PATH = re.compile("no interior errors|max depth|signature does not match|Forbidden signature")
 
 Kind = TypeVar("Kind", bound=x509.ExtensionType)
 
@@ -44,14 +55,14 @@ def unknown_extension(certificate: x509.Certificate) -> str | None:
     return None
 
 
-def ca_fault(ca: x509.Certificate, now: datetime, intermediates_below: int = 0) -> str | None:
+def ca_fault(ca: x509.Certificate, now: datetime) -> str | None:
     """The end of a sentence that says why this CA cannot vouch for a login."""
     basic, usage = extension(ca, x509.BasicConstraints), extension(ca, x509.KeyUsage)
     purposes = extension(ca, x509.ExtendedKeyUsage)
     if not basic or not basic.ca or (usage and not usage.key_cert_sign):
         return "may not issue certificates"
-    if basic.path_length is not None and intermediates_below > basic.path_length:
-        return "may not have so many CAs below it"
+    if ca.public_key_algorithm_oid in _EDWARDS_KEYS:
+        return "has an EdDSA key, and only RSA, ECDSA and ML-DSA count"
     if purposes is not None and _FOR_LOGINS.isdisjoint(purposes):
         return "may not issue certificates for logging in"
     if oid := unknown_extension(ca):
@@ -63,12 +74,22 @@ def ca_fault(ca: x509.Certificate, now: datetime, intermediates_below: int = 0) 
     return None
 
 
-def _signed(ca: x509.Certificate, certificate: x509.Certificate) -> bool:
-    try:
-        certificate.verify_directly_issued_by(ca)
-        return not isinstance(certificate.signature_hash_algorithm, hashes.SHA1 | hashes.MD5)
-    except (ValueError, TypeError, InvalidSignature, UnsupportedAlgorithm):
-        return False
+def _check_ca(policy: Policy, ca: x509.Certificate, _: x509.BasicConstraints) -> None:
+    if fault := ca_fault(ca, policy.validation_time.replace(tzinfo=UTC)):
+        raise ValueError(f"{shown(ca.subject)!r} {fault}")
+
+
+_ANY = ExtensionPolicy.permit_all().may_be_present(
+    x509.CertificatePolicies, Criticality.AGNOSTIC, None
+)
+_POLICY = (
+    PolicyBuilder()
+    .max_chain_depth(_MOST_INTERMEDIATES)
+    .extension_policies(
+        ca_policy=_ANY.require_present(x509.BasicConstraints, Criticality.AGNOSTIC, _check_ca),
+        ee_policy=_ANY,
+    )
+)
 
 
 def check_chain(
@@ -77,19 +98,19 @@ def check_chain(
     intermediates: Sequence[x509.Certificate],
     now: datetime,
 ) -> None:
-    """Tries every path, since a renewed CA has two certificates."""
-    refusal = LoginRefusedError("untrusted-certificate", "no trusted CA issued the certificate")
-    level = [certificate]
-    for below in range(_MOST_INTERMEDIATES + 1):
-        issuers = []
-        for ca in (*trusted, *intermediates):
-            if ca in level or not any(_signed(ca, each) for each in level):
-                continue
-            if fault := ca_fault(ca, now, below):
-                refusal = LoginRefusedError("unfit-ca", f"the CA {shown(ca.subject)!r} {fault}")
-            elif ca in trusted:
-                return
-            else:
-                issuers.append(ca)
-        level = issuers
-    raise refusal
+    """Check the certificate's own dates and extensions first, for their more exact reasons."""
+    untrusted = LoginRefusedError("untrusted-certificate", "no trusted CA issued the certificate")
+    # The library would let in a certificate that is itself among the trusted ones.
+    if not (cas := [ca for ca in trusted if ca != certificate]):
+        raise untrusted
+    verifier = _POLICY.store(Store(cas)).time(now).build_client_verifier()
+    try:
+        verifier.verify(certificate, list(intermediates))
+    except VerificationError as error:
+        _, is_about_a_ca, cause = str(error).rpartition(_ABOUT_A_CA)
+        if not is_about_a_ca:
+            raise LoginRefusedError("malformed-certificate", cause) from None
+        if _NO_PATH.search(cause):
+            raise untrusted from None
+        cause = cause.rpartition("ValueError: ")[2]
+        raise LoginRefusedError("unfit-ca", f"a CA of the chain is unfit: {cause}") from None

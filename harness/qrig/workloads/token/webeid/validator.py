@@ -83,9 +83,9 @@ class Validator:
                 f"the token says {parts.algorithm}, and the certificate has a key of "
                 f"{ALGORITHMS[certificate.algorithm].label}",
             )
-        check_chain(certificate.parsed, self._cas, self._intermediates, now)
         _check_dates(certificate, now)
         _check_purpose(certificate.parsed)
+        check_chain(certificate.parsed, self._cas, self._intermediates, now)
         message = signed_value(self.origin, challenge)
         if not verify_signature(algorithm, certificate.public_key, message, parts.signature):
             raise LoginRefusedError(
