@@ -1,5 +1,6 @@
 """The scenarios' Python, through an adapter over a simulated board. twister itself is not run."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -12,18 +13,23 @@ import yaml
 
 from qrig.boards.zephyr.images import APPLICATION, PORT
 from qrig.boards.zephyr.target import PLATFORMS
+from qrig.boards.zephyr.twister import TwisterDevice
 from qrig.core import algorithms
 from support.lab import PLATFORM, put_in_flash, simulated_image
+from support.twister_dut import DeviceAdapter
+
+SCENARIOS = yaml.safe_load((APPLICATION / "testcase.yaml").read_text())
 
 
 def run_scenario(lab, wire, image):
     shutil.copytree(image.path.parent, lab.folder / "build/zephyr")
     shutil.copytree(APPLICATION / "pytest", lab.folder / "pytest")
-    env = {"DUT_PORT": wire.port, "DUT_BUILD": "build", "DUT_PLATFORM": PLATFORM}
-    env["PYTHONPATH"] = str(Path(__file__).parents[1])
+    scope = SCENARIOS["common"]["harness_config"]["pytest_dut_scope"]
+    options = [f"--device-serial={wire.port}", "--build-dir=build", f"--platform={PLATFORM}"]
+    options += ["-p", "support.twister_dut", f"--dut-scope={scope}"]
     return subprocess.run(
-        [sys.executable, "-m", "pytest", "-p", "support.twister_dut", "pytest"],
-        env=os.environ | env,
+        [sys.executable, "-m", "pytest", *options, "pytest"],
+        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])},
         capture_output=True,
         text=True,
         timeout=300,
@@ -45,13 +51,22 @@ def test_the_scenario_fails_on_another_image(lab):
     assert ("3 failed" in said, "the board runs build" in said) == (True, True)
 
 
+def test_a_port_that_vanishes_is_a_lost_console_though_twister_counts_it_as_connected():
+    near, far = os.openpty()
+    with contextlib.closing(DeviceAdapter(os.ttyname(far))) as dut:
+        os.close(near)
+        os.close(far)
+        assert dut.is_device_connected()
+        with pytest.raises(EOFError, match="lost its port"):
+            TwisterDevice(dut)._console.write(b"\n")
+
+
 def test_the_scenarios_name_only_what_exists():
-    scenarios = yaml.safe_load((APPLICATION / "testcase.yaml").read_text())
-    assert scenarios["common"]["harness"] == "pytest"
-    assert scenarios["common"]["platform_allow"] == [*PLATFORMS.values(), "qemu_riscv32"]
+    assert SCENARIOS["common"]["harness"] == "pytest"
+    assert SCENARIOS["common"]["platform_allow"] == [*PLATFORMS.values(), "qemu_riscv32"]
     symbols = re.findall(r"^config (\w+)", (PORT / "Kconfig").read_text(), re.M)
     values = {"y", *algorithms.KEY_EXCHANGES, *algorithms.SIGNATURES}
-    for scenario in scenarios["tests"].values():
+    for scenario in SCENARIOS["tests"].values():
         for symbol, value in (setting.split("=") for setting in scenario["extra_configs"]):
             assert symbol.removeprefix("CONFIG_") in symbols
             assert value.strip('"') in values

@@ -41,7 +41,10 @@ class _DutConsole:
 
     def write(self, data: bytes) -> None:
         self._check()
-        self._dut.write(data)
+        try:
+            self._dut.write(data)
+        except OSError as error:  # twister counts a port that has vanished as connected
+            raise EOFError(f"lost its port ({error})") from error
 
     def read(self, deadline: float) -> bytes:
         # Its waiting calls raise at the timeout, and not the same exception in every release.
