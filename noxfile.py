@@ -1,25 +1,22 @@
 # /// script
-# dependencies = ["nox>=2025.5", "chardet>=7.7"]
+# dependencies = ["nox>=2025.5"]
 # ///
 """`nox` runs the checks and the tests. `nox -l` also lists a session for each configuration.
 
 QRIG_CAMPAIGN chooses the campaign (default: paper), and QRIG_RIG the rig.
 """
 
+import importlib.util
+import json
 import os
+import subprocess
 import sys
+import venv
 from pathlib import Path
 
 import nox
 
 ROOT = Path(__file__).parent
-# Listing the sessions must work before qrig is installed. These need only what the header names.
-sys.path.insert(0, str(ROOT / "harness"))
-
-from qrig.core.configurations import configurations_in  # noqa: E402
-from qrig.core.errors import InputError  # noqa: E402
-from qrig.core.saved_text import read_toml  # noqa: E402
-
 nox.options.sessions = ["lint", "tests"]
 
 
@@ -29,20 +26,33 @@ def _from_environment(variable: str) -> Path | None:
     return Path(os.environ.get("PWD", ""), value) if value else None
 
 
-def _campaign() -> Path:
+def _campaign() -> str:
+    """A file, or the name of a shipped one."""
     given = _from_environment("QRIG_CAMPAIGN") or Path("paper")
-    shipped = ROOT / "configs/campaigns" / f"{given.name}.toml"
-    return shipped if shipped.is_file() and not given.is_file() else given
+    return str(given) if given.is_file() or given.suffix else given.name
+
+
+def _python_with_qrig() -> str:
+    """Listing the sessions takes qrig's own planner, even where only nox is installed."""
+    if importlib.util.find_spec("qrig"):
+        return sys.executable
+    folder = ROOT / ".nox/planner"
+    python, stamp, project = folder / "bin/python", folder / "installed", ROOT / "pyproject.toml"
+    if not stamp.exists() or stamp.stat().st_mtime < project.stat().st_mtime:
+        print(f"Installing qrig in {folder}, to list the campaign's sessions", file=sys.stderr)
+        venv.create(folder, clear=True, with_pip=True)
+        install = [str(python), "-m", "pip", "install", "--quiet", "--editable", str(ROOT)]
+        subprocess.run(install, check=True, stdout=sys.stderr, timeout=1800)
+        stamp.touch()
+    return str(python)
 
 
 def _configurations() -> list[nox.param]:
-    try:
-        found = configurations_in(read_toml(CAMPAIGN))
-    except InputError as error:
-        sys.exit(f"QRIG_CAMPAIGN: {error}")
-    except ValueError as error:
-        sys.exit(f"QRIG_CAMPAIGN: {CAMPAIGN}: {error}")
-    return [nox.param(glob, id=name) for name, glob in found.items()]
+    command = [_python_with_qrig(), "-m", "qrig.campaign.sessions", CAMPAIGN]
+    listed = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    if listed.returncode:
+        sys.exit(f"QRIG_CAMPAIGN: {listed.stderr.strip()}")
+    return [nox.param(glob, id=name) for name, glob in json.loads(listed.stdout).items()]
 
 
 def _own_environment(session: nox.Session) -> list[str]:
@@ -127,7 +137,7 @@ def interop(session: nox.Session) -> None:
 def campaign(session: nox.Session) -> None:
     """Run a campaign. Arguments after -- go to `qrig run`."""
     session.install(".[simulate]")
-    session.run("qrig", "run", *(session.posargs or [str(CAMPAIGN), *RIG]))
+    session.run("qrig", "run", *(session.posargs or [CAMPAIGN, *RIG]))
 
 
 @nox.session(tags=["measure"])

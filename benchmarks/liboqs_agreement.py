@@ -16,6 +16,7 @@ from pathlib import Path
 import qrig
 from qrig.build.images import NATIVE, Image
 from qrig.core.contents import Contents
+from qrig.core.operations import op_name
 from qrig.core.processes import run_tool
 from qrig.workloads.primitives import algorithms as primitives
 
@@ -41,7 +42,7 @@ def their_means(algorithm: str, seconds: int) -> dict[str, float]:
     rows = re.findall(
         r"^(\w+) +\| +\d+ \| +[\d.]+ \| +([\d.]+)", run_tool(command, seconds=3600), re.M
     )
-    return {primitives.op_name(op): float(mean) for op, mean in rows}
+    return {op_name(op): float(mean) for op, mean in rows}
 
 
 def our_figures(algorithm: str, seconds: int) -> dict[str, tuple[float, float]]:

@@ -12,14 +12,14 @@ from pathlib import Path
 
 import qrig
 from qrig.boards.host import target as host
-from qrig.campaign.campaign_file import DEFAULT_MTU
+from qrig.boards.host.settings import HostSettings
 from qrig.core.cell import Cell
 from qrig.core.networks import Network
-from qrig.device.settings import BoardSettings
 from qrig.services.relay.control import running_relay
 from qrig.services.relay.messages import Direction
 from qrig.store.run_folder import open_run
 from qrig.store.samples import Sample, read_samples
+from qrig.workloads.entropy.planner import DEFAULT_MTU
 from qrig.workloads.entropy.rig_settings import ServerSettings
 from qrig.workloads.entropy.sampler.routes import Route
 from qrig.workloads.entropy.sampler.service import own_service
@@ -74,7 +74,7 @@ def handshakes() -> Iterator[Callable[[Lost], dict[str, str]]]:
         own_service(ServerSettings(), [SIG], 1, DEFAULT_MTU, None) as service,
         # It must soon forget old clients, or one whose port came up again would lose nothing.
         running_relay(most_clients=2) as relay,
-        host.TARGET.attach("host", BoardSettings(), log) as device,
+        host.TARGET.attach("host", HostSettings(), log) as device,
         device.boot(image) as agent,
     ):
         Route(service, relay).entrance(cell).point(agent, cell, 0, TIMEOUT_S)

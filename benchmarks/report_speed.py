@@ -10,7 +10,6 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
 from qrig.core.cell import Cell
@@ -27,7 +26,7 @@ def make_run(folder: Path, samples: int, copies: int) -> None:
     real: dict[Cell, list[Sample]] = defaultdict(list)
     for sample in read_samples(example.samples):
         for copy in range(copies):
-            real[replace(Cell.of(sample), board=f"{sample['board']}-{copy}")].append(sample)
+            real[Cell.of(sample).but(board=f"{sample['board']}-{copy}")].append(sample)
     manifest, iterations = example.manifest, -(-samples // len(real))
     manifest.boards = {cell.board: manifest.boards[cell.target] for cell in real}
     manifest.cells = list(real)

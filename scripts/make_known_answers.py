@@ -1,4 +1,4 @@
-"""Writes configs/known-answers.json, for wolfSSL's algorithms that `cryptography` lacks.
+"""Writes known-answers.json, for wolfSSL's algorithms that `cryptography` lacks.
 
 Usage: make_known_answers.py OPENSSL, where that program is OpenSSL 3.5 or later.
 """
@@ -21,7 +21,7 @@ from qrig.core.processes import run_tool
 from qrig.device.agent import Agent
 from qrig.workloads.primitives import algorithms as primitives
 from qrig.workloads.primitives.sampler import known_answers
-from qrig.workloads.primitives.sampler.bench import Bench, Experience
+from qrig.workloads.primitives.sampler.bench import Bench, History
 from qrig.workloads.primitives.sampler.known_answers import MESSAGE, SEED
 
 
@@ -73,7 +73,7 @@ def _falcon_signature(algorithm: str) -> dict[str, str]:
     ):
         agent = Agent(console, log)
         agent.start(image.build_id)
-        bench = Bench(agent, algorithm, primitives.LIBOQS, Experience(), 60)
+        bench = Bench(agent, algorithm, primitives.LIBOQS, History(), 60)
         bench.choose()
         known_answers.found(bench)
         public, signature = bench.get("public").hex(), bench.get("output").hex()

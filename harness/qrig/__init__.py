@@ -7,16 +7,17 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from qrig.api.bench import Board, Measurement
     from qrig.api.comparing import Comparison, compare
-    from qrig.api.doctor import Check, diagnose
+    from qrig.api.doctor import diagnose
     from qrig.api.energy import import_energy
     from qrig.api.importing import import_run
     from qrig.api.machine import build_images
     from qrig.api.results import export_csv, load, summarize, write_for_paper, write_report
     from qrig.api.runs import Run, resume_run, run_campaign
+    from qrig.core.checks import Check
     from qrig.core.errors import InputError, QrigError
     from qrig.runner.progress import Progress
+    from qrig.workloads.entropy.bench import Board, Measurement
     from qrig.workloads.entropy.server.api import serve
     from qrig.workloads.entropy.server.process import Server
     from qrig.workloads.qkd.api import simulate_kme
@@ -25,9 +26,10 @@ if TYPE_CHECKING:
 
 # Imported on first use: pytest loads this package at every start, and nox without its libraries.
 _HOMES = {
-    "api.bench": ("Board", "Measurement"),
+    "workloads.entropy.bench": ("Board", "Measurement"),
     "api.comparing": ("Comparison", "compare"),
-    "api.doctor": ("Check", "diagnose"),
+    "api.doctor": ("diagnose",),
+    "core.checks": ("Check",),
     "api.energy": ("import_energy",),
     "api.importing": ("import_run",),
     "workloads.qkd.api": ("simulate_kme",),

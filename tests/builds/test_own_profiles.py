@@ -13,8 +13,7 @@ from qrig.build import sources
 from qrig.campaign.campaign_file import load_campaign
 from qrig.campaign.cells import expand
 from qrig.campaign.rig_file import load_rig
-from qrig.core.configurations import configurations_in
-from qrig.core.saved_text import read_toml
+from qrig.campaign.sessions import sessions_of
 from qrig.report.profiles.comparison import pairs, twins
 from qrig.report.results import load_results
 from qrig.runner.setup import firmware_for
@@ -182,7 +181,7 @@ def test_nox_has_a_session_for_each(lab):
     matrix = {"session": ["full", "resumed"]}
     file = lab.write("c.toml", campaign({"a": {"Base": "PAPER"}, "b": {}}, matrix=matrix))
     cells = expand(load_campaign(file), load_rig(lab.rig(RV32)))
-    globs = configurations_in(read_toml(file)).values()
+    globs = sessions_of(load_campaign(file)).values()
     assert [[cell for cell in cells if cell.matches(glob)] for glob in globs] == [
         [cell] for cell in cells
     ]

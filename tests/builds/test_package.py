@@ -3,7 +3,7 @@ import subprocess
 import sys
 import zipfile
 
-from qrig.boards import TARGETS
+from qrig.device.target import targets
 from support.cli import exported, qrig
 from support.paths import ROOT
 
@@ -17,7 +17,7 @@ def test_a_wheel_runs_outside_the_checkout(tmp_path):
         wheel.extractall(site)
     options = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": os.fspath(site)}}
 
-    where = [sys.executable, "-c", "from qrig.core import paths; print(paths.TARGETS)"]
+    where = [sys.executable, "-c", "from qrig.core import paths; print(paths.targets())"]
     assert (
         subprocess.check_output(where, text=True, timeout=60, **options)
         == f"{site}/qrig/_targets\n"
@@ -26,4 +26,4 @@ def test_a_wheel_runs_outside_the_checkout(tmp_path):
     assert done.returncode == 0, done.stderr
     assert len(exported(tmp_path / "run")) == 36
     # The same build id means that the wheel has every C file, byte for byte.
-    assert TARGETS["rv32"].image("fast").build_id in (tmp_path / "run/manifest.json").read_text()
+    assert targets()["rv32"].image("fast").build_id in (tmp_path / "run/manifest.json").read_text()

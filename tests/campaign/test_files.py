@@ -10,7 +10,6 @@ from qrig.campaign.campaign_file import load_campaign, shipped_campaigns
 from qrig.campaign.rig_file import load_rig
 from qrig.core.algorithms import KEY_EXCHANGES, kex_name
 from qrig.core.paths import CONFIGS
-from qrig.workloads.entropy.sampler.service import resolve_address
 
 CLEAN = """\
 name = "Étude: True"  # FALSE, it's a comment
@@ -59,7 +58,10 @@ def saved(tmp_path):
 )
 def test_variants_mean_the_same(saved, variant):
     clean = load_campaign(saved(CLEAN))
-    assert (clean.name, clean.matrix.kex) == ("Étude: True", ("p256", "ml-kem-512"))
+    assert (clean.name, clean.as_table()["matrix"]["kex"]) == (
+        "Étude: True",
+        ("p256", "ml-kem-512"),
+    )
     assert load_campaign(saved(variant)) == clean
 
 
@@ -175,4 +177,4 @@ def test_rig_files(saved):
 )
 def test_rig_mistakes(saved, content, message):
     with pytest.raises(InputError, match=message):
-        resolve_address(load_rig(saved(content)).server)
+        load_rig(saved(content)).server.resolve()

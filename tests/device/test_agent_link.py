@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import qrig
-from qrig.boards import TARGETS
 from qrig.core.cell import Cell
 from qrig.device import lines
 from qrig.device.agent import Agent
 from qrig.device.faults import BoardFaultError
+from qrig.device.target import targets
 from qrig.device.transcript import Transcript
-from qrig.trials import outcome
+from qrig.workloads.entropy.sampler import outcome
 from support.cli import exported
 
 POOL = {"op": "extract", "size": 32}
@@ -78,9 +78,9 @@ def test_another_image_is_never_measured(boot):
 
 
 def test_a_board_that_never_boots_is_given_up_and_the_others_carry_on(tmp_path, monkeypatch):
-    host = TARGETS["host"]
+    host = targets()["host"]
     broken = dataclasses.replace(host, boot=lambda _, heap, log: host.boot("false", heap, log))
-    monkeypatch.setitem(TARGETS, "host", broken)
+    monkeypatch.setitem(targets(), "host", broken)
     run = qrig.run_campaign("quick", only="pool", iterations=5, out=tmp_path)
     assert run.problems == (
         "host was given up after 5 faults in a row: the board exited with status 1; see its log",

@@ -5,22 +5,21 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pydantic
 import pytest
 from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from qrig.campaign import cells
-from qrig.campaign.campaign_file import Campaign
-from qrig.campaign.rig_file import Rig
+from qrig.campaign.sessions import sessions_of
 from qrig.core import algorithms, profiles
-from qrig.core.configurations import DEFAULTS, configurations_in
 from qrig.core.errors import InputError
-from qrig.trials import TRIALS
+from qrig.core.operations import EVERY_OP
+from qrig.core.workload import trials
 from qrig.workloads.primitives import algorithms as primitives
 from qrig.workloads.qkd import dimensions as hybrid
 from support import cli
 from support.paths import ROOT
+from support.settings import campaign_of, rig_of
 
 NOX = ["-m", "nox", "--noxfile", ROOT / "noxfile.py"]
 # Stands for an environment that has nox and none of the rig's libraries.
@@ -76,7 +75,7 @@ def some(values):
 
 
 @given(
-    some(TRIALS),
+    some(trials()),
     st.fixed_dictionaries(
         {},
         optional={
@@ -87,23 +86,19 @@ def some(values):
             "tls": some(hybrid.TLS_VERSIONS),
             "combiner": some(hybrid.COMBINERS),
             "algorithm": some(["*", "kyber-512", "ml-kem-512", "ml-dsa-87", "falcon-*"]),
-            "op": some(DEFAULTS["op"]),
+            "op": some([*EVERY_OP, "unlock", "login"]),
             "implementation": some(primitives.IMPLEMENTATIONS),
         },
     ),
 )
 def test_the_sessions_cover_every_cell_once(trials, matrix):
     table = {"trials": trials, "matrix": matrix, "pool_sizes": 32}
-    rig = Rig.model_validate({"boards": {"none": {"target": "host"}}})
+    rig = rig_of(boards={"none": {"target": "host"}})
     try:
-        campaign = Campaign.model_validate(table)
-    except pydantic.ValidationError:
+        campaign = campaign_of(**table)
+        globs = sessions_of(campaign).values()
+    except InputError:
         reject()
-    globs = configurations_in(table).values()
-    if not globs:
-        with pytest.raises(InputError, match="nothing to measure"):
-            cells.expand(campaign, rig)
-        return
     chosen = [cell.name for glob in globs for cell in cells.expand(campaign, rig, glob)]
     assert sorted(chosen) == sorted(cell.name for cell in cells.expand(campaign, rig))
 

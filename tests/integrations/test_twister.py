@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from qrig.boards.zephyr.images import APPLICATION, PORT
-from qrig.boards.zephyr.target import PLATFORMS
+from qrig.boards.zephyr.settings import PLATFORMS
 from qrig.boards.zephyr.twister import TwisterDevice
 from qrig.core import algorithms
 from support.lab import PLATFORM, put_in_flash, simulated_image

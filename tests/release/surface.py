@@ -67,7 +67,10 @@ def commands(*words):
 
 
 def cells():
-    for campaign in (ROOT / "configs/campaigns").glob("*.toml"):
+    for campaign in [
+        *ROOT.glob("configs/campaigns/*.toml"),
+        *ROOT.glob("harness/**/campaigns/*.toml"),
+    ]:
         listed = _printed_by("pytest", "--collect-only", "-q", "--campaign", campaign.stem)
         yield from re.findall(r"^qrig-campaign-(\S+)$", listed, re.M)
 

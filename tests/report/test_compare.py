@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -180,9 +179,7 @@ def test_our_handshake_meets_an_imported_one_at_the_first_response(tmp_path):
 
 @pytest.mark.parametrize("board", ["rv32", "other"])
 def test_unlike_targets_are_refused(runs, board):
-    done = qrig(
-        "compare", *runs({QUANTUM: [1]}, {replace(QUANTUM, board=board, target="host"): [1]})
-    )
+    done = qrig("compare", *runs({QUANTUM: [1]}, {QUANTUM.but(board=board, target="host"): [1]}))
     assert (done.returncode, "unlike targets" in done.stderr) == (2, True)
 
 
@@ -198,7 +195,7 @@ def test_differences_and_missing_cells_are_listed(runs, noisy):
 
 
 def test_one_profile_against_another(tmp_path, noisy):
-    run = made_up_run(tmp_path, {QUANTUM: noisy(500), replace(QUANTUM, profile="paper"): noisy()})
+    run = made_up_run(tmp_path, {QUANTUM: noisy(500), QUANTUM.but(profile="paper"): noisy()})
     found = api.compare(run.path, run.path, base_only="paper", new_only="fast")
     assert list(found.table().ratio) == [pytest.approx(0.5, abs=0.02)]
     assert "fast against paper profile" in found.markdown()

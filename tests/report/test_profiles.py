@@ -17,7 +17,7 @@ from support.primitive_runs import primitive, primitive_run
 from support.runs import handshake, made_up_run
 
 STOCK = handshake("p256", "ecdsa-p256", "stock")
-MINE = replace(STOCK, profile="mine", base_profile="stock")
+MINE = STOCK.but(profile="mine", base_profile="stock")
 
 
 def patching(library):
@@ -36,7 +36,7 @@ def patching(library):
 )
 def test_a_patched_wolfssl_is_not_called_unmodified(tmp_path, library, profiles, said):
     cells = [primitive("x25519", "keygen", profile=name) for name in profiles]
-    cells[-1] = replace(cells[-1], base_profile="stock")
+    cells[-1] = cells[-1].but(base_profile="stock")
     run = primitive_run(tmp_path, {cell: [5] for cell in cells})
     run.manifest.profiles = {"mine": patching(library)}
     run.save_manifest()

@@ -3,7 +3,6 @@ import json
 import os
 import re
 import xml.etree.ElementTree as ET
-from dataclasses import replace
 
 import pytest
 
@@ -65,7 +64,7 @@ def test_the_headline_says_what_it_ranks(tmp_path, other, ranked, apart):
     costs = {
         handshake(*QUANTUM): around(900),
         handshake(*CLASSICAL): around(1500),
-        replace(handshake(*QUANTUM), **other): around(200),
+        handshake(*QUANTUM).but(**other): around(200),
     }
     text, _ = said(made_up_run(tmp_path, costs))
     assert f"is the cheapest verified handshake ({ranked}), at 900 instructions" in text
@@ -128,7 +127,7 @@ def test_which_configurations_fit_beside_wifi(tmp_path, peak, needed, verdict):
 
 
 def fit_table(folder, target, heap, image_heaps, costs=(1,)):
-    cells = [replace(handshake(*QUANTUM, profile), target=target) for profile in image_heaps]
+    cells = [handshake(*QUANTUM, profile).but(target=target) for profile in image_heaps]
     run = made_up_run(folder, dict.fromkeys(cells, costs), heap_peak=57_000, heap_needed=58_000)
     board = run.manifest.boards["rv32"]
     board.heap = heap

@@ -4,23 +4,23 @@ import contextlib
 import tempfile
 
 import qrig
-from qrig.boards import TARGETS
 from qrig.core.contents import Contents
 from qrig.device.agent import Agent
-from qrig.device.settings import BoardSettings
+from qrig.device.target import targets
 from qrig.workloads.primitives import algorithms as primitives
-from qrig.workloads.primitives.sampler.bench import Bench, Experience
+from qrig.workloads.primitives.sampler.bench import Bench, History
+from support.board import any_board
 from support.lab import outcome_of, toml
 
 
 def image_of(target, implementation, algorithm="ml-kem-512", profile="fast"):
     contents = Contents(profile, application=primitives.application(implementation, algorithm))
-    return TARGETS[target].firmware(BoardSettings(), contents)
+    return targets()[target].firmware(any_board(target), contents)
 
 
 @contextlib.contextmanager
 def agent_of(target, implementation, algorithm, *, heap=None, profile="fast"):
-    image, kind = image_of(target, implementation, algorithm, profile), TARGETS[target]
+    image, kind = image_of(target, implementation, algorithm, profile), targets()[target]
     with tempfile.TemporaryFile("a+b", buffering=0) as log:
         with contextlib.closing(
             kind.boot(image.build(), heap or kind.default_heap, log)
@@ -34,7 +34,7 @@ def agent_of(target, implementation, algorithm, *, heap=None, profile="fast"):
 
 
 def chosen(agent, implementation, algorithm):
-    bench = Bench(agent, algorithm, implementation, Experience(), 300)
+    bench = Bench(agent, algorithm, implementation, History(), 300)
     bench.choose()
     return bench
 

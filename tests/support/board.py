@@ -6,14 +6,21 @@ import tempfile
 from dataclasses import dataclass
 from datetime import timedelta
 
-from qrig import boards
+from qrig.boards.zephyr.settings import PortSettings
 from qrig.device.agent import Agent
+from qrig.device.target import targets
 from qrig.services import certificates
 from qrig.services import pki as pki_folder
 from qrig.services.pki import DOMAIN
 
 PROFILES = ("paper", "fast")
-TARGETS = {name: kind for name, kind in boards.TARGETS.items() if not kind.runs_zephyr}
+TARGETS = {name: kind for name, kind in targets().items() if not kind.has_flash}
+
+
+def any_board(target, **keys):
+    """Enough to build for. It need not say where it is."""
+    kind = PortSettings if targets()[target].standalone else targets()[target].settings
+    return kind(target=target, **keys)
 
 
 def dated_pki(folder, sig, starts, ends):

@@ -3,9 +3,9 @@
 import subprocess
 from pathlib import Path
 
-from qrig.boards import TARGETS as BOARDS
 from qrig.build import sources
 from qrig.core.paths import TARGETS
+from qrig.device.target import targets
 
 C_FOLDER = Path(__file__).parent.parent / "c"
 _STRICT = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-g", "-Os"]
@@ -38,7 +38,7 @@ def with_core(folder, name, *, wrap=(), profile="fast", main=False):
     _cc(
         *(folder / f"{name}.o", "-D_GNU_SOURCE", TARGETS / "ports/host/port.c"),
         *([] if main else [TARGETS / "ports/host/main.c"]),
-        BOARDS["host"].image(profile).build().with_name("libcore.a"),
+        targets()["host"].image(profile).build().with_name("libcore.a"),
         *("-Wl,--gc-sections,-z,now", "-pthread", "-o", folder / name),
         *(f"-Wl,--wrap={function}" for function in wrap),
     )

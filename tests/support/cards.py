@@ -6,21 +6,21 @@ import tempfile
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from qrig.boards import TARGETS
 from qrig.boards.rv32.storage_file import StorageFile
 from qrig.core.contents import Contents
 from qrig.device.agent import Agent
-from qrig.device.settings import BoardSettings
+from qrig.device.target import targets
 from qrig.workloads.token import algorithms as tokens
 from qrig.workloads.token.apdus import Sealing
 from qrig.workloads.token.card import ADMIN, OWNER, Card
+from support.board import any_board
 
 ADMIN_CODE, PIN = b"administrator", b"1234"
 VALUE = bytes(range(128))
 
 
 def token_image(target="host"):
-    return TARGETS[target].firmware(BoardSettings(), Contents("fast", application="token"))
+    return targets()[target].firmware(any_board(target), Contents("fast", application="token"))
 
 
 @contextlib.contextmanager
@@ -28,7 +28,7 @@ def powered(storage, target="host", *, heap=tokens.DEFAULT_HEAP, program=None):
     image = token_image(target)
     with tempfile.TemporaryFile("a+b", buffering=0) as log:
         with contextlib.closing(
-            TARGETS[target].boot(program or image.build(), heap, log)
+            targets()[target].boot(program or image.build(), heap, log)
         ) as console:
             agent = Agent(console, log)
             agent.start(image.build_id)

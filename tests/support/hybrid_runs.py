@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from qrig.campaign.campaign_file import Campaign
 from qrig.core.cell import Cell
 from qrig.store.manifest import BoardRecord, ImageRecord, Manifest
 from qrig.store.run_folder import create_run
+from support.settings import campaign_of
 
 SIGNING_US = {"rsa-2048": 2500, "ecdsa-p384": 1500, "ml-dsa-44": 500}
 # They add up to 3,000 µs and 700 bytes.
@@ -91,7 +91,7 @@ def hybrid_run(folder, cells=CELLS, extra=None, *, source="simulated", iteration
     manifest = Manifest(
         qrig_version="0",
         started=datetime.now(UTC),
-        campaign=Campaign(name="made-up", iterations=iterations).model_dump(),
+        campaign=campaign_of(name="made-up", iterations=iterations).as_table(),
         rig={"qkd": qkd} if qkd else {},
         seed=0,
         only=None,

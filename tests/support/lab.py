@@ -12,12 +12,11 @@ from types import SimpleNamespace
 from serial.tools import list_ports
 
 import qrig
-from qrig.boards import TARGETS
+from qrig.boards.zephyr.settings import PLATFORMS, PortSettings
 from qrig.boards.zephyr.simulator.chip import Chip
 from qrig.boards.zephyr.simulator.terminal import Terminal
-from qrig.boards.zephyr.target import PLATFORMS
 from qrig.core.contents import Contents
-from qrig.device.settings import BoardSettings
+from qrig.device.target import targets
 from support.rfc2217 import Rfc2217Server
 
 PLATFORM = PLATFORMS["esp32"]
@@ -26,8 +25,8 @@ HANDSHAKES = {"name": "faults", "iterations": 6, "boots": 1, "trials": "handshak
 
 
 def simulated_image(*contents):
-    image = TARGETS["simulated"].firmware(
-        BoardSettings(platform=PLATFORM), Contents("fast", *contents)
+    image = targets()["simulated"].firmware(
+        PortSettings(platform=PLATFORM), Contents("fast", *contents)
     )
     image.build()
     return image

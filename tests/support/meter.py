@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from qrig.campaign.campaign_file import Campaign
 from qrig.core.cell import Cell
 from qrig.store.manifest import BoardRecord, Manifest
 from qrig.store.run_folder import create_run
+from support.settings import campaign_of
 
 VOLTS, IDLE_AMPS = 3.3, 0.04
 # Each operation's seconds and amperes.
@@ -78,7 +78,7 @@ def write_run(folder, done, *, settings=None, target="zephyr", cost="time_us"):
     manifest = Manifest(
         qrig_version="0",
         started=datetime.now(UTC),
-        campaign=Campaign(name="made-up", iterations=iterations).model_dump(),
+        campaign=campaign_of(name="made-up", iterations=iterations).as_table(),
         rig={"boards": dict.fromkeys(boards, settings or {})},
         seed=0,
         only=None,

@@ -13,7 +13,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from qrig.services import certificates, pki
 from qrig.workloads.qkd.rig_settings import QkdSettings
-from qrig.workloads.qkd.sampler.link import external_managers
+from qrig.workloads.qkd.sampler.key_managers import external_managers
 
 
 def container(key_id, key):

@@ -1,7 +1,6 @@
 """Run folders with made-up samples of primitives."""
 
 import json
-from dataclasses import replace
 
 from qrig.core.cell import Cell
 from qrig.core.contents import Contents
@@ -32,7 +31,7 @@ def primitive(algorithm, op, board="host", implementation="wolfssl", profile="fa
 
 def every_op(algorithm, costs, **cell):
     first = primitive(algorithm, "keygen", **cell)
-    return {replace(first, op=op): costs for op in PRIMITIVES[algorithm].ops}
+    return {first.but(op=op): costs for op in PRIMITIVES[algorithm].ops}
 
 
 def _measured(cell, value, sizes):

@@ -6,9 +6,9 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from qrig.boards import TARGETS as BOARDS
 from qrig.build import sources, tools
 from qrig.core.paths import TARGETS
+from qrig.device.target import targets
 from support import c_programs
 
 _ARGUMENTS = 4
@@ -61,7 +61,7 @@ def on_rv32(folder):
         *(tools.RV32_COMPILER.program, *_RV32_OPTIONS, "-o", program),
         *("-isystem", sources.fetch(sources.WOLFSSL)),
         *(c_programs.C_FOLDER / name for name in ("primitives_driver.c", "bare_port.c")),
-        BOARDS["rv32"].image("fast").build().with_name("libcore.a"),
+        targets()["rv32"].image("fast").build().with_name("libcore.a"),
     ]
     subprocess.run(command, check=True, timeout=120)
     return Driver(folder, (tools.QEMU.program, *_QEMU_OPTIONS, "-kernel", program))

@@ -1,13 +1,12 @@
 """Run folders with made-up samples, for testing what reads them."""
 
 import json
-from dataclasses import replace
 from datetime import UTC, datetime
 
-from qrig.campaign.campaign_file import Campaign
 from qrig.core.cell import Cell
 from qrig.store.manifest import BoardRecord, ImageRecord, Manifest
 from qrig.store.run_folder import create_run
+from support.settings import campaign_of
 
 
 def handshake(kex, sig, profile="fast", verify=True, board="rv32"):
@@ -23,8 +22,8 @@ def handshake(kex, sig, profile="fast", verify=True, board="rv32"):
 
 
 def pool_cells(count):
-    cell = replace(handshake(None, None, verify=None), trial="pool", op="extract")
-    return [replace(cell, size=size) for size in range(1, count + 1)]
+    cell = handshake(None, None, verify=None).but(trial="pool", op="extract")
+    return [cell.but(size=size) for size in range(1, count + 1)]
 
 
 def made_up_run(folder, costs, *, name="made-up", boots=5, machine="none", **columns):
@@ -44,7 +43,7 @@ def made_up_run(folder, costs, *, name="made-up", boots=5, machine="none", **col
     manifest = Manifest(
         qrig_version="0",
         started=datetime.now(UTC),
-        campaign=Campaign(name=name, iterations=iterations, boots=boots).model_dump(),
+        campaign=campaign_of(name=name, iterations=iterations, boots=boots).as_table(),
         rig={},
         seed=0,
         only=None,

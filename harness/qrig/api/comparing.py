@@ -8,16 +8,12 @@ from qrig.core.errors import InputError
 from qrig.core.names import choose
 from qrig.store.manifest import IMAGE_SIZES
 from qrig.store.run_folder import open_run
-from qrig.store.samples import METRICS
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from qrig.report.compare.findings import Findings
 
-# With these less is not better, or zero is usual.
-_NOT_COSTS = ("retransmissions", "credited_bits", "cpu_wait_us")
-_COMPARABLE = [*(metric for metric in METRICS if metric not in _NOT_COSTS), *IMAGE_SIZES]
 _SHORT_NAMES = {"flash": "flash_bytes", "ram": "ram_bytes", "heap": "heap_peak"}
 
 
@@ -45,7 +41,11 @@ class Comparison:
         from qrig.report import frames
         from qrig.report.compare import views
 
-        return frames.frame(views.CHANGE_COLUMNS, views.change_rows(self._findings))
+        return frames.frame(
+            self._findings.new.results.manifest.schema,
+            views.CHANGE_COLUMNS,
+            views.change_rows(self._findings),
+        )
 
     def markdown(self) -> str:
         from qrig.report.compare import views
@@ -79,11 +79,13 @@ def compare(
 ) -> Comparison:
     """The arguments are the options of `qrig compare`. The two limits are in percent."""
     limit, equivalence = _fraction(fail_above, "--fail-above"), _fraction(margin, "--margin")
+    runs = {"base": (open_run(base), base_only), "new": (open_run(new), new_only)}
+    metrics = runs["new"][0].manifest.schema.metrics
+    costs = [*(name for name in metrics if metrics[name].is_cost), *IMAGE_SIZES]
     try:
-        metric = None if metric is None else choose(metric, _COMPARABLE, "metric", _SHORT_NAMES)
+        metric = None if metric is None else choose(metric, costs, "metric", _SHORT_NAMES)
     except ValueError as error:
         raise InputError(f"--metric: {error}") from None
-    runs = {"base": (open_run(base), base_only), "new": (open_run(new), new_only)}
     # Late, so that bad input is refused without waiting for the libraries to load.
     from qrig.report.compare.findings import find
     from qrig.report.compare.matching import Side

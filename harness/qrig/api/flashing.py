@@ -5,16 +5,14 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from qrig.api.boards import separate_boards
-from qrig.api.machine import usual_images
-from qrig.boards.zephyr.esp32.runners import read_runners
 from qrig.build import tools
 from qrig.build.firmware import Firmware
-from qrig.campaign.rig_file import Board, load_rig
+from qrig.campaign.rig_file import load_rig
 from qrig.core import algorithms, profiles, threads
 from qrig.core.contents import Contents
 from qrig.core.errors import InputError, QrigError
-from qrig.device.settings import WHEREABOUTS
+from qrig.device.target import BoardSettings
+from qrig.runner.setup import separate_boards
 
 
 def _contents(profile: str, kex: str | None, sig: str | None) -> Contents:
@@ -31,15 +29,19 @@ def _contents(profile: str, kex: str | None, sig: str | None) -> Contents:
     return contents
 
 
-def _flash(name: str, board: Board, contents: Contents, image: Firmware | None) -> tuple[bool, str]:
-    """A board behind SSH has no image yet, since that depends on what it turns out to be."""
+def _flash(
+    name: str, board: BoardSettings, contents: Contents, image: Firmware | None
+) -> tuple[bool, str]:
+    """A remote board has no image yet, since that depends on what it turns out to be."""
     try:
         if image is None:
-            board.kind.look_at(board)
+            board.kind.survey(board)
             image = board.kind.firmware(board, contents)
             image.build()
         with board.kind.attach(name, board, io.BytesIO()) as device, device.boot(image):
-            done = "has" if board.ssh else "now runs" if device.flashes else "already runs"
+            done = (
+                "has" if board.kind.is_remote else "now runs" if device.flashes else "already runs"
+            )
             return True, f"{name} {done} {image.name}, build {image.build_id}"
     except QrigError as error:
         return False, f"{name}: {error}"
@@ -52,18 +54,16 @@ def flash_boards(
     contents = _contents(profile or "fast", kex, sig)
     boards = separate_boards(load_rig(rig).select(names))
     tools.require(tools.ALWAYS_NEEDED)
-    images = {
-        name: usual_images(board)[0]
-        if len(board.prebuilt or ()) == 1 and not (profile or kex)
-        else board.kind.firmware(board, contents)
-        for name, board in boards.items()
-        if not board.ssh
-    }
+    images = {}
+    for name, board in boards.items():
+        if not board.kind.is_remote:
+            ready = board.kind.ready_images(board)
+            is_obvious = len(ready) == 1 and not (profile or kex)
+            images[name] = ready[0] if is_obvious else board.kind.firmware(board, contents)
     for name, image in images.items():
         image.build()
-        if boards[name].given.intersection(WHEREABOUTS):
-            # An image that is refused is a mistake in the input, so no board is touched.
-            read_runners(image.path.parent)
+        # An image that is refused is a mistake in the input, so no board is touched.
+        boards[name].kind.check_image(boards[name], image)
     return threads.side_by_side(
         [partial(_flash, name, boards[name], contents, images.get(name)) for name in boards]
     )

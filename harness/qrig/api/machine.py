@@ -2,26 +2,26 @@
 
 from pathlib import Path
 
-from qrig.boards.zephyr.target import ZephyrTarget
 from qrig.build import tools
 from qrig.build.firmware import Firmware
-from qrig.build.images import server_image
 from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign, load_campaign
-from qrig.campaign.rig_file import Board, Rig, load_rig
+from qrig.campaign.rig_file import Rig, load_rig
 from qrig.core.cell import Cell
 from qrig.core.contents import Contents
 from qrig.core.errors import QrigError
 from qrig.core.profiles import FAST, PAPER
+from qrig.core.workload import workloads
 from qrig.device.faults import BoardUnusableError
-from qrig.runner.setup import firmware_for, look_at_boards, tools_for
+from qrig.device.target import BoardSettings
+from qrig.runner.setup import firmware_for, survey_boards, tools_for
+from qrig.runner.workload import runner_of
 
 
-def usual_images(board: Board) -> list[Firmware]:
+def usual_images(board: BoardSettings) -> list[Firmware]:
     """Its prebuilt images, or else one with every algorithm for paper and for fast."""
-    if board.prebuilt and isinstance(board.kind, ZephyrTarget):
-        return list(board.kind.prebuilt_images(board))
-    return [board.kind.firmware(board, Contents(profile)) for profile in (PAPER, FAST)]
+    usual = (board.kind.firmware(board, Contents(profile)) for profile in (PAPER, FAST))
+    return [*(board.kind.ready_images(board) or usual)]
 
 
 def _images_for(
@@ -44,14 +44,14 @@ def build_images(
     tools.require(tools_for(loaded))
     settings = None if campaign is None else load_campaign(campaign)
     planned = cells.expand(settings, loaded) if settings else []
-    troubles = look_at_boards(loaded)
+    troubles = survey_boards(loaded)
     wanted = {
         name: _images_for(loaded, name, settings, planned)
         for name in loaded.boards
         if name not in troubles
     }
-    server = server_image()
-    built = {server.name: server.build()}
+    local = (image for name in workloads() for image in runner_of(name).local_images())
+    built = {image.name: image.build() for image in local}
     for board, images in wanted.items():
         try:
             for image in images:

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from qrig.boards.rv32 import target as rv32
 from qrig.campaign import cells
-from qrig.campaign.campaign_file import Campaign
-from qrig.campaign.rig_file import Rig
-from qrig.core import files
+from qrig.campaign.campaign_file import campaign_from
+from qrig.campaign.rig_file import load_rig
 from qrig.core.errors import InputError, QrigError
 from qrig.core.names import choose
 from qrig.runner.setup import Setup
@@ -26,8 +25,8 @@ def _setup(trial: str, matrix: Mapping[str, object]) -> Setup:
     except ValueError as error:
         raise InputError(f"--trial: {error}") from None
     settings = {"name": "profile", "trials": trial, "iterations": 1, "matrix": dict(matrix)}
-    campaign = files.validate(Campaign, settings, "the options")
-    rig = Rig().select([rv32.TARGET.name])
+    campaign = campaign_from(settings, "the options")
+    rig = load_rig(None).select([rv32.TARGET.name])
     return Setup(campaign, rig, cells.expand(campaign, rig))
 
 
@@ -36,11 +35,7 @@ def _measure(setup: Setup, logs: Path) -> Profile:
     setup.build([cell.board])
     logs.mkdir()
     try:
-        with (
-            (logs / "board.log").open("xb", buffering=0) as log,
-            setup.serve(logs / "server.log") as service,
-        ):
-            recording, sample = record(setup, cell, service, log)
+        recording, sample = record(setup, cell, logs)
     except QrigError as error:
         error.add_note(f"The logs are in {logs}")
         raise

@@ -57,4 +57,6 @@ def summarize(folder: str | Path) -> "pd.DataFrame":
     from qrig.report import frames, summary
     from qrig.report.results import load_results
 
-    return frames.frame(summary.SUMMARY_COLUMNS, summary.summary_rows(load_results(run)))
+    return frames.frame(
+        run.manifest.schema, summary.SUMMARY_COLUMNS, summary.summary_rows(load_results(run))
+    )

@@ -9,9 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from qrig.campaign import cells
-from qrig.campaign.campaign_file import Campaign, load_campaign
-from qrig.campaign.rig_file import Rig, load_rig
-from qrig.core import files
+from qrig.campaign.campaign_file import campaign_from, load_campaign
+from qrig.campaign.rig_file import load_rig, rig_from
 from qrig.core.errors import InputError
 from qrig.runner.execute import execute
 from qrig.runner.progress import Progress
@@ -86,7 +85,7 @@ def run_campaign(
     setup = Setup(settings, chosen, planned)
     if out is not None:
         check_is_free(Path(out))
-    setup.build_own_profiles()
+    setup.build_users_code()
     manifest = new_manifest(setup, seed, only)
     # The folder comes before the other builds, so that a run killed in those can be resumed.
     with create_run(new_folder(settings.name) if out is None else Path(out), manifest) as run:
@@ -106,8 +105,8 @@ def resume_run(folder: str | Path, *, on_progress: Callable[[Progress], None] | 
                 f"{run.path} was imported, so there is nothing to resume. To add samples, import "
                 "all the files into a new folder."
             )
-        campaign = files.validate(Campaign, stored.campaign, run.path)
-        rig = files.validate(Rig, stored.rig, run.path)
+        campaign = campaign_from(stored.campaign, run.path)
+        rig = rig_from(stored.rig, run.path)
         setup = Setup(campaign, rig, stored.cells)
         if changed := changes(stored, new_manifest(setup, stored.seed, stored.only)):
             raise InputError(

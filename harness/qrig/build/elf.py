@@ -115,3 +115,9 @@ def functions_at(path: Path, addresses: Iterable[int]) -> dict[int, str]:
         for at in wanted
         if 0 <= at - each.start < each.size
     }
+
+
+def heap_of(image: Path) -> int | None:
+    """Where a port has the linker lay the heap out, between these two symbols."""
+    ends = addresses(image, ("qr_heap_start", "qr_heap_end"))
+    return ends["qr_heap_end"] - ends["qr_heap_start"] if ends else None

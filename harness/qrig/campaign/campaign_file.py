@@ -1,155 +1,77 @@
 """A campaign says what to measure."""
 
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self, TypeVar
 
 import pydantic
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field, PrivateAttr
 
 from qrig.build.recipes import Recipe
+from qrig.campaign import keys
 from qrig.campaign.own_profiles import MOST_PROFILES, OwnProfile
-from qrig.core import algorithms, files
+from qrig.campaign.planner import Planner
+from qrig.core import files
 from qrig.core.budgets import Budget
-from qrig.core.configurations import DEFAULTS, Configuration, combine
 from qrig.core.errors import InputError
 from qrig.core.files import Count, Several, Table
-from qrig.core.names import choose, normalize
-from qrig.core.networks import Network
-from qrig.core.paths import CONFIGS
-from qrig.core.profiles import own_name, resolve
+from qrig.core.names import choose
+from qrig.core.profiles import FAST, own_name, resolve
 from qrig.core.saved_text import read_toml
-from qrig.trials import TRIALS
-from qrig.workloads.entropy import network_checks, sessions
-from qrig.workloads.primitives import algorithms as primitives
-from qrig.workloads.qkd import dimensions as hybrid
-from qrig.workloads.token import algorithms as tokens
+from qrig.core.workload import trials, workloads
 
-DEFAULT_MTU = 1400
-LEAST_RETRY_MS = 200  # as in targets/core/retry.c
 MOST_ITERATIONS = 1_000_000
-Size = Annotated[Count, Field(ge=16, le=256)]
-Seconds = Annotated[files.Number, Field(ge=0.01, le=86_400)]
+_DEFAULT_TRIALS = ("handshake",)
+_Planner = TypeVar("_Planner", bound=Planner)
+
+
+def _trial_name(typed: str) -> str:
+    return choose(typed, trials(), "trial")
 
 
 class Matrix(Table):
-    kex: Several[Annotated[str, AfterValidator(algorithms.kex_name)]] = DEFAULTS["kex"]
-    sig: Several[Annotated[str, AfterValidator(algorithms.tls_sig_name)]] = DEFAULTS["sig"]
-    verify: Several[bool] = DEFAULTS["verify"]
-    profile: Several[files.Text] = DEFAULTS["profile"]
-    path: Several[Annotated[str, files.one_of(("direct", "mixed"), "path")]] | None = None
-    session: Several[Annotated[str, AfterValidator(sessions.session_name)]] = DEFAULTS["session"]
-    cipher: Several[Annotated[str, AfterValidator(sessions.cipher_name)]] | None = None
-    network: Several[files.Text] | None = None
-    paired: bool = False
-    algorithm: Several[Annotated[str, AfterValidator(primitives.algorithm_name)]] = DEFAULTS[
-        "algorithm"
-    ]
-    op: Several[Annotated[str, AfterValidator(primitives.op_name)]] = DEFAULTS["op"]
-    implementation: Several[Annotated[str, AfterValidator(primitives.implementation_name)]] = (
-        DEFAULTS["implementation"]
-    )
-    tls: Several[Annotated[str, BeforeValidator(hybrid.tls_version)]] = DEFAULTS["tls"]
-    combiner: Several[Annotated[str, AfterValidator(hybrid.combiner_name)]] = DEFAULTS["combiner"]
-    nodelay: Several[bool] = (True,)
-
-    @pydantic.model_validator(mode="wrap")
-    @classmethod
-    def _pairs_line_up(
-        cls, table: object, validate: pydantic.ModelWrapValidatorHandler[Self]
-    ) -> Self:
-        matrix = validate(table)
-        if matrix.paired and isinstance(table, dict):
-            for typed, values in table.items():
-                key = normalize(typed)
-                # Repeats count once, which would shift every pair after them.
-                is_listed = key in ("kex", "sig") and isinstance(values, list)
-                if is_listed and len(values) > len(getattr(matrix, key)):
-                    raise ValueError(f"with paired = true, {key} may name each algorithm once.")
-        matrix.configurations()
-        return matrix
-
-    def configurations(self) -> list[Configuration]:
-        return list(combine(self.kex, self.sig, self.verify, paired=self.paired))
+    profile: Several[files.Text] = (FAST,)
 
 
 class Campaign(Table):
+    """The keys that mean the same for every workload. `campaign_from` makes one."""
+
     format: files.Format = files.FORMAT
     name: Annotated[str, Field(max_length=200), AfterValidator(files.printable)] = ""
     description: Annotated[str, Field(max_length=2000)] = ""
     iterations: Annotated[Count, Field(ge=1, le=MOST_ITERATIONS)] = 100
     boots: Annotated[Count, Field(ge=1, le=100)] = 5
-    trials: Several[Annotated[str, files.one_of(TRIALS, "trial")]] = DEFAULTS["trials"]
-    request_size: Size = 32
-    pool_sizes: Several[Size] = (16, 32, 64, 128, 256)
+    trials: Several[Annotated[str, AfterValidator(_trial_name)]] = _DEFAULT_TRIALS
     timeout_s: Annotated[files.Number, Field(ge=0.01, le=600)] = 10
-    # The largest DTLS datagram. Below 576 bytes even a first hello would need fragments.
-    mtu: Annotated[Count, Field(ge=576, le=DEFAULT_MTU)] = DEFAULT_MTU
-    # Within 100 ms of its last, the server ignores a request for a repeat.
-    least_retry_ms: Annotated[Count, Field(ge=110, le=60_000)] = LEAST_RETRY_MS
     matrix: Matrix = Matrix()
     budgets: Annotated[tuple[Budget, ...], Field(max_length=1000), files.OneOrMore] = ()
-    networks: Annotated[
-        dict[Annotated[str, AfterValidator(network_checks.own_name)], Network],
-        Field(max_length=network_checks.MOST_NETWORKS),
-    ] = Field(default_factory=dict)
     profiles: Annotated[
         dict[Annotated[str, AfterValidator(own_name)], OwnProfile], Field(max_length=MOST_PROFILES)
     ] = Field(default_factory=dict)
-    pcap: bool = False
-    # These three are for the hybrid trial.
-    when_no_key: Annotated[str, files.one_of(hybrid.POLICIES, "policy")] = hybrid.FAIL
-    wait_for_key_s: Annotated[files.Number, Field(ge=0, le=3600)] = 10
-    keys_per_minute: Annotated[Count, Field(ge=1, le=10**9)] = 10_000
-    # The rest are for the primitive and leakage trials.
-    duration_s: Seconds | None = None
-    block_limit_s: Seconds | None = None
-    operation_timeout_s: Seconds = 7200
-    time_budget_ms: Annotated[files.Number, Field(gt=0)] = 500
-    payloads: Several[Annotated[Count, Field(ge=1, le=10**12)]] = (64, 1024, 102_400)
-
-    @property
-    def primitives(self) -> list[tuple[str, str]]:
-        return primitives.implemented(self.matrix.algorithm, self.matrix.implementation)
-
-    @property
-    def token_algorithms(self) -> list[str]:
-        return primitives.of_token(self.matrix.algorithm)
-
-    @property
-    def ops(self) -> tuple[str, ...]:
-        return self.matrix.op
+    _planners: dict[str, Planner] = PrivateAttr(default_factory=dict)
 
     @pydantic.model_validator(mode="after")
-    def _suits_its_trials(self) -> Self:
-        for key in ("duration_s", "block_limit_s"):
-            if getattr(self, key) and not any(TRIALS[name].is_primitive for name in self.trials):
-                raise ValueError(f"{key}: only the primitive and leakage trials use it. Remove it.")
-        if self.duration_s and self.block_limit_s:
-            raise ValueError("block_limit_s: duration_s already ends each block. Keep one of them.")
-        controls = [sig for sig in self.matrix.sig if sig not in algorithms.SIGNATURES]
-        if controls and hybrid.TRIAL not in self.trials:
-            raise ValueError(
-                f"matrix.sig: {controls[0]!r} is only for the hybrid trial. The choices are: "
-                f"{', '.join(algorithms.SIGNATURES)}."
-            )
-        self._check_algorithms()
-        for name in self.trials:
-            if not TRIALS[name].variants(self):
-                raise ValueError(
-                    f"matrix: the {name} trial has none of these operations of these algorithms."
-                )
+    def _knows_its_profiles(self) -> Self:
+        _ = self.chosen_profiles
         return self
 
-    def _check_algorithms(self) -> None:
-        by_token = tokens.TRIAL in self.trials
-        is_token_alone = by_token and not any(TRIALS[name].is_primitive for name in self.trials)
-        implementations = () if is_token_alone else self.matrix.implementation
-        try:
-            for pattern in self.matrix.algorithm:
-                primitives.check_is_measured(pattern, implementations, by_token=by_token)
-        except ValueError as error:
-            raise ValueError(f"matrix.algorithm: {error}") from None
+    @property
+    def planners(self) -> dict[str, Planner]:
+        """By workload, for those that its trials belong to."""
+        return self._planners
+
+    def planner(self, kind: type[_Planner]) -> _Planner:
+        return next(each for each in self._planners.values() if isinstance(each, kind))
+
+    def taken_by_others(self, planner: Planner, key: str) -> set[Any]:
+        """The values of a key under [matrix] that its other workloads have."""
+        others = (each.matrix for each in self._planners.values() if each is not planner)
+        return {value for matrix in others for value in getattr(matrix, key, ())}
+
+    @property
+    def rounds(self) -> int:
+        return min(self.boots, self.iterations)
 
     @property
     def chosen_profiles(self) -> dict[str, str | None]:
@@ -162,54 +84,62 @@ class Campaign(Table):
         chosen = self.chosen_profiles
         return {name: own.recipe(name) for name, own in self.profiles.items() if name in chosen}
 
-    @pydantic.model_validator(mode="after")
-    def _knows_its_profiles(self) -> Self:
-        networks = set(map(normalize, self.chosen_networks))
-        for name, base in self.chosen_profiles.items():
-            if base and normalize(name) in networks:
-                raise ValueError(f"{name!r} names both a profile and a network. Rename one.")
-        return self
+    def as_table(self) -> dict[str, Any]:
+        """Every setting, for `campaign_from` to read back."""
+        table = self.model_dump(exclude_none=True, exclude=None if self.name else {"name"})
+        matrix: dict[str, Any] = {"profile": tuple(self.chosen_profiles)}
+        for planner in self._planners.values():
+            table |= planner.model_dump(exclude_none=True)
+            for key, value in table["matrix"].items():
+                is_shared = key in matrix and isinstance(value, tuple)
+                matrix[key] = tuple(dict.fromkeys([*matrix[key], *value])) if is_shared else value
+        return table | {"matrix": matrix}
 
-    @property
-    def chosen_networks(self) -> dict[str, Network | None]:
-        """None for the path with no relay."""
-        return network_checks.resolve(self.matrix.network, self.networks)
 
-    @pydantic.model_validator(mode="after")
-    def _suits_its_networks(self) -> Self:
-        relayed = {name: network for name, network in self.chosen_networks.items() if network}
-        for name, network in relayed.items():
-            network_checks.check_time(name, network, self.timeout_s)
-        if self.pcap and not relayed:
-            raise ValueError(
-                "pcap: it is the relay that captures. List a network under [matrix]. An empty "
-                "[networks.NAME] is a relay that changes nothing."
-            )
-        return self
+def _check(campaign: Campaign, unused: list[Planner]) -> None:
+    for planner in unused:
+        planner.check_unused()
+    for planner in campaign.planners.values():
+        planner.check(campaign)
+    for trial in map(trials().__getitem__, campaign.trials):
+        if next(iter(campaign.planners[trial.workload].combinations(trial)), None) is None:
+            raise ValueError(f"matrix: the {trial.name} trial has none of these combinations.")
 
-    @pydantic.model_validator(mode="before")
-    @classmethod
-    def _misplaced_keys(cls, table: object) -> object:
-        """In TOML a key added at the end of the file lands in the last table."""
-        if not isinstance(table, dict):
-            return table
-        for key, value in table.items():
-            if normalize(key) in Matrix.model_fields:
-                is_table = normalize(key) in ("network", "profile") and isinstance(value, dict)
-                hint = f" To define one, write [{normalize(key)}s.NAME]." * is_table
-                raise ValueError(f"{key!r} belongs under [matrix].{hint}")
-            if normalize(key) == "matrix" and isinstance(value, dict):
-                for inner in value:
-                    if normalize(inner) in map(normalize, cls.model_fields):
-                        raise ValueError(f"{inner!r} belongs above the line [matrix].")
-        return table
+
+def _parts(
+    shares: Mapping[str, Mapping[str, Any]], origin: object
+) -> Iterator[tuple[str, Planner]]:
+    problems: list[str] = []
+    for workload, share in shares.items():
+        try:
+            yield workload, files.validate(keys.planners()[workload], share, origin)
+        except InputError as error:
+            problems += str(error).splitlines()
+    if problems:
+        raise InputError("\n".join(dict.fromkeys(problems)))
+
+
+def campaign_from(table: Mapping[str, Any], origin: object = "the campaign") -> Campaign:
+    """`origin` starts each line of an error: usually the file."""
+    try:
+        own, rest = keys.split(table, Campaign, Matrix)
+        campaign = files.validate(Campaign, own, origin)
+        used = dict.fromkeys(trials()[name].workload for name in campaign.trials)
+        parts = dict(_parts(keys.share_out(rest, used), origin))
+        campaign.planners.update({workload: parts.pop(workload) for workload in used})
+        _check(campaign, list(parts.values()))
+    except ValueError as error:
+        raise InputError(f"{origin}: {error}") from None
+    return campaign
 
 
 def shipped_campaigns() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((CONFIGS / "campaigns").glob("*.toml"))}
+    folders = [workload.campaigns for workload in workloads().values() if workload.campaigns]
+    return dict(sorted((path.stem, path) for each in folders for path in each.glob("*.toml")))
 
 
-def _locate(campaign: str | Path) -> Path:
+def locate_campaign(campaign: str | Path) -> Path:
+    """From a path, or the name of a shipped campaign."""
     path = Path(campaign)
     if path.exists() and not path.is_dir():
         return path
@@ -223,12 +153,11 @@ def _locate(campaign: str | Path) -> Path:
 
 
 def load_campaign(campaign: str | Path, iterations: int | None = None) -> Campaign:
-    """From a path, or the name of a shipped campaign."""
-    path = _locate(campaign)
-    loaded = files.validate(Campaign, read_toml(path), path)
-    settings = loaded.model_dump()
-    settings["name"] = loaded.name or "".join(filter(str.isprintable, path.stem)).strip() or "run"
-    settings["matrix"]["profile"] = list(loaded.chosen_profiles)
+    path = locate_campaign(campaign)
+    table = campaign_from(read_toml(path), path).as_table()
+    table["name"] = (
+        table.get("name") or "".join(filter(str.isprintable, path.stem)).strip() or "run"
+    )
     if iterations is not None:
-        settings["iterations"] = iterations
-    return files.validate(Campaign, settings, "the options")
+        table["iterations"] = iterations
+    return campaign_from(table, "the options")

@@ -6,88 +6,30 @@ from collections.abc import Iterator
 
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
-from qrig.core import algorithms
 from qrig.core.cell import Cell
-from qrig.core.configurations import session_choices
 from qrig.core.errors import InputError
-from qrig.trials import TRIALS
-from qrig.workloads.entropy import sessions
-from qrig.workloads.primitives import algorithms as primitives
-from qrig.workloads.qkd import dimensions as hybrid
-from qrig.workloads.token import algorithms as tokens
+from qrig.core.workload import trials
 
 _log = logging.getLogger(__name__)
 MOST_CELLS = 20_000
 MOST_SAMPLES = 10_000_000
 
 
-def _hybrid_combinations(campaign: Campaign, board: str, target: str) -> Iterator[Cell]:
-    matrix, profiles = campaign.matrix, campaign.chosen_profiles
-    for profile, nodelay, (kex, sig, verify), tls, combiner in itertools.product(
-        profiles, matrix.nodelay, matrix.configurations(), matrix.tls, matrix.combiner
-    ):
-        yield Cell(
-            board=board,
-            target=target,
-            trial=hybrid.TRIAL,
-            kex=kex,
-            sig=sig,
-            verify=verify,
-            profile=profile,
-            tls=tls,
-            combiner=combiner,
-            nodelay=nodelay,
-        )
-
-
 def _combinations(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
-    matrix, profiles = campaign.matrix, campaign.chosen_profiles
-    relayed = [name if network else None for name, network in campaign.chosen_networks.items()]
-    for (name, board), trial in itertools.product(rig.boards.items(), campaign.trials):
-        kind = TRIALS[trial]
-        if trial == hybrid.TRIAL:
-            yield from _hybrid_combinations(campaign, name, board.target)
-            continue
-        configurations = matrix.configurations() if kind.uses_server else [(None,) * 3]
-        paths = (kind.uses_server and matrix.path) or [None]
-        networks = relayed if kind.uses_server else [None]
-        for profile, (kex, sig, verify), variant, path, network in itertools.product(
-            profiles, configurations, kind.variants(campaign), paths, networks
-        ):
-            for session, cipher in session_choices(sig, matrix.session, matrix.cipher):
-                yield Cell(
-                    board=name,
-                    target=board.target,
-                    trial=trial,
-                    kex=kex,
-                    sig=sig,
-                    verify=verify,
-                    profile=profile,
-                    base_profile=profiles[profile],
-                    **variant._asdict(),
-                    path=path,
-                    network=network,
-                    session=session,
-                    cipher=cipher,
-                )
-
-
-def _why_not(cell: Cell) -> str | None:
-    if cell.trial == tokens.TRIAL:
-        return None if cell.profile == "fast" else "the token has only the fast profile"
-    if cell.tls:
-        if (cell.target, cell.profile) != ("host", "fast") or cell.verify is False:
-            return "the hybrid trial is for Linux boards, the fast profile and verify = true"
-        return hybrid.why_not(str(cell.kex), cell.sig, cell.tls, str(cell.combiner))
-    if cell.sig and cell.sig not in algorithms.SIGNATURES:
-        return f"{cell.sig} is only for the hybrid trial"
-    if cell.implementation:
-        return primitives.why_not(cell.implementation, cell.built_as, cell.target)
-    return sessions.why_not(cell.built_as, cell.verify, cell.session, cell.cipher)
-
-
-def _is_control(cell: Cell) -> bool:
-    return cell.implementation == primitives.CONTROL
+    for (name, board), trial, (profile, base) in itertools.product(
+        rig.boards.items(),
+        map(trials().__getitem__, campaign.trials),
+        campaign.chosen_profiles.items(),
+    ):
+        for values in campaign.planners[trial.workload].combinations(trial):
+            yield Cell(
+                board=name,
+                target=board.target,
+                trial=trial,
+                profile=profile,
+                base_profile=base,
+                **values,
+            )
 
 
 def _all_cells(campaign: Campaign, rig: Rig) -> tuple[list[Cell], str]:
@@ -95,19 +37,23 @@ def _all_cells(campaign: Campaign, rig: Rig) -> tuple[list[Cell], str]:
     cells: list[Cell] = []
     reasons: dict[str, None] = {}
     for cell in _combinations(campaign, rig):
-        if reason := _why_not(cell):
+        planner = campaign.planners[cell.kind.workload]
+        if reason := planner.why_not(cell, rig.boards[cell.board].kind):
             reasons[reason] = None
         elif len(cells) <= MOST_CELLS:
             cells.append(cell)
         else:
-            break
-    tested = {(c.board, c.profile) for c in cells if c.trial == "leakage" and not _is_control(c)}
-    cells = [c for c in cells if not _is_control(c) or (c.board, c.profile) in tested]
-    if not cells:
+            return cells, ""
+    kept = {
+        cell
+        for workload, planner in campaign.planners.items()
+        for cell in planner.worth_measuring([c for c in cells if c.kind.workload == workload])
+    }
+    if not kept:
         raise InputError(
             f"campaign {campaign.name!r} leaves nothing to measure: {', and '.join(reasons)}."
         )
-    return cells, ", and ".join(reasons)
+    return [cell for cell in cells if cell in kept], ", and ".join(reasons)
 
 
 def expand(campaign: Campaign, rig: Rig, only: str | None = None) -> list[Cell]:
@@ -149,8 +95,7 @@ def check_budgets(campaign: Campaign, rig: Rig) -> None:
         idle = ", ".join(limit for limit in budget.limits if limit not in used)
         complaint = (
             f"{where}: {idle} applies to none of its cells on this rig. Emulated boards have "
-            "median_instructions, the others median_ms, and pool, leakage and hybrid have no "
-            "heap_peak."
+            "median_instructions and the others median_ms, and not every trial has a heap_peak."
         )
         if not used:
             raise InputError(complaint)

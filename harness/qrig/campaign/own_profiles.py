@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Annotated, Self
 
 import pydantic
-from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt
 
-from qrig.boards import TARGETS
 from qrig.build import own_sources, sources
 from qrig.build.recipes import Recipe
 from qrig.core import files, profiles
 from qrig.core.errors import InputError
 from qrig.core.files import Location, Table, Text
+from qrig.device.target import target_name, targets
 
 MOST_PROFILES = 20
 _LIBRARIES = (sources.WOLFSSL, sources.LIBCOAP, sources.LIBOQS)
@@ -54,12 +54,8 @@ def _replacement(value: object) -> object:
     return value
 
 
-def _program(typed: str, info: ValidationInfo) -> str:
-    return files.beside_the_file(typed, info) if "/" in typed else typed
-
-
 def _for_each_target(typed: object) -> object:
-    return dict.fromkeys(TARGETS, typed) if isinstance(typed, str) else typed
+    return dict.fromkeys(targets(), typed) if isinstance(typed, str) else typed
 
 
 class OwnProfile(Table):
@@ -78,8 +74,8 @@ class OwnProfile(Table):
     ] = Field(default_factory=dict)
     compiler: Annotated[
         dict[
-            Annotated[str, files.one_of(TARGETS, "target")],
-            Annotated[Text, AfterValidator(_program)],
+            Annotated[str, AfterValidator(target_name)],
+            files.Program,
         ],
         BeforeValidator(_for_each_target),
     ] = Field(default_factory=dict)

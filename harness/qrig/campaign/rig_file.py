@@ -1,14 +1,23 @@
 """A rig says which boards and which server there are."""
 
-from collections.abc import Sequence
+import functools
+import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self, TypeVar
 
 import pydantic
-from pydantic import AfterValidator, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    SerializeAsAny,
+    ValidationInfo,
+)
 
-from qrig.boards import TARGETS
-from qrig.boards.host.ssh import target as over_ssh
+from qrig.campaign.keys import planners
+from qrig.campaign.listening import Listening
 from qrig.core import files
 from qrig.core.cell import Cell
 from qrig.core.contents import Contents
@@ -16,12 +25,10 @@ from qrig.core.errors import InputError
 from qrig.core.files import Table
 from qrig.core.names import normalize, suggestion
 from qrig.core.saved_text import read_toml
-from qrig.device.settings import SSH_KEYS, WHEREABOUTS, BoardSettings
-from qrig.device.target import Target
-from qrig.workloads.entropy.rig_settings import ServerSettings
-from qrig.workloads.qkd.rig_settings import QkdSettings
+from qrig.device.target import BoardSettings, target_name, targets
 
 MOST_BOARDS = 256
+_Table = TypeVar("_Table", bound=Table)
 
 
 def _board_name(name: str) -> str:
@@ -30,34 +37,44 @@ def _board_name(name: str) -> str:
     return files.printable(name)
 
 
-class Board(BoardSettings):
-    target: Annotated[str, files.one_of(TARGETS, "target")]
+class _Target(BaseModel):
+    target: Annotated[str, AfterValidator(target_name)]
 
-    @pydantic.model_validator(mode="after")
-    def _suits_its_target(self) -> Self:
-        if self.ssh and self.target != over_ssh.TARGET.name:
-            raise ValueError('`ssh` is for Linux boards. Remove it, or set target = "host".')
-        if not self.ssh and (strays := sorted(self.given & SSH_KEYS)):
-            raise ValueError(f'{strays[0]!r} goes with `ssh`, as in ssh = "pi@raspberrypi".')
-        self.kind.check_settings(self)
-        return self
 
-    @property
-    def kind(self) -> Target:
-        return over_ssh.TARGET if self.ssh else TARGETS[self.target]
+def _of_its_target(table: object, info: ValidationInfo) -> BoardSettings:
+    if isinstance(table, BoardSettings):
+        return table
+    if not isinstance(table, dict):
+        return BoardSettings.model_validate(table)
+    keys = {name: kind.settings.model_fields for name, kind in targets().items()}
+    proper = files.proper_keys(table, [key for each in keys.values() for key in each])
+    target = proper["target"] = _Target.model_validate(proper).target
+    for key in sorted(proper.keys() - keys[target]):
+        owners = sorted(
+            (name for name in keys if key in keys[name]), key=lambda n: targets()[n].simulated
+        )
+        raise ValueError(
+            f"{key!r} is not for target {target!r}. Remove it, or set target = "
+            f"{' or '.join(map(json.dumps, owners))}."
+        )
+    board: BoardSettings = targets()[target].settings.model_validate(proper, context=info.context)
+    return board
 
-    @property
-    def heap_bytes(self) -> int | None:
-        return self.heap or self.kind.default_heap
+
+def _default_boards() -> dict[str, BoardSettings]:
+    usual = (kind for kind in targets().values() if kind.in_default_rig)
+    return {kind.name: kind.settings(target=kind.name) for kind in usual}
 
 
 class Rig(Table):
+    """`rig_from` makes one, which also has the tables that workloads add."""
+
     format: files.Format = files.FORMAT
-    boards: dict[Annotated[str, AfterValidator(_board_name)], Board] = Field(
-        default_factory=lambda: {name: Board(target=name) for name in ("host", "rv32")}
-    )
-    server: ServerSettings = ServerSettings()
-    qkd: QkdSettings | None = None
+    boards: dict[
+        Annotated[str, AfterValidator(_board_name)],
+        SerializeAsAny[Annotated[BoardSettings, BeforeValidator(_of_its_target)]],
+    ] = Field(default_factory=_default_boards)
+    server: Listening = Listening()
 
     @pydantic.field_validator("boards", mode="before")
     @classmethod
@@ -71,15 +88,22 @@ class Rig(Table):
 
     @pydantic.field_validator("boards")
     @classmethod
-    def _distinct_places(cls, boards: dict[str, Board]) -> dict[str, Board]:
-        seen: dict[tuple[object, ...], str] = {}
+    def _distinct_places(cls, boards: dict[str, BoardSettings]) -> dict[str, BoardSettings]:
+        seen: dict[tuple[str, object], str] = {}
         for name, board in boards.items():
-            # Several adapters may have one serial number.
-            for key in board.given.intersection(WHEREABOUTS) - {"usb_serial"}:
-                first = seen.setdefault((key, getattr(board, key), board.coordinator), name)
-                if first != name:
-                    raise ValueError(f"{first!r} and {name!r} have the same {key}.")
+            for place in board.places:
+                if (first := seen.setdefault(place, name)) != name:
+                    raise ValueError(f"{first!r} and {name!r} have the same {place[0]}.")
         return boards
+
+    def table(self, key: str, kind: type[_Table]) -> _Table:
+        """One that a workload has added. If it is not in the file, it has its defaults."""
+        found = getattr(self, key) or kind()
+        assert isinstance(found, kind)
+        return found
+
+    def as_table(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True) | {"server": self.server.stored()}
 
     def image_for(self, cell: Cell) -> Contents:
         board = self.boards[cell.board]
@@ -97,13 +121,26 @@ class Rig(Table):
         return self.model_copy(update={"boards": kept})
 
 
+@functools.cache
+def _with_added_tables() -> type[Rig]:
+    added: dict[str, Any] = {
+        key: table for planner in planners().values() for key, table in planner.rig_tables.items()
+    }
+    return pydantic.create_model("Rig", __base__=Rig, **added)
+
+
+def rig_from(table: Mapping[str, Any], origin: object = "the rig") -> Rig:
+    """`origin` starts each line of an error: usually the file."""
+    return files.validate(_with_added_tables(), table, origin)
+
+
 def load_rig(path: str | Path | None) -> Rig:
-    """With no file, the boards are `host` and `rv32` and the server is on loopback."""
+    """With no file, the boards are those that need no hardware, and the server is on loopback."""
     if path is None:
-        return Rig()
+        return rig_from({})
     if Path(path).suffix.lower() in (".yaml", ".yml"):
         raise InputError(
             f"{path}: a rig file is TOML. If this is a twister hardware map, make one from it "
             "with `qrig boards --from-map`."
         )
-    return files.validate(Rig, read_toml(Path(path)), Path(path))
+    return rig_from(read_toml(Path(path)), Path(path))

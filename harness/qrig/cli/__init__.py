@@ -9,56 +9,17 @@ from typing import Annotated
 
 import typer
 
-from qrig.boards.zephyr.simulator import command as simulate
-from qrig.cli import (
-    assess,
-    boards,
-    build,
-    compare,
-    doctor,
-    energy,
-    export,
-    flash,
-    import_,
-    profile,
-    relay,
-    report,
-    run,
-    sources,
-)
+from qrig.cli.commands import Commands
 from qrig.cli.terminal import LogHandler, say_error
 from qrig.core.errors import InputError, QrigError
-from qrig.workloads.entropy.commands import pki, provider, serve
-from qrig.workloads.qkd import command as kme
-from qrig.workloads.token.commands import token
 
 app = typer.Typer(
+    cls=Commands,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    *(
-        run.run,
-        export.export,
-        report.report,
-        compare.compare,
-        serve.serve,
-        boards.boards,
-        build.build,
-    ),
-    *(flash.flash, doctor.doctor, simulate.simulate, sources.sources, provider.provider),
-    assess.assess,
-    relay.relay,
-    kme.kme,
-    profile.profile,
-    energy.energy,
-):
-    app.command()(command)
-app.command("import")(import_.import_)
-app.add_typer(pki.app, name="pki")
-app.add_typer(token.app, name="token")
 
 
 def _show_version(wanted: bool) -> None:

@@ -78,7 +78,6 @@ def assess(
         typer.Option(metavar="NAME", help="For text: hex, base64 or bits. Default: binary."),
     ] = None,
 ) -> None:
-    """Estimate min-entropy with the non-IID estimators of NIST SP 800-90B."""
     # Late, so that other commands do not wait for NumPy.
     from qrig.tools.assess import assessing
 

@@ -12,7 +12,6 @@ def build(
     ] = None,
     rig: RigOption = None,
 ) -> None:
-    """Build the server and the firmware, unless the cache has them."""
     programs = build_images(rig, campaign)
     width = max(12, *map(len, programs))
     for name, program in programs.items():

@@ -72,7 +72,6 @@ def compare(
     ] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page.")] = None,
 ) -> None:
-    """Compare two runs, cell by cell."""
     for option, path in (("--markdown", markdown), ("--html", html)):
         if path and (path.is_dir() or not path.parent.is_dir()):
             raise InputError(f"{option}: give a file in a folder that exists, not {path}.")

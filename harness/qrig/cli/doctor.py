@@ -12,7 +12,6 @@ def doctor(
         bool, typer.Option("--install", help="Install missing system packages with apt-get.")
     ] = False,
 ) -> None:
-    """Try the tools, sources and ports. Say what is missing and how to get it."""
     checks = diagnose(rig, install=install)
     width = max(len(check.name) for check in checks)
     for check in checks:

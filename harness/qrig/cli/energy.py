@@ -42,6 +42,5 @@ def energy(
     power_unit: Annotated[str | None, _unit("W")] = None,
     voltage_unit: Annotated[str | None, _unit("V")] = None,
 ) -> None:
-    """Add measured energy to a run from a power meter's trace, and rewrite its report."""
     options = dict(locals())
     print(import_energy(options.pop("run"), **options))

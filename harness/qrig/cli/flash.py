@@ -19,7 +19,6 @@ def flash(
         str | None, typer.Option(metavar="NAME", help="Hold only this signature.")
     ] = None,
 ) -> None:
-    """Build the agent, and flash it onto each board that does not run it already."""
     outcomes = flash_boards(rig, board or (), profile, kex, sig)
     for ok, sentence in outcomes:
         if ok:

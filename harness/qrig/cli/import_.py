@@ -16,7 +16,6 @@ def import_(
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The new run folder.")],
 ) -> None:
-    """Make a run, with its report, from files that were measured elsewhere."""
     run, tallies = write_run(files, out)
     for path, record, tally in zip(files, run.manifest.imports, tallies, strict=True):
         counts = ", ".join(f"{what} {count:,}" for what, count in vars(tally).items())

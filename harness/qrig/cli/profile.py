@@ -32,7 +32,6 @@ def profile(
         Path | None, typer.Option(metavar="DIR", help="A new folder. Default: one under results/.")
     ] = None,
 ) -> None:
-    """Show where a handshake's instructions and heap go, on the emulated board."""
     # Late, so that other commands do not wait for the plotting library.
     from qrig.api import profiling
     from qrig.tools.profiling import files, tables

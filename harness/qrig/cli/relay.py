@@ -67,7 +67,6 @@ def relay(
         int | None, _setting("The largest IP packet. Larger ones are fragmented.")
     ] = None,
 ) -> None:
-    """Relay UDP to a server over an imitated network, until Ctrl-C or SIGTERM."""
     options = dict(locals())
     settings = relaying.network_from(network, {key: options[key] for key in Network.model_fields})
     if rebind_every is not None and not rebind_every >= 0.01:

@@ -16,7 +16,6 @@ def report(
         ),
     ] = False,
 ) -> None:
-    """Rewrite each run's report.html, summary.csv and pairs.csv."""
     # A mistyped folder stops the command before it rewrites anything.
     for run in runs:
         open_run(run)

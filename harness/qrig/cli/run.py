@@ -37,7 +37,6 @@ def run(
         Path | None, typer.Option(metavar="DIR", help="Finish an interrupted run.")
     ] = None,
 ) -> None:
-    """Build, measure and report a campaign."""
     others = (campaign, rig, board or None, only, iterations, seed, out)
     if resume is not None and any(option is not None for option in others):
         raise InputError("--resume takes every setting from the run folder. Give it alone.")

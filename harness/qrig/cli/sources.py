@@ -8,6 +8,5 @@ from qrig.build.sources import PQCLEAN, SOURCES, cmake_folders
 def sources(
     pqclean: Annotated[bool, typer.Option("--pqclean", help="PQClean too.")] = False,
 ) -> None:
-    """Fetch and patch wolfSSL and libcoap, and print their folders for a build of your own."""
     for variable, folder in cmake_folders([*SOURCES, *[PQCLEAN] * pqclean]).items():
         print(f"{variable}={folder}")

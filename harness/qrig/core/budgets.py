@@ -7,14 +7,10 @@ from pydantic import Field
 
 from qrig.core.cell import Cell
 from qrig.core.files import Count, Number, Table, Text
+from qrig.core.trial import HEAP_PEAK
 
 _COST_OF_LIMIT = {"median_ms": "time_us", "median_instructions": "instructions"}
 DEFAULT_FAILURE_RATE = 0.1
-
-
-def is_wrong_result(status: str) -> bool:
-    """Unlike a lost packet or a reset, this is never bad luck, so no budget allows it."""
-    return status.startswith("wrong-") or status == "bad-entropy"
 
 
 class Budget(Table):
@@ -42,5 +38,5 @@ class Budget(Table):
             for name, limit in self.limits.items()
             if cell.matches(self.cells)
             and _COST_OF_LIMIT.get(name, cost) == cost
-            and (name != "heap_peak" or cell.trial not in ("pool", "leakage", "hybrid"))
+            and (name != "heap_peak" or cell.kind.measures(HEAP_PEAK))
         }

@@ -2,91 +2,139 @@
 
 import fnmatch
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Self
 
-from qrig.workloads.entropy import sessions
-
-SESSION_CONDITIONS = ("session", "cipher")
-# The dimensions that say under what circumstances a configuration was measured.
-CONDITIONS = (*SESSION_CONDITIONS, "path", "network")
+from qrig.core.schema import IDENTITY, Schema, installed_schema
+from qrig.core.trial import Dimension, Trial
+from qrig.core.workload import trial_named
 
 
-@dataclass(frozen=True, kw_only=True)
 class Cell:
-    """None means that a dimension does not apply."""
+    """Its dimensions read as attributes. None means that one does not apply."""
 
     board: str
     target: str
-    trial: str
-    kex: str | None = None
-    sig: str | None = None
-    verify: bool | None = None
+    kind: Trial
     profile: str
-    algorithm: str | None = None
-    op: str | None = None
-    size: int | None = None
-    path: str | None = None  # the server's, where the campaign chooses one
-    network: str | None = None  # None without a relay
-    session: str | None = None
-    cipher: str | None = None
-    implementation: str | None = None  # of `algorithm`
-    tls: str | None = None  # the version. It and the next two are for the hybrid trial
-    combiner: str | None = None
-    nodelay: bool | None = None
-    base_profile: str | None = None  # of a campaign's own profile
+    base_profile: str | None  # of a campaign's own profile
+    dimensions: Mapping[str, Any]
+    _key: tuple[object, ...]
 
-    def __post_init__(self) -> None:
-        # Manifests from before these dimensions existed come through here too.
-        for dimension, value in sessions.defaults(self.kex, self.built_as, self.tls).items():
-            if getattr(self, dimension) is None:
-                object.__setattr__(self, dimension, value)
+    def __init__(
+        self,
+        *,
+        board: str,
+        target: str,
+        trial: Trial | str,
+        profile: str,
+        base_profile: str | None = None,
+        **dimensions: Any,
+    ) -> None:
+        kind = trial_named(trial) if isinstance(trial, str) else trial
+        given = {name: value for name, value in dimensions.items() if value is not None}
+        given = kind.defaults(given, base_profile or profile) | given
+        declared = [each.name for each in kind.dimensions if each.name in given]
+        values = {name: given[name] for name in (*declared, *sorted(given))}
+        identity = {
+            "board": board,
+            "target": target,
+            "profile": profile,
+            "base_profile": base_profile,
+        }
+        key = kind.name, *identity.values(), frozenset(values.items())
+        vars(self).update(identity, kind=kind, dimensions=MappingProxyType(values), _key=key)
 
     @classmethod
-    def of(cls, sample: Mapping[str, Any]) -> Self:
-        return cls(**{key: sample[key] for key in CELL_COLUMNS if key in sample})
+    def of(cls, sample: Mapping[str, Any], schema: Schema | None = None) -> Self:
+        columns = (schema or installed_schema()).cell_columns
+        return cls(**{key: sample[key] for key in columns if key in sample})
+
+    def __getattr__(self, name: str) -> Any:
+        values = vars(self).get("dimensions", {})
+        if name not in values and name not in installed_schema().dimensions:
+            raise AttributeError(f"no trial has the dimension {name!r}")
+        return values.get(name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a cell cannot change. `but` makes another")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Cell) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __repr__(self) -> str:
+        return f"<cell {self.name}>"
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def get(self, column: str) -> Any:
+        """For code that cannot know whether any trial has this dimension."""
+        return getattr(self, column) if column in IDENTITY else self.dimensions.get(column)
+
+    def but(self, **changes: Any) -> Self:
+        values: dict[str, Any] = self.columns() | {"trial": self.kind} | changes
+        return type(self)(**values)
+
+    def columns(self) -> dict[str, Any]:
+        identity = {key: value for key in IDENTITY if (value := getattr(self, key)) is not None}
+        return {**identity, **self.dimensions}
+
+    @property
+    def trial(self) -> str:
+        return self.kind.name
 
     @property
     def built_as(self) -> str:
         """The profile, or for a campaign's own the shipped one that it starts from."""
         return self.base_profile or self.profile
 
+    @cached_property
+    def _named(self) -> list[tuple[Dimension, Any]]:
+        """The dimensions that do not have their usual values."""
+        declared = {each.name: each for each in self.kind.dimensions}
+        pairs = ((declared.get(key) or Dimension(key), v) for key, v in self.dimensions.items())
+        return [(each, value) for each, value in pairs if value != each.usual.get(self.built_as)]
+
     @property
     def as_named(self) -> dict[str, Any]:
-        """Without the base and the default session and cipher, which go with the profile."""
-        return vars(self) | dict.fromkeys([*SESSION_CONDITIONS, "base_profile"]) | self.conditions
+        """Without the base and the usual values, which go with the profile."""
+        identity = {key: getattr(self, key) for key in IDENTITY if key != "base_profile"}
+        absent = dict.fromkeys(each.name for each in self.kind.dimensions)
+        return identity | absent | {each.name: value for each, value in self._named}
 
     @property
     def configuration(self) -> str:
-        return "+".join(filter(None, [self.kex, self.sig, "verify" if self.verify else None]))
+        words = (each.spelled(value) for each, value in self._named if each.in_configuration)
+        return "+".join(filter(None, words))
 
     @property
-    def conditions(self) -> dict[str, str]:
-        """Those that are not the default, and so are named."""
-        usual = sessions.usual(self.built_as)
-        values = ((dimension, getattr(self, dimension)) for dimension in CONDITIONS)
-        return {key: value for key, value in values if value not in (None, usual.get(key))}
+    def conditions(self) -> dict[str, Any]:
+        """Those that are not the usual ones, and so are named."""
+        return {each.name: value for each, value in self._named if each.is_condition}
 
     @property
-    def session_conditions(self) -> dict[str, str]:
-        return {key: value for key, value in self.conditions.items() if key in SESSION_CONDITIONS}
+    def departures(self) -> dict[str, Any]:
+        """The dimensions that have a usual value, and here have another."""
+        return {each.name: value for each, value in self._named if each.usual}
 
-    @property
+    @cached_property
     def name(self) -> str:
         """Such as `rv32/handshake/ml-kem-512+ml-dsa-44+verify/32/paper`."""
-        # The session comes before the size, so that a glob can ask for the default one alone.
-        parts = [self.board, self.trial, self.configuration, *self.session_conditions.values()]
-        if self.tls:
-            parts += [f"tls{self.tls}", str(self.combiner), "nodelay" if self.nodelay else "nagle"]
-        parts += [self.algorithm or "", self.op or "", self.implementation or ""]
-        parts += [str(self.size or "")]
-        parts += [self.path or "", self.network or "", self.profile]
+        rest = (each.spelled(value) for each, value in self._named if not each.in_configuration)
+        parts = [self.board, self.trial, self.configuration, *rest, self.profile]
         return "/".join(filter(None, parts))
 
     @property
     def setting(self) -> Self:
         """All but the configuration. Configurations are compared within one setting."""
-        return replace(self, kex=None, sig=None, verify=None)
+        return self.but(
+            **{each.name: None for each in self.kind.dimensions if each.in_configuration}
+        )
 
     def matches(self, glob: str) -> bool:
         """The glob may cover the whole name, or any stretch between slashes and plus signs."""
@@ -95,9 +143,3 @@ class Cell:
         starts, ends = [0, *(cut + 1 for cut in cuts)], [*cuts, len(name)]
         stretches = (name[start:end] for start in starts for end in ends if start < end)
         return any(fnmatch.fnmatchcase(stretch, glob.casefold()) for stretch in stretches)
-
-    def columns(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if value is not None}
-
-
-CELL_COLUMNS = tuple(field.name for field in fields(Cell))

@@ -3,17 +3,14 @@
 from dataclasses import dataclass
 from typing import Self
 
-from qrig.core.algorithms import PLAIN
 from qrig.core.cell import Cell
-from qrig.workloads.primitives import algorithms as primitives
-from qrig.workloads.qkd import dimensions as hybrid
-from qrig.workloads.token import algorithms as tokens
+from qrig.core.workload import workloads
 
 
 @dataclass(frozen=True)
 class Contents:
-    """With no application it is the entropy client, and with no key exchange that has every
-    algorithm."""
+    """The label inside the image says the same. An image that is built for one configuration
+    has its key exchange and its signature."""
 
     profile: str
     kex: str | None = None
@@ -22,13 +19,11 @@ class Contents:
 
     @classmethod
     def of(cls, cell: Cell, *, per_config: bool) -> Self:
-        """Verification is chosen at run time, and the pool needs no more than plain CoAP has."""
-        if cell.trial in (hybrid.TRIAL, tokens.TRIAL):
-            return cls(cell.profile, application=cell.trial)
-        if cell.implementation and cell.algorithm:
-            name = primitives.application(cell.implementation, cell.algorithm)
-            return cls(cell.profile, application=name)
-        return cls(cell.profile, cell.kex or PLAIN, cell.sig) if per_config else cls(cell.profile)
+        workload = workloads().get(cell.kind.workload)
+        if workload and workload.contents:
+            return cls(**vars(workload.contents(cell, per_config)))
+        name = (cell.kind.application or cell.kind.workload).format_map(cell.dimensions)
+        return cls(cell.profile, application=name)
 
     @classmethod
     def from_key(cls, key: str) -> Self:

@@ -1,7 +1,7 @@
 """Checking the tables of users' files, with errors that name the key and the remedy."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -18,31 +18,29 @@ T = TypeVar("T")
 Model = TypeVar("Model", bound=BaseModel)
 
 
+def proper_keys(table: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """Keys may be typed in any case, with hyphens or underscores. Raises ValueError."""
+    proper: dict[str, Any] = {}
+    for typed, value in table.items():
+        key = choose(typed, known, "key")
+        if key in proper:
+            # [Boards.left] and [boards.right] are two halves of one table.
+            first = proper[key]
+            if not (isinstance(first, dict) and isinstance(value, dict)) or first.keys() & value:
+                raise ValueError(f"{key!r} is given twice. Keep one.")
+        proper[key] = proper[key] | value if key in proper else value
+    return proper
+
+
 class Table(BaseModel):
-    """A table whose keys may be typed in any case, with hyphens or underscores."""
+    """A table of a user's file."""
 
     model_config = pydantic.ConfigDict(frozen=True, allow_inf_nan=False)
 
     @pydantic.model_validator(mode="before")
     @classmethod
     def _proper_keys(cls, table: object) -> object:
-        if not isinstance(table, dict):
-            return table
-        proper: dict[str, Any] = {}
-        for typed, value in table.items():
-            key = choose(typed, cls.model_fields, "key")
-            if key in proper:
-                # [Boards.left] and [boards.right] are two halves of one table.
-                first = proper[key]
-                if (
-                    not (isinstance(first, dict) and isinstance(value, dict))
-                    or first.keys() & value
-                ):
-                    raise ValueError(f"{key!r} is given twice. Keep one.")
-                proper[key] = first | value
-                continue
-            proper[key] = value
-        return proper
+        return proper_keys(table, cls.model_fields) if isinstance(table, dict) else table
 
 
 def _readable_format(version: int) -> int:
@@ -82,6 +80,11 @@ def beside_the_file(text: str, info: ValidationInfo) -> str:
         raise ValueError(f"there is no home folder for {text!r}.") from None
 
 
+def program(text: str, info: ValidationInfo) -> str:
+    """A bare name is left for the PATH to find."""
+    return beside_the_file(text, info) if "/" in text else text
+
+
 def one_of(names: Iterable[str], what: str) -> AfterValidator:
     return AfterValidator(lambda typed: choose(typed, names, what))
 
@@ -95,6 +98,7 @@ Number = Annotated[float, BeforeValidator(_not_a_boolean)]
 Format = Annotated[Count, AfterValidator(_readable_format)]
 Text = Annotated[str, Field(max_length=1000), AfterValidator(printable)]
 Location = Annotated[Text, AfterValidator(beside_the_file)]
+Program = Annotated[Text, AfterValidator(program)]
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

@@ -1,9 +1,10 @@
 """Matching names as people type them."""
 
 import difflib
+import fnmatch
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 
 def normalize(name: str) -> str:
@@ -33,3 +34,19 @@ def choose(
 def file_name(text: str) -> str:
     """A user's text, made safe to be one part of a path."""
     return re.sub(r"\W+", "-", text).strip("-")[:40] or "unnamed"
+
+
+def matching(patterns: Iterable[str], names: Collection[str]) -> list[str]:
+    return list(dict.fromkeys(name for each in patterns for name in fnmatch.filter(names, each)))
+
+
+def name_or_glob(
+    typed: str, names: Collection[str], what: str, aliases: Mapping[str, str] | None = None
+) -> str:
+    """A name in its proper spelling, or a glob that matches some. Raises ValueError."""
+    if not any(mark in typed for mark in "*?["):
+        return choose(typed, names, what, aliases)
+    glob = typed.strip().lower().replace("+", "").replace("_", "-")
+    if not matching([glob], names):
+        raise ValueError(f"{typed[:80]!r} matches no {what}. Names are like {next(iter(names))!r}.")
+    return glob

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, Any, Protocol
 
 from qrig.build.firmware import Firmware
 from qrig.build.images import Image, Toolchain
@@ -12,11 +12,8 @@ from qrig.build.recipes import Recipe
 from qrig.build.tools import Tool
 from qrig.core.contents import Contents
 from qrig.device.agent import Agent
-from qrig.device.settings import BoardSettings
-from qrig.device.target import Device, Target
+from qrig.device.target import BoardSettings, Device, Settings, Target
 from qrig.device.transcript import Console
-
-KEYS = {"heap", "stack", "images", "voltage_v", "current_ma", "marker_pin", "marker_chip"}
 
 
 class Process(Console, Protocol):
@@ -24,7 +21,7 @@ class Process(Console, Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LocalTarget(Target):
+class LocalTarget(Target[Settings]):
     toolchain: Toolchain
     tools: tuple[Tool, ...] = ()  # needed to run, beyond the toolchain
     # Takes the program, the heap size and the log.
@@ -34,32 +31,25 @@ class LocalTarget(Target):
     def image(self, profile: str, kex: str | None = None, sig: str | None = None) -> Image:
         return Image(self.name, Contents(profile, kex, sig), self.toolchain)
 
-    def check_settings(self, settings: BoardSettings) -> None:
-        if strangers := sorted(settings.given - KEYS):
-            raise ValueError(
-                f"{strangers[0]!r} is for boards on a serial port, not for target {self.name!r}. "
-                'Remove it, or set target = "zephyr".'
-            )
-
-    def tools_for(self, settings: BoardSettings) -> tuple[Tool, ...]:
+    def tools_for(self, settings: Settings) -> tuple[Tool, ...]:
         return (self.toolchain.compiler, self.toolchain.libc, *self.tools)
 
     def firmware(
-        self, settings: BoardSettings, contents: Contents, recipe: Recipe | None = None
+        self, settings: Settings, contents: Contents, recipe: Recipe | None = None
     ) -> Firmware:
         return Image(self.name, contents, self.toolchain.under(recipe, self.name), recipe)
 
-    def machine(self, settings: BoardSettings) -> str:
+    def machine(self, settings: Settings) -> str:
         return self.describe_machine()
 
     @contextlib.contextmanager
-    def attach(self, name: str, settings: BoardSettings, log: IO[bytes]) -> Iterator[Device]:
+    def attach(self, name: str, settings: Settings, log: IO[bytes]) -> Iterator[Device]:
         yield _LocalDevice(self, settings, log)
 
 
 @dataclass(frozen=True)
 class _LocalDevice:
-    target: LocalTarget
+    target: LocalTarget[Any]
     settings: BoardSettings
     log: IO[bytes]
     chip = None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from qrig.api.bench import Board
+    from qrig.workloads.entropy.bench import Board
     from qrig.workloads.entropy.sampler.service import Service
 
 

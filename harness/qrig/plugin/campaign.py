@@ -87,7 +87,9 @@ class CampaignPlugin:
         setup = Setup(self._campaign, self._rig, self._selected)
         only = None if self._selected == self._cells else "the tests that pytest selected"
         everyone = setup.rig.boards.values()
-        takes_turns = len(everyone) == 1 or not any(b.kind.standalone or b.ssh for b in everyone)
+        takes_turns = len(everyone) == 1 or not any(
+            b.kind.standalone or b.kind.is_remote for b in everyone
+        )
         share = Share(boards=boards, beside_others=self._is_worker and not takes_turns)
         with share_run(self._run_folder(), lambda: new_manifest(setup, self._seed, only)) as run:
             execute(run, setup, self._show, share)

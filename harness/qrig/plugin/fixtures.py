@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pytest
 
-from qrig.api.bench import Board
 from qrig.boards.zephyr.prebuilt import PrebuiltImage
 from qrig.boards.zephyr.twister import Dut, TwisterDevice
 from qrig.build import tools
-from qrig.campaign import rig_file
-from qrig.campaign.campaign_file import DEFAULT_MTU
 from qrig.core.algorithms import SIGNATURES
 from qrig.core.errors import InputError
+from qrig.device.target import targets
 from qrig.plugin.setup import rig_of
-from qrig.services.pki import read_certificates
+from qrig.workloads.entropy.bench import Board
+from qrig.workloads.entropy.planner import DEFAULT_MTU
+from qrig.workloads.entropy.rig_settings import ServerSettings
 from qrig.workloads.entropy.sampler import service, trust
 
 
@@ -37,12 +37,9 @@ def _has(find: Callable[[Path, str], bytes], path: str | None, sig: str) -> bool
 
 @contextlib.contextmanager
 def server(config: pytest.Config) -> Iterator[service.Service]:
-    settings = rig_of(config).server
+    settings = rig_of(config).table("server", ServerSettings)
     if settings.url:
-        if settings.ca:
-            read_certificates(Path(settings.ca), "server.ca")
-        if settings.certificate:
-            read_certificates(Path(settings.certificate), "server.certificate")
+        trust.check_files(settings)
         verifiable = [sig for sig in SIGNATURES if _has(trust.ca_for, settings.ca, sig)]
         pinnable = [sig for sig in SIGNATURES if _has(trust.pin_for, settings.certificate, sig)]
         yield service.running_elsewhere(settings, SIGNATURES, verifiable, pinnable, DEFAULT_MTU)
@@ -64,12 +61,11 @@ def twister_board(
     config: pytest.Config, dut: Dut, running: service.Service, scratch: Path
 ) -> Board:
     image = PrebuiltImage.open(dut.device_config.build_dir)
-    is_emulated = image.label.emulated
-    described = rig_file.Board(
+    on_a_port = {"platform": dut.device_config.platform, "port": "twister://dut"}
+    described = targets()[image.label.target].settings(
         target=image.label.target,
-        platform=None if is_emulated else dut.device_config.platform,
-        port=None if is_emulated else "twister://dut",
-        prebuilt=(str(image.path),),
+        prebuilt=str(image.path),
+        **({} if image.label.emulated else on_a_port),
     )
     rig = rig_of(config).model_copy(update={"boards": {"dut": described}})
     return Board(rig, running, _folders(scratch), (TwisterDevice(dut).attach, image.label.contents))

@@ -30,10 +30,9 @@ class _ByBoard(LoadScopeScheduling):  # type: ignore[misc]
 
 class WorkerPerBoard:
     def __init__(self, config: pytest.Config, rig: Rig) -> None:
-        server = rig.server
         if config.getoption("dist") == "each":
             raise pytest.UsageError("--dist each would give every worker every board.")
-        if not server.url and (server.coap_port or server.coaps_port):
+        if rig.server.fixes_ports:
             raise pytest.UsageError(
                 "each xdist worker starts a server, so [server] cannot fix their ports. Leave out "
                 "-n (the boards still run at once), or start one server and give its `url`."

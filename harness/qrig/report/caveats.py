@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from qrig.core.profiles import PAPER
+from qrig.core.statuses import ABSENCES
 from qrig.report.budgets import complaints
 from qrig.report.health import health_warnings
 from qrig.report.profiles.comparison import profile_caveats
@@ -10,7 +11,6 @@ from qrig.report.results import Results
 from qrig.report.shapes import shape_warnings
 from qrig.report.wording import counted
 from qrig.workloads.entropy.report.networks.definitions import network_caveats
-from qrig.workloads.primitives.algorithms import ABSENCES
 from qrig.workloads.primitives.report import absences
 from qrig.workloads.primitives.report.leakage.exhibits import leakage_caveats, leakage_problems
 from qrig.workloads.qkd.report.key_managers import key_caveats

@@ -3,11 +3,11 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from qrig.core.algorithms import PLAIN
-from qrig.core.cell import CELL_COLUMNS, Cell
+from qrig.core.cell import Cell
 from qrig.report import wording
 from qrig.report.results import CellResult, Results, grouped, one_boot_remark
 from qrig.report.summary import ends
@@ -17,7 +17,6 @@ from qrig.stats.verdicts import MARGIN, Judgement, Verdict, judge
 from qrig.workloads.qkd.report import key_managers
 
 PAIR_COLUMNS = (
-    *CELL_COLUMNS,
     *("against_kex", "against_sig", "metric", "ratio", "ratio_low", "ratio_high"),
     *("p_corrected", "verdict", "more_samples", "origin"),
     *("against_algorithm", "against_implementation", "against_tls", "against_combiner"),
@@ -78,8 +77,8 @@ def _ranking(cells: Sequence[CellResult]) -> Ranking:
 
 
 def _contest(cell: Cell) -> tuple[Cell, str]:
-    rest = replace(cell, kex=None, sig=None, algorithm=None, implementation=None)
-    rest = replace(rest, tls=None, combiner=None)
+    rest = cell.but(kex=None, sig=None, algorithm=None, implementation=None)
+    rest = rest.but(tls=None, combiner=None)
     return rest, wording.operation(cell) if cell.algorithm else ""
 
 

@@ -8,7 +8,6 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from qrig.core import files
-from qrig.core.cell import SESSION_CONDITIONS
 from qrig.core.paths import CONFIGS
 from qrig.core.saved_text import read_toml
 from qrig.report import wording
@@ -99,7 +98,7 @@ def _ours(results: Results, board: str) -> Iterator[_Ours]:
             found = result.estimates.get(f"first_response_{cost}" if is_handshake else cost)
             is_alike = all(
                 getattr(result.cell, key) in (None, getattr(first, key))
-                for key in SESSION_CONDITIONS
+                for key in ("session", "cipher")
             ) and (result.cell.path, result.cell.network) == (first.path, first.network)
             if found and (is_alike or not result.cell.kex):
                 means[result.cell] = found.quantity

@@ -16,7 +16,6 @@ from qrig.report.results import Results, load_results
 from qrig.report.summary import SUMMARY_COLUMNS, summary_rows
 from qrig.store.export import write_csv
 from qrig.store.run_folder import RunFolder, replace_file
-from qrig.trials import TRIALS
 from qrig.workloads.entropy.report.answer import answers
 from qrig.workloads.primitives.report import absences
 from qrig.workloads.primitives.report.answer import primitive_answers
@@ -54,7 +53,7 @@ def _render(results: Results) -> str:
         own_sections=OWN_SECTIONS,
         operations=wording.OPERATIONS,
         exhibits=of_kind,
-        known_trials=TRIALS,
+        known_trials=manifest.trials,
         overview=notes.with_note(
             tables.overview_table(results), notes.arithmetic_note(manifest.cells)
         ),
@@ -76,7 +75,7 @@ def write_report(run: RunFolder) -> Results:
         files.append((run.path / "leakage.csv", LEAKAGE_COLUMNS, leakage_rows(results)))
     for path, columns, rows in files:
         text = io.StringIO()
-        write_csv(text, columns, rows)
+        write_csv(text, [*run.manifest.schema.cell_columns, *columns], rows)
         replace_file(path, text.getvalue())
     replace_file(run.report, _render(results))
     return results

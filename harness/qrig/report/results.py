@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from qrig.core.budgets import is_wrong_result
-from qrig.core.cell import CELL_COLUMNS, Cell
+from qrig.core.cell import Cell
 from qrig.core.errors import InputError
+from qrig.core.schema import Schema
+from qrig.core.statuses import ABSENCES, is_wrong_result
 from qrig.report import wording
 from qrig.stats.errors import Clusters, Labels
 from qrig.stats.estimates import Estimate
@@ -19,13 +20,8 @@ from qrig.stats.rates import Attempts
 from qrig.store.energy import TraceRecord, figures_of, key_of, read_traces, with_energy
 from qrig.store.manifest import IMAGE_SIZES, Manifest
 from qrig.store.run_folder import RunFolder
-from qrig.store.samples import METRICS, Sample, read_samples
-from qrig.workloads.primitives.algorithms import ABSENCES
+from qrig.store.samples import Sample, read_samples
 
-_METRICS = frozenset(METRICS)
-_LABELS = frozenset(
-    ("negotiated_cipher", "aes_hardening", "source", "checked_against", "qkd_source")
-)
 # What tells of the board's state, not of the configuration's cost.
 _STATE = frozenset(
     ("heap_after", "system_heap_free", "rssi_dbm", "channel", "power_save", "disturbance")
@@ -45,8 +41,8 @@ class _Column:
 class CellResult:
     """Only valid samples enter `estimates` and `labels`."""
 
-    def __init__(self, cell: Cell, cost_metric: str) -> None:
-        self.cell, self.cost_metric = cell, cost_metric
+    def __init__(self, cell: Cell, cost_metric: str, schema: Schema) -> None:
+        self.cell, self.cost_metric, self._schema = cell, cost_metric, schema
         self.labels: dict[str, set[Any]] = defaultdict(set)
         self.failures: Counter[tuple[str, str]] = Counter()  # by status and error
         self.failed_warmups: Counter[tuple[str, str]] = Counter()
@@ -79,13 +75,13 @@ class CellResult:
             self.failures[sample["status"], sample.get("error", "")] += 1
             return
         for key, value in sample.items():
-            if key in _METRICS:
+            if key in self._schema.metrics:
                 if not 0 <= value < 1e30:
                     raise ValueError(f"has {key} = {value}, which cannot have been measured")
                 column = self._columns[key]
                 column.values.append(value)
                 column.attempts.append(attempt)
-            elif key in _LABELS:
+            elif key in self._schema.labels:
                 self.labels[key].add(value)
         if "energy_uj" in sample:
             self.metered_us += sample.get("time_us", 0)
@@ -146,7 +142,7 @@ class CellResult:
     def estimates(self) -> dict[str, Estimate]:
         found: dict[str, Estimate] = {}
         attempts = None
-        for metric in filter(self._columns.__contains__, METRICS):
+        for metric in filter(self._columns.__contains__, self._schema.metrics):
             column = self._columns.pop(metric)
             # Most metrics come from the same samples, and can share the work and the memory.
             if column.attempts != attempts:
@@ -171,7 +167,7 @@ def grouped(
 
 def plainest(cells: Iterable[CellResult]) -> CellResult:
     """The first of those that depart least from the default session and cipher."""
-    return min(cells, key=lambda result: len(result.cell.session_conditions))
+    return min(cells, key=lambda result: len(result.cell.departures))
 
 
 def one_boot_remark(cells: Iterable[CellResult]) -> str:
@@ -223,16 +219,17 @@ class Results:
 
 
 def load_results(run: RunFolder) -> Results:
-    boards = run.manifest.boards
+    boards, schema = run.manifest.boards, run.manifest.schema
+    columns = schema.cell_columns
     by_cell = {
-        tuple(map(vars(cell).get, CELL_COLUMNS)): CellResult(cell, boards[cell.board].cost_of(cell))
+        tuple(map(cell.get, columns)): CellResult(cell, boards[cell.board].cost_of(cell), schema)
         for cell in run.manifest.cells
     }
     traces = read_traces(run)
     metered = figures_of(traces)
     for sample in with_energy(read_samples(run.samples), traces):
         try:
-            result = by_cell.get(tuple(map(sample.get, CELL_COLUMNS)))
+            result = by_cell.get(tuple(map(sample.get, columns)))
             if result is None:
                 raise ValueError("is not in the manifest's plan")
             result.add(sample)
@@ -240,10 +237,11 @@ def load_results(run: RunFolder) -> Results:
                 result.too_short += key_of(sample) in metered
         except (ValueError, TypeError, OverflowError) as error:
             raise InputError(
-                f"{run.samples}: iteration {sample['iteration']} of {Cell.of(sample).name}: "
-                f"{error}. The file has been edited or joined to another."
+                f"{run.samples}: iteration {sample['iteration']} of "
+                f"{Cell.of(sample, schema).name}: {error}. "
+                "The file has been edited or joined to another."
             ) from None
     for sample in read_samples(run.warmups):
-        if sample["status"] != "ok" and (of := by_cell.get(tuple(map(sample.get, CELL_COLUMNS)))):
+        if sample["status"] != "ok" and (of := by_cell.get(tuple(map(sample.get, columns)))):
             of.failed_warmups[sample["status"], sample.get("error", "")] += 1
     return Results(run.manifest, list(by_cell.values()), traces)

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from qrig.core.cell import CELL_COLUMNS
 from qrig.report.results import Results
 from qrig.stats.quantity import Interval
 from qrig.workloads.primitives.report import absences
 from qrig.workloads.qkd.report import key_managers
 
 SUMMARY_COLUMNS = (
-    *CELL_COLUMNS,
     *("metric", "n", "failed", "mean", "sd", "median", "p95", "ci_low", "ci_high", "boots"),
     *("median_low", "median_high", "p95_low", "p95_high", "max", "outliers"),
     *("success_rate", "success_low", "success_high", "origin", "absence"),

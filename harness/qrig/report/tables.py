@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
+from qrig.core.operations import EVERY_OP
 from qrig.report import wording
 from qrig.report.results import CellResult, Results, grouped
 from qrig.report.shapes import shapes_of
 from qrig.report.table import Row, Table
 from qrig.report.wording import MISSING, Unit
 from qrig.workloads.entropy.report import answer
-from qrig.workloads.primitives.algorithms import EVERY_OP
 from qrig.workloads.primitives.report import absences
 from qrig.workloads.qkd.report import key_managers
 from qrig.workloads.token import algorithms as tokens

@@ -3,7 +3,6 @@
 import contextlib
 import logging
 from collections import deque
-from dataclasses import replace
 from functools import partial
 from typing import IO
 
@@ -15,13 +14,8 @@ from qrig.device.target import Attach, Chip, Device
 from qrig.runner.clock_check import check_clock
 from qrig.runner.conditions import with_conditions
 from qrig.runner.cpu_waits import with_cpu_waits
+from qrig.runner.sampler import Booted, Recorder
 from qrig.runner.setup import Setup
-from qrig.runner.workloads import BlockSampler, Workloads
-from qrig.trials import TRIALS
-from qrig.workloads.entropy.sampler.routes import Route
-from qrig.workloads.entropy.sampler.sampler import Recorder, Sampler
-from qrig.workloads.entropy.sampler.server_checks import prove_reach
-from qrig.workloads.token import algorithms as tokens
 
 _log = logging.getLogger(__name__)
 _MOST_FAULTS_IN_A_ROW = 5
@@ -44,9 +38,7 @@ class BoardDriver:
         if self._gauges:
             self._held.callback(self._gauges.close)
         self._faults_in_a_row = 0
-        self._has_joined = False
         self._clocks_checked: set[Contents] = set()
-        self._ways_proved: set[tuple[int, bool]] = set()  # a port, and whether by the relay
         self.device: Device | None = None
         self.faults: list[str] = []
         self.given_up: str | None = None
@@ -83,11 +75,10 @@ class BoardDriver:
         _log.warning("%s", self.given_up)
         self.release()
 
-    def run(self, boot: Boot, route: Route | None, workloads: Workloads, record: Recorder) -> None:
+    def run(self, boot: Boot, record: Recorder) -> None:
         """Boots the image, again after every fault, until its blocks are done."""
         work = deque((block, deque(block.iterations)) for block in boot.blocks)
         image = self._setup.firmware[self.name, boot.contents]
-        route = route and replace(route, as_the_board_sees=self._board.kind.address_to_reach)
         while work and not self.given_up:
             self._boot_number += 1
             self._log.write(f"--- boot {self._boot_number}: {image.name}\n".encode())
@@ -95,82 +86,49 @@ class BoardDriver:
                 assert self.device
                 with self.device.boot(image) as agent:
                     self._check_boot(agent, boot.contents)
-                    self._run_boot(agent, boot.contents, work, route, workloads, record)
+                    self._run_boot(agent, boot.contents, work, record)
             except BoardFaultError as fault:
                 self._note(fault)
             except BoardUnusableError as error:
                 self._give_up(f": {error}")
 
     def _check_boot(self, agent: Agent, image: Contents) -> None:
-        kind = self._board.kind
-        said = next((word for word in ("simulated", "emulated") if word in agent.greeting), "real")
-        expected = "simulated" if kind.simulated else "emulated" if kind.emulated else "real"
-        if kind.runs_zephyr and said != expected:
-            raise BoardUnusableError(
-                f"its target is {kind.name!r}, but it says that it is {said}. Its figures would "
-                "be mislabelled"
-            )
+        self._board.kind.check_boot(agent)
         # The clock's settings are part of the image.
-        if kind.standalone and image not in self._clocks_checked:
+        if self._board.kind.standalone and image not in self._clocks_checked:
             check_clock(agent)
             self._clocks_checked.add(image)
 
-    def _run_boot(
-        self,
-        agent: Agent,
-        image: Contents,
-        work: Work,
-        route: Route | None,
-        workloads: Workloads,
-        record: Recorder,
-    ) -> None:
+    def _run_boot(self, agent: Agent, image: Contents, work: Work, record: Recorder) -> None:
+        kind, cells = self._board.kind, [block.cell for block, _ in work]
+        runner = self._setup.runners[cells[0].kind.workload]
         if self._gauges:
             record = with_conditions(
                 record, self._gauges, lambda: not (work and work[0][1]), lambda: len(work) <= 1
             )
-        kind = self._board.kind
-        if kind.cost == "time_us" and not (kind.standalone or self._board.ssh):
-            is_token = image.application == tokens.APPLICATION
-            record = with_cpu_waits(record, harness_takes_part=is_token)
-        sampler: BlockSampler
-        if image.application:
-            sampler = workloads.sampler(
-                self.name, agent, record, boot=self._boot_number, image=image
-            )
-        else:
-            sampler = self._client_sampler(agent, image, work, route, record)
+        if kind.cost == "time_us" and not (kind.standalone or kind.is_remote):
+            record = with_cpu_waits(record, harness_takes_part=runner.times_the_harness)
+        booted = Booted(
+            name=self.name,
+            board=self._board,
+            agent=agent,
+            number=self._boot_number,
+            image=image,
+            cells=cells,
+            campaign=self._setup.campaign,
+            record=record,
+        )
+        sampler = runner.sampler(booted)
         try:
             while work and not sampler.needs_restart:
-                sampler.run_block(*work[0])
+                if work[0][1]:
+                    sampler.run_block(*work[0])
                 work.popleft()
         finally:
             if sampler.answered:
                 self._faults_in_a_row = 0
 
-    def _client_sampler(
-        self, agent: Agent, image: Contents, work: Work, route: Route | None, record: Recorder
-    ) -> Sampler:
-        sampler = Sampler(
-            *(agent, self._board, route, record),
-            boot=self._boot_number,
-            image=image,
-            timeout_s=self._setup.campaign.timeout_s,
-        )
-        sampler.bring_link_up()
-        self._has_joined = True
-        for cell in (block.cell for block, _ in work if TRIALS[block.cell.trial].uses_server):
-            assert route
-            way = route.service.port_for(cell), cell.network is not None
-            if way not in self._ways_proved:
-                route.clear(cell)
-                prove_reach(agent, route.entrance(cell), cell, sampler.link)
-                self._ways_proved.add(way)
-        return sampler
-
     def _note(self, fault: BoardFaultError) -> None:
-        if fault.status == "no-wifi" and not self._has_joined:
-            self._give_up(f": {fault}")  # a setting is wrong, and the board has tried repeatedly
-            return
         _log.warning("%s: %s", self.name, fault)
         self.faults.append(f"boot {self._boot_number}: {fault}")
         self._faults_in_a_row += 1

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable, Sequence
 
-from qrig.boards.host.gauges import Gauges
 from qrig.core.cell import Cell
 from qrig.device.faults import CONNECTION_LOST
+from qrig.device.target import Gauges
+from qrig.runner.sampler import Recorder
 from qrig.store.samples import Sample
-from qrig.workloads.entropy.sampler.sampler import Recorder
 
 # A reading leaves the caches colder for the next sample, so few samples should follow one.
 _SECONDS_BETWEEN_READINGS = 3

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from qrig.core.cell import Cell
 from qrig.core.processes import Child
+from qrig.runner.sampler import Recorder
 from qrig.store.samples import Sample
-from qrig.workloads.entropy.sampler.sampler import Recorder
 
 
 def _threads(*, with_ours: bool) -> Iterator[str]:

@@ -12,6 +12,7 @@ from qrig.campaign.plan import Boot, plan
 from qrig.core import threads
 from qrig.core.cell import Cell
 from qrig.core.names import file_name
+from qrig.core.statuses import has_failed
 from qrig.device.target import Attach
 from qrig.runner.board_driver import BoardDriver
 from qrig.runner.lanes import build_for, by_processor
@@ -19,14 +20,10 @@ from qrig.runner.progress import Progress, Tracker
 from qrig.runner.provenance import bring_up_to_date
 from qrig.runner.setup import Setup
 from qrig.runner.turns import Turns
-from qrig.runner.workloads import Workloads, serving
+from qrig.runner.workload import Stage
 from qrig.store.manifest import Manifest
 from qrig.store.run_folder import RunFolder
 from qrig.store.samples import Sample, append_samples, read_samples
-from qrig.workloads.entropy.sampler.routes import Route, relay_address, relayed
-from qrig.workloads.entropy.sampler.server_checks import check_running_server
-from qrig.workloads.entropy.sampler.service import Service
-from qrig.workloads.primitives.algorithms import ABSENCES
 
 
 @dataclass
@@ -37,10 +34,6 @@ class _History:
     failed: int = 0
 
 
-def _has_failed(sample: Sample) -> bool:
-    return sample["status"] not in ("ok", *ABSENCES)
-
-
 def _read_history(run: RunFolder) -> _History:
     history = _History()
     for file in (run.samples, run.warmups):
@@ -48,9 +41,10 @@ def _read_history(run: RunFolder) -> _History:
             history.boots[sample["board"]] = max(history.boots[sample["board"]], sample["boot"])
             if file == run.samples:
                 first, skipped = sample["iteration"], sample.get("skipped", 0)
-                history.taken[Cell.of(sample)].update(range(first, first + 1 + skipped))
-                history.skipped[Cell.of(sample)] += skipped
-                history.failed += _has_failed(sample)
+                cell = Cell.of(sample, run.manifest.schema)
+                history.taken[cell].update(range(first, first + 1 + skipped))
+                history.skipped[cell] += skipped
+                history.failed += has_failed(sample["status"])
     return history
 
 
@@ -72,7 +66,6 @@ class Share:
 
     boards: Collection[str] | None = None  # None for all of them
     beside_others: bool = False  # other processes run boards that take no turns
-    service: Service | None = None
     devices: Mapping[str, Attach] = field(default_factory=dict)
 
 
@@ -113,30 +106,16 @@ class _Execution:
             ]
         )
 
-    def _serve(self, stack: contextlib.ExitStack) -> Service | None:
-        service = self._share.service or stack.enter_context(
-            self._setup.serve(self._run.logs / "server.log")
-        )
-        if service and not service.own:
-            with (self._run.logs / "server-check.log").open("ab", buffering=0) as log:
-                check_running_server(service, list(self._remaining), log)
-        return service
+    def _serve(self, stack: contextlib.ExitStack, ready: Collection[str]) -> None:
+        for workload, runner in self._setup.runners.items():
+            cells = [c for c in self._remaining if c.kind.workload == workload and c.board in ready]
+            if cells:
+                stage = Stage(cells, self._run.manifest.seed, self._run.logs, self._log_stem)
+                stack.enter_context(runner.serving(stage))
 
-    def _route(self, stack: contextlib.ExitStack, board: str, service: Service) -> Route:
-        if not any(cell.network for cell in self._remaining if cell.board == board):
-            return Route(service)
-        address, manifest = relay_address(self._setup.rig, board), self._run.manifest
-        pcap_stem = self._log_stem(board) if self._setup.campaign.pcap else None
-        return stack.enter_context(
-            relayed(service, address, manifest.networks, manifest.seed, pcap_stem)
-        )
-
-    def _note_the_start(
-        self, service: Service | None, lanes: Collection[list[str]], manifest: Manifest
-    ) -> None:
-        if service and service.own and manifest.server:
-            manifest.server.source = service.own.source
-            manifest.server.quantum = service.own.quantum
+    def _note_the_start(self, lanes: Collection[list[str]], manifest: Manifest) -> None:
+        for runner in self._setup.runners.values():
+            runner.describe_services(manifest)
         for name, driver in self._drivers.items():
             record = manifest.boards[name]
             bring_up_to_date(manifest, self._setup, name)
@@ -167,21 +146,19 @@ class _Execution:
                 self._out_of_turn.add(name)
             yield
 
-    def _take_turns(
-        self, boots: list[Boot], routes: Mapping[str, Route], workloads: Workloads, tracker: Tracker
-    ) -> None:
+    def _take_turns(self, boots: list[Boot], tracker: Tracker) -> None:
         def record(cell: Cell, samples: Sequence[Sample], is_warmup: bool) -> None:
             with self._recording:
                 append_samples(self._run.warmups if is_warmup else self._run.samples, samples)
                 for sample in () if is_warmup else samples:
                     tracker.record(
-                        cell, ok=not _has_failed(sample), skipped=sample.get("skipped", 0)
+                        cell, ok=not has_failed(sample["status"]), skipped=sample.get("skipped", 0)
                     )
 
         for boot in boots:
             driver = self._drivers[boot.board]
             with self._turn_of(boot.board):
-                driver.run(boot, routes.get(boot.board), workloads, record)
+                driver.run(boot, record)
             if driver.given_up:
                 with self._recording:
                     tracker.give_up(driver.name)
@@ -197,12 +174,10 @@ class _Execution:
             build_for([self._drivers[name] for name in self._ready()], self._setup.rig, self._turns)
             if not (ready := self._ready()):
                 return
-            service = self._serve(stack)
-            routes = {name: self._route(stack, name, service) for name in ready} if service else {}
-            workloads = stack.enter_context(serving(self._setup, self._remaining, self._run.logs))
+            self._serve(stack, ready)
             lanes = by_processor(ready, self._setup.rig)
             together = [name for boards in lanes for name in boards]
-            self._run.update_manifest(partial(self._note_the_start, service, lanes))
+            self._run.update_manifest(partial(self._note_the_start, lanes))
 
             manifest, share = self._run.manifest, self._share
             ours = [c for c in manifest.cells if share.boards is None or c.board in share.boards]
@@ -214,7 +189,7 @@ class _Execution:
 
             def lane(boards: Collection[str]) -> Callable[[], None]:
                 own = [boot for boot in boots if boot.board in boards]
-                return partial(self._take_turns, own, routes, workloads, tracker)
+                return partial(self._take_turns, own, tracker)
 
             threads.side_by_side([lane(boards) for boards in lanes])
             # The rest are programs on this machine, and would disturb each other's times.

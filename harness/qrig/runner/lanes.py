@@ -25,8 +25,8 @@ def _build_in_turn(drivers: Iterable[BoardDriver]) -> None:
 
 
 def build_for(drivers: Sequence[BoardDriver], rig: Rig, turns: Turns) -> None:
-    """Boards behind SSH may each take an hour, so they build at the same time."""
-    remote = by_processor((d.name for d in drivers if rig.boards[d.name].ssh), rig)
+    """Remote boards may each take an hour, so they build at the same time."""
+    remote = by_processor((d.name for d in drivers if rig.boards[d.name].kind.is_remote), rig)
     for driver in drivers:
         if not any(driver.name in lane for lane in remote):
             with turns.take(alone=False):

@@ -6,7 +6,6 @@ from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 
 from qrig.core.cell import Cell
-from qrig.trials import TRIALS
 
 _SECONDS_BETWEEN_UPDATES = 0.2
 
@@ -86,13 +85,13 @@ class Tracker:
         effort: dict[str, float] = defaultdict(float)
         for cell, count in self._timed.items():
             seconds[cell.board] += self._seconds[cell]
-            effort[cell.board] += count * TRIALS[cell.trial].effort
+            effort[cell.board] += count * cell.kind.effort
         left: dict[str, float] = defaultdict(float)
         for cell, count in (+self._remaining).items():
             if self._timed[cell]:
                 pace = self._seconds[cell] / self._timed[cell]
             elif cell.board in effort:
-                pace = TRIALS[cell.trial].effort * seconds[cell.board] / effort[cell.board]
+                pace = cell.kind.effort * seconds[cell.board] / effort[cell.board]
             else:
                 return None
             left[cell.board] += count * pace

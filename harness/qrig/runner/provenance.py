@@ -1,15 +1,15 @@
 """Recording what a run's figures depend on, and noticing when that has changed."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
-from qrig.boards.zephyr.images import WestImage, heap_of
-from qrig.boards.zephyr.prebuilt import PrebuiltImage
 from qrig.build import cache, elf
 from qrig.build.firmware import Firmware
 from qrig.build.sources import Source
+from qrig.device.target import DEFAULT_STACK
 from qrig.runner.setup import Setup
 from qrig.store.manifest import (
     UNREACHED,
@@ -18,22 +18,16 @@ from qrig.store.manifest import (
     LibraryRecord,
     Manifest,
     ProfileRecord,
-    ServerRecord,
 )
-from qrig.workloads.primitives.algorithms import DEFAULT_STACK
 
 
-def _image_record(image: Firmware) -> ImageRecord:
+def image_record(image: Firmware, **facts: Any) -> ImageRecord:
     record = ImageRecord(
-        build_id=image.build_id, compiler=image.compiler_version, sanitized=image.sanitized
+        build_id=image.build_id, compiler=image.compiler_version, sanitized=image.sanitized, **facts
     )
-    if isinstance(image, PrebuiltImage):
-        record.sha256 = image.sha256
-    if isinstance(image, WestImage) and not image.workspace.is_stand_in:
-        record.zephyr = image.workspace.version
-    if isinstance(image, PrebuiltImage) or cache.is_sound(image.path.parent):
+    if record.sha256 or cache.is_sound(image.path.parent):
         record.flash_bytes, record.ram_bytes = elf.sizes(image.path)
-        record.heap, record.xtensa = heap_of(image.path), elf.is_xtensa(image.path)
+        record.heap, record.xtensa = elf.heap_of(image.path), elf.is_xtensa(image.path)
         record.code_sha256 = elf.code_digest(image.path)
     return record
 
@@ -43,7 +37,7 @@ def _image_records(setup: Setup, board: str) -> dict[str, ImageRecord]:
     settings, records = setup.rig.boards[board], {}
     for (owner, contents), image in setup.firmware.items():
         if owner == board:
-            records[contents.key] = _image_record(image)
+            records[contents.key] = image_record(image, **settings.kind.describe_image(image))
             heap = settings.kind.heap_for(settings, contents.application)
             if heap != settings.heap_bytes:
                 records[contents.key].heap = heap
@@ -57,20 +51,14 @@ def _board_record(setup: Setup, name: str) -> BoardRecord:
         cost=board.kind.cost,
         emulated=board.kind.emulated,
         simulated=board.kind.simulated,
+        capabilities=board.kind.capabilities,
         meaning=board.kind.meaning,
         machine=board.kind.machine(board) if is_known else UNREACHED,
         remote_model=board.kind.remote_model(board) if is_known else None,
         heap=board.heap_bytes,
-        stack=board.stack or (None if board.target == "host" else DEFAULT_STACK),
+        stack=board.stack or (None if board.kind.capabilities.runs_linux else DEFAULT_STACK),
         images=_image_records(setup, name),
     )
-
-
-def _server_record(setup: Setup) -> ServerRecord | None:
-    settings = setup.rig.server
-    if setup.server:
-        return ServerRecord(image=_image_record(setup.server), source=settings.source)
-    return ServerRecord(image=None, source=None, url=settings.url) if setup.uses_server else None
 
 
 def _library_record(source: Source) -> LibraryRecord:
@@ -84,8 +72,7 @@ def _library_record(source: Source) -> LibraryRecord:
     )
 
 
-def _library_records(setup: Setup) -> dict[str, LibraryRecord]:
-    images = [*setup.firmware.values(), *([setup.server] if setup.server else [])]
+def library_records(images: Iterable[Firmware]) -> dict[str, LibraryRecord]:
     used = dict.fromkeys(source for image in images for source in image.sources)
     return {s.name: _library_record(s) for s in used if not (s.origin or s.own_patches)}
 
@@ -114,24 +101,26 @@ def bring_up_to_date(manifest: Manifest, setup: Setup, board: str) -> None:
     if record.machine == UNREACHED:
         record.machine = settings.kind.machine(settings)
         record.remote_model = settings.kind.remote_model(settings)
-        manifest.libraries |= _library_records(setup)
+        manifest.libraries |= library_records(setup.firmware.values())
 
 
 def new_manifest(setup: Setup, seed: int, only: str | None) -> Manifest:
-    return Manifest(
+    manifest = Manifest(
         qrig_version=version("qeaas-rig"),
         started=datetime.now(UTC).replace(microsecond=0),
-        campaign=setup.campaign.model_dump(exclude_none=True),
-        rig={**setup.rig.model_dump(exclude_none=True), "server": setup.rig.server.stored()},
+        campaign=setup.campaign.as_table(),
+        rig=setup.rig.as_table(),
         seed=seed,
         only=only,
         boards={name: _board_record(setup, name) for name in setup.rig.boards},
-        server=_server_record(setup),
-        libraries=_library_records(setup),
+        server=None,
+        libraries=library_records(setup.firmware.values()),
         cells=list(setup.cells),
         profiles=_profile_records(setup),
-        networks=setup.networks,
     )
+    for runner in setup.runners.values():
+        runner.describe(manifest)
+    return manifest
 
 
 def _dependencies(manifest: Manifest, boards: Collection[str]) -> Iterator[tuple[str, object]]:

@@ -41,5 +41,5 @@ def write_csv(out: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, A
 
 def export(run: RunFolder, out: TextIO) -> None:
     # Both are read through first, so that a damaged file gives an error and not half a table.
-    samples, traces = Snapshot(run.samples), read_traces(run)
+    samples, traces = Snapshot(run.samples, run.manifest.schema), read_traces(run)
     write_csv(out, samples.columns, with_energy(samples, traces))

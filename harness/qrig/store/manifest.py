@@ -1,13 +1,26 @@
 """manifest.json: what was planned, and everything that the figures depend on."""
 
+from dataclasses import replace
 from datetime import datetime
-from typing import Any, Literal
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    PlainSerializer,
+    PlainValidator,
+    ValidationInfo,
+    model_validator,
+)
 
+from qrig.core.capabilities import Capabilities
 from qrig.core.cell import Cell
 from qrig.core.contents import Contents
 from qrig.core.networks import Network
+from qrig.core.schema import Schema, installed_schema
+from qrig.core.trial import Dimension, Trial
+from qrig.core.workload import trial_named, trials
 
 FORMAT = 2
 # The `machine` of a board that has not answered yet.
@@ -42,7 +55,8 @@ class BoardRecord(_Record):
     machine: str
     heap: int | None
     images: dict[str, ImageRecord]  # by Contents.key
-    stack: int | None = None  # what primitives may use
+    capabilities: Capabilities | None = None  # None if its target is unknown
+    stack: int | None = None  # what single operations may use
     remote_model: str | None = None  # of a board behind SSH, such as Raspberry Pi 4 Model B
     simulated: bool = False
     chip: str | None = None
@@ -62,7 +76,19 @@ class BoardRecord(_Record):
 
     @property
     def is_32_bit(self) -> bool:
-        return self.target in ("rv32", "zephyr", "zephyr-qemu")
+        return bool(self.capabilities and self.capabilities.is_32_bit)
+
+    @property
+    def runs_linux(self) -> bool:
+        return bool(self.capabilities and self.capabilities.runs_linux)
+
+    @property
+    def is_bare_metal(self) -> bool:
+        return bool(self.capabilities and self.capabilities.is_bare_metal)
+
+    @property
+    def is_microcontroller(self) -> bool:
+        return self.is_32_bit and not self.emulated
 
     @property
     def images_by_contents(self) -> dict[Contents, ImageRecord]:
@@ -115,6 +141,18 @@ class ImportRecord(_Record):
     notes: list[str] = []  # sentences on whatever did not become a sample, or was assumed
 
 
+def _cell(stored: object, info: ValidationInfo) -> Cell:
+    """An installed workload knows best, since it may have gained a dimension since the run."""
+    if isinstance(stored, Cell):
+        return stored
+    if not isinstance(stored, dict):
+        raise ValueError("this should be a cell")
+    name = stored["trial"]
+    then, now = (info.data or {}).get("trials", {}).get(name), trial_named(name)
+    values: dict[str, Any] = stored | {"trial": then if then and not now.workload else now}
+    return Cell(**values)
+
+
 class Manifest(_Record):
     format: int = FORMAT
     qrig_version: str
@@ -127,10 +165,27 @@ class Manifest(_Record):
     boards: dict[str, BoardRecord]
     server: ServerRecord | None  # None if no trial uses one
     libraries: dict[str, LibraryRecord]
-    cells: list[Cell]
+    trials: dict[str, Trial] = {}  # those of the cells
+    cells: list[Annotated[Cell, PlainValidator(_cell), PlainSerializer(Cell.columns)]]
     profiles: dict[str, ProfileRecord] = {}
     networks: dict[str, Network] = {}  # what the relay imitated
     imports: list[ImportRecord] = []  # empty if qrig measured this run
+
+    @model_validator(mode="after")
+    def _describes_its_trials(self) -> Self:
+        """An old or imported run may have dimensions that nothing here declares."""
+        self.trials = {cell.trial: cell.kind for cell in self.cells}
+        for cell in self.cells:
+            kind = self.trials[cell.trial]
+            for name in sorted(cell.dimensions.keys() - {each.name for each in kind.dimensions}):
+                added = installed_schema().dimensions.get(name) or Dimension(name)
+                kind = self.trials[cell.trial] = replace(kind, dimensions=(*kind.dimensions, added))
+        return self
+
+    @cached_property
+    def schema(self) -> Schema:  # type: ignore[override]
+        """Has the columns of other installed workloads too, so that all runs' tables are alike."""
+        return Schema([*self.trials.values(), *trials().values()])
 
     @property
     def name(self) -> str:

@@ -1,6 +1,17 @@
-"""Bringing a manifest that an earlier release wrote up to today's format."""
+"""Bringing what an earlier release wrote up to today's format."""
 
+from typing import Any
+
+from qrig.core.capabilities import Capabilities
 from qrig.store.manifest import FORMAT, Manifest
+
+# A manifest of format 1 has only the name of each board's target, and so has an imported file.
+_CAPABILITIES = {
+    "host": Capabilities(runs_linux=True),
+    "rv32": Capabilities(is_32_bit=True, is_bare_metal=True),
+    "zephyr": Capabilities(is_32_bit=True),
+    "zephyr-qemu": Capabilities(is_32_bit=True),
+}
 
 
 def _leave_heaps_out_of_ram(manifest: Manifest) -> None:
@@ -14,5 +25,14 @@ def _leave_heaps_out_of_ram(manifest: Manifest) -> None:
 def migrated(manifest: Manifest) -> Manifest:
     if manifest.format < 2:
         _leave_heaps_out_of_ram(manifest)
+    for board in manifest.boards.values():
+        board.capabilities = board.capabilities or _CAPABILITIES.get(board.target)
     manifest.format = FORMAT
     return manifest
+
+
+def migrate_sample(sample: dict[str, Any]) -> None:
+    """Before sessions were a dimension, `cipher` was what was read back, and so was missing from
+    failures. Left like that, it would split their cell in two."""
+    if "session" not in sample and "cipher" in sample:
+        sample.setdefault("negotiated_cipher", sample.pop("cipher"))

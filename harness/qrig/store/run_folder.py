@@ -145,7 +145,7 @@ def create_run(path: Path, manifest: Manifest) -> Iterator[RunFolder]:
         raise InputError(f"--out: cannot make the folder {path}: {error.strerror}") from error
     with locked_folder(path):
         check_is_free(path)
-        run = RunFolder(path, manifest)
+        run = RunFolder(path, migrated(manifest))
         run.save_manifest()
         run.prepare_to_append()
         yield run

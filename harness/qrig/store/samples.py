@@ -8,44 +8,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from qrig.core.cell import CELL_COLUMNS
 from qrig.core.errors import InputError, QrigError
-from qrig.workloads.entropy import sessions
-from qrig.workloads.qkd import dimensions as hybrid
-from qrig.workloads.token import algorithms as tokens
+from qrig.core.schema import Schema
+from qrig.core.workload import trials
+from qrig.store.migrations import migrate_sample
 
 _log = logging.getLogger(__name__)
 
 Sample = dict[str, Any]
 
-# What was measured, in the order of the export.
-METRICS = (
-    *("time_us", "instructions", "heap_peak", "stack_peak", "tx_bytes", "rx_bytes"),
-    *("tx_datagrams", "rx_datagrams", "retransmissions", "heap_needed", "credited_bits"),
-    *("relay_lost", "relay_late_us"),
-    *("first_response_time_us", "first_response_instructions"),
-    *("first_response_tx_bytes", "first_response_rx_bytes"),
-    *("first_response_tx_datagrams", "first_response_rx_datagrams"),
-    *("computing_us", "waiting_us", "cpu_wait_us"),
-    *("cycles", "operations", "mean_time_us"),
-    *hybrid.STEP_METRICS,
-    *tokens.STEP_METRICS,
-    *("board_us", "apdus", "certificate_bytes", "token_bytes"),
-    *("public_key_bytes", "secret_key_bytes", "ciphertext_bytes", "signature_bytes"),
-    "energy_uj",
-)
-COLUMNS = (
-    *CELL_COLUMNS,
-    *("boot", "block", "iteration", "status", "error", "negotiated_kex"),
-    *METRICS,
-    *("negotiated_sig", "negotiated_session", "negotiated_cipher"),
-    *("aes_hardening", "source", "failed_after_us", "timestamp"),
-    *("heap_after", "system_heap_free", "rssi_dbm", "channel", "power_save", "arrived_at_us"),
-    *("disturbance", "block_disturbance", "image", "imported_from"),
-    *("input", "checked_against", "skipped", "marked_at_us"),
-    *("negotiated_tls", "negotiated_combiner", "qkd_source"),
-    *("temperature_c", "cpu_mhz", "governor", "throttled"),
-)
 _REQUIRED = frozenset(
     ("board", "target", "trial", "profile", "boot", "block", "iteration", "status")
 )
@@ -55,36 +26,31 @@ def disturbances(marks: Iterable[str]) -> str:
     return " ".join(sorted({word for mark in marks for word in mark.split()}))
 
 
-def _block_of(sample: Sample) -> tuple[object, ...]:
-    return (*map(sample.get, CELL_COLUMNS), sample["boot"], sample["block"])
-
-
 class _DisturbedBlocks:
     """What disturbed one sample puts its whole block in doubt."""
 
-    def __init__(self) -> None:
+    def __init__(self, schema: Schema) -> None:
+        self._columns = (*schema.cell_columns, "boot", "block")
         self._seen: dict[tuple[object, ...], str] = {}
 
     def note(self, sample: Sample) -> None:
         if mark := sample.get("disturbance"):
-            block = _block_of(sample)
+            block = tuple(map(sample.get, self._columns))
             self._seen[block] = disturbances([self._seen.get(block, ""), mark])
 
     def mark(self, sample: Sample) -> Sample:
-        if self._seen and (seen := self._seen.get(_block_of(sample))):
+        if self._seen and (seen := self._seen.get(tuple(map(sample.get, self._columns)))):
             sample["block_disturbance"] = seen
         return sample
 
 
 def bring_up_to_date(sample: Sample) -> None:
-    """Before sessions were a dimension, `cipher` was what was read back, and so was missing from
-    failures. Left like that, it would split their cell in two."""
-    if "session" not in sample and "cipher" in sample:
-        sample.setdefault("negotiated_cipher", sample.pop("cipher"))
-    for dimension, value in sessions.defaults(
-        sample.get("kex"), sample.get("base_profile") or sample["profile"], sample.get("tls")
-    ).items():
-        sample.setdefault(dimension, value)
+    """A sample from before a dimension existed has that dimension's usual value."""
+    migrate_sample(sample)
+    if trial := trials().get(sample["trial"]):
+        built_as = sample.get("base_profile") or sample["profile"]
+        for dimension, value in trial.defaults(sample, built_as).items():
+            sample.setdefault(dimension, value)
 
 
 def _parse(line: bytes) -> Sample | None:
@@ -130,8 +96,8 @@ class Snapshot:
     """A file's samples, read twice so that they need not be kept: first for what depends on all of
     them, and then one at a time. Those that a run appends meanwhile are left out."""
 
-    def __init__(self, path: Path) -> None:
-        self._path, self._blocks = path, _DisturbedBlocks()
+    def __init__(self, path: Path, schema: Schema) -> None:
+        self._path, self._schema, self._blocks = path, schema, _DisturbedBlocks(schema)
         self.count = 0
         self.keys: set[str] = set()
         for sample in read_samples(path):
@@ -141,7 +107,7 @@ class Snapshot:
 
     @property
     def columns(self) -> list[str]:
-        return [*COLUMNS, *sorted(self.keys.difference(COLUMNS))]
+        return [*self._schema.columns, *sorted(self.keys.difference(self._schema.columns))]
 
     def __iter__(self) -> Iterator[Sample]:
         return map(self._blocks.mark, itertools.islice(read_samples(self._path), self.count))

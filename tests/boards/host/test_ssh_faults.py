@@ -12,18 +12,19 @@ from pydantic import ValidationError
 
 from qrig.boards.host import shell
 from qrig.boards.host.ssh import ssh
-from qrig.campaign.rig_file import Board, Rig, load_rig
+from qrig.campaign.rig_file import load_rig
 from qrig.core.contents import Contents
 from qrig.core.errors import InputError
 from qrig.device.faults import BoardFaultError, BoardUnusableError
 from qrig.runner.lanes import by_processor
 from support.cli import is_running, wait_until
+from support.settings import board_of, rig_of
 from support.sshd import ALIAS, new_key, processes_naming, write_files
 
 
 def look_at(sshd, **keys):
-    board = Board(**sshd.board(**keys))
-    board.kind.look_at(board)
+    board = board_of(**sshd.board(**keys))
+    board.kind.survey(board)
     return board
 
 
@@ -129,7 +130,7 @@ def test_only_boards_on_different_machines_run_at_once(sshd):
     sshd.move_elsewhere()
     first, twin = look_at(sshd), look_at(sshd, build="copy")
     write_files(sshd.system, {"etc/machine-id": "another\n"})
-    rig = Rig(
+    rig = rig_of(
         boards={"here": here, "first": first, "second": look_at(sshd, heap=4096), "twin": twin}
     )
     assert by_processor(rig.boards, rig) == [["first", "twin"], ["second"]]
@@ -155,13 +156,13 @@ def test_keys_that_do_not_go_together(rig_file, keys, cause):
     "typed", ["pi@pi.local", "a@b.org@lab-1", "ssh://pi@[::1]:22", "pi@fe80::1%eth0"]
 )
 def test_usual_destinations_are_taken(typed):
-    assert Board(target="host", ssh=f" {typed} ").ssh == typed
+    assert board_of(target="host", ssh=f" {typed} ").ssh == typed
 
 
 @given(st.text("a1@:.-/ ;$`'\"\\\n%", max_size=8))
 def test_no_destination_reads_as_an_option_or_as_shell(typed):
     try:
-        taken = Board(target="host", ssh=typed).ssh
+        taken = board_of(target="host", ssh=typed).ssh
     except ValidationError:
         return
     assert shlex.quote(taken) == taken

@@ -11,7 +11,6 @@ import pytest
 from qrig.api.doctor import diagnose
 from qrig.api.machine import build_images
 from qrig.api.runs import resume_run, run_campaign
-from qrig.campaign.rig_file import Board
 from qrig.core.contents import Contents
 from qrig.core.errors import InputError, QrigError
 from qrig.device.faults import BoardUnusableError
@@ -19,6 +18,7 @@ from qrig.runner import execute
 from qrig.store.run_folder import open_run
 from qrig.store.samples import read_samples
 from support.cli import qrig, wait_until
+from support.settings import board_of
 from support.sshd import processes_naming, write_files
 
 SERIAL_NUMBER = "sys/firmware/devicetree/base/serial-number"
@@ -160,8 +160,8 @@ def test_building_there_survives_a_drop_and_uses_the_boards_compiler(sshd, tmp_p
         f'case "$*" in *"-o qrig-agent"*) mkdir {tmp_path}/linking 2>&- && sleep 600;; esac\n'
         'exec REAL "$@"',
     )
-    board = Board(**sshd.board())
-    board.kind.look_at(board)
+    board = board_of(**sshd.board())
+    board.kind.survey(board)
     image = board.kind.firmware(board, Contents("paper", "none"))
 
     def drop_while_linking():

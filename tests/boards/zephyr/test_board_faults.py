@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qrig.boards import TARGETS
-from qrig.boards.zephyr.target import PLATFORMS
+from qrig.boards.zephyr.settings import PLATFORMS
 from qrig.device import lines, symptoms
+from qrig.device.target import targets
 from qrig.report import health
 from support.lab import at_trials, tamper
 
@@ -151,7 +151,7 @@ Halting system"""
 
 @pytest.mark.parametrize("innermost", ["qr_pool_extract", "0x0"])
 def test_a_risc_v_dump_names_the_fault_before_its_caller(innermost):
-    program = TARGETS["rv32"].image("fast").build()
+    program = targets()["rv32"].image("fast").build()
     listed = subprocess.check_output(["nm", program], text=True, timeout=60)
     at = {name: int(address, 16) + 4 for address, name in re.findall(r"(\w{8}) T (\w+)", listed)}
     dump = RISC_V_DUMP.format(counter=at.get(innermost, 0), **at).splitlines()

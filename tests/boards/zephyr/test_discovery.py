@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import qrig
 from qrig.boards.zephyr import workspace
-from qrig.boards.zephyr.target import PLATFORMS
+from qrig.boards.zephyr.settings import PLATFORMS
 from qrig.campaign.rig_file import load_rig
 from qrig.cli import app
 from qrig.core.paths import CONFIGS

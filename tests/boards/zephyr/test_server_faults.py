@@ -6,8 +6,8 @@ import re
 import pytest
 
 import qrig
-from qrig.boards import TARGETS
 from qrig.device import lines
+from qrig.device.target import targets
 from qrig.workloads.entropy.server.process import running_server
 from support import c_programs, udp
 from support.lab import at_trials, outcome_of
@@ -78,9 +78,9 @@ def test_the_date_comes_from_the_host_and_is_still_checked(lab):
 
 def test_a_session_on_p256_is_never_labelled_post_quantum(lab, monkeypatch):
     program = c_programs.with_core(lab.folder, "offers_p256", wrap=["wolfSSL_set_groups"])
-    host = TARGETS["host"]
+    host = targets()["host"]
     swapped = dataclasses.replace(host, boot=lambda _, heap, log: host.boot(program, heap, log))
-    monkeypatch.setitem(TARGETS, "host", swapped)
+    monkeypatch.setitem(targets(), "host", swapped)
     outcome = lab.run_boards({"host": {"target": "host"}})
     assert {(s["status"], s["negotiated_kex"]) for s in outcome.samples} == {
         ("wrong-group", "p256")

@@ -12,10 +12,10 @@ import threading
 import pytest
 
 import qrig
-from qrig.boards import TARGETS
 from qrig.boards.zephyr import workspace
+from qrig.boards.zephyr.settings import PortSettings
 from qrig.core.contents import Contents
-from qrig.device.settings import BoardSettings
+from qrig.device.target import targets
 from support import cli
 from support.lab import (
     PASSWORD,
@@ -129,7 +129,7 @@ def test_per_config_images_on_rv32_hold_only_their_algorithms(lab):
     assert max(sizes) < outcome.record("all")["images"]["fast"]["flash_bytes"]
     assert all(f"{size:,}" in outcome.report for size in sizes)
 
-    program = TARGETS["rv32"].image("fast", "ml-kem-512", "ml-dsa-44").path
+    program = targets()["rv32"].image("fast", "ml-kem-512", "ml-dsa-44").path
     symbols = subprocess.check_output(["nm", program], text=True, timeout=60).lower()
     assert "mlkem" in symbols
     assert not any(other in symbols for other in ("wc_ecc_", "curve25519", "wc_ed25519", "sp_256"))
@@ -175,8 +175,8 @@ def test_a_prebuilt_image_is_never_taken_for_what_it_is_not(lab, prebuilt):
 
 def test_a_prebuilt_image_of_one_configuration_serves_where_shared_is_usual(lab):
     image = simulated_image("ml-kem-512", "ml-dsa-44")
-    target = dataclasses.replace(TARGETS["simulated"], default_images="shared")
-    settings = BoardSettings(prebuilt=(str(image.path),))
+    target = dataclasses.replace(targets()["simulated"], default_images="shared")
+    settings = PortSettings(prebuilt=(str(image.path),))
     for cell in (handshake("ml-kem-512", "ml-dsa-44"), *pool_cells(1)):
         assert target.contents_for(settings, cell) == image.contents
 
@@ -193,8 +193,8 @@ def users_workspace(lab):
 
 def test_the_build_id_follows_the_workspace_and_the_options(lab, users_workspace):
     def build_id(**settings):
-        board = BoardSettings(platform=PLATFORM, workspace=str(users_workspace), **settings)
-        return TARGETS["zephyr"].firmware(board, Contents("fast")).build_id
+        board = PortSettings(platform=PLATFORM, workspace=str(users_workspace), **settings)
+        return targets()["zephyr"].firmware(board, Contents("fast")).build_id
 
     fragment = lab.folder / "extra.conf"
     fragment.write_text("CONFIG_A=y\n")

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qrig import InputError
+from qrig.core.schema import installed_schema
 from qrig.store.export import write_csv
 from qrig.store.run_folder import open_run
-from qrig.store.samples import COLUMNS
 from support.importing import BENCH_CSV, columns, export_text, imported, serial_log
 from support.paths import DATA
 
@@ -80,7 +80,7 @@ def test_any_values_come_back_the_same(values):
         for i, (error, more, time) in enumerate([("", "x", 1), *values])
     ]
     out = io.StringIO()
-    write_csv(out, [*COLUMNS, "@more"], samples)
+    write_csv(out, [*installed_schema().columns, "@more"], samples)
     result = imported(out.getvalue())
     assert result.text == out.getvalue()
     assert list(result.manifest.boards) == ["=b"]

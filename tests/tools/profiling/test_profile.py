@@ -8,26 +8,24 @@ from dataclasses import replace
 import pytest
 
 from qrig.campaign import cells
-from qrig.campaign.campaign_file import Campaign
-from qrig.campaign.rig_file import Rig
 from qrig.core.errors import QrigError
 from qrig.runner.setup import Setup
 from qrig.tools.profiling.phases import Phase
 from qrig.tools.profiling.profile import profile_of
 from qrig.tools.profiling.recording import record
 from support.cli import qrig, rows
+from support.settings import campaign_of, rig_of
 
 SVG = "{http://www.w3.org/2000/svg}"
 
 
 def recorded(folder, trial="handshake", **matrix):
-    campaign = Campaign(trials=trial, iterations=1, matrix={"verify": True, **matrix})
-    rig = Rig().select(["rv32"])
+    campaign = campaign_of(trials=trial, iterations=1, matrix={"verify": True, **matrix})
+    rig = rig_of().select(["rv32"])
     (cell,) = cells.expand(campaign, rig)
     setup = Setup(campaign, rig, [cell])
     setup.build(["rv32"])
-    with (folder / "board.log").open("wb") as log, setup.serve(folder / "server.log") as service:
-        recording, sample = record(setup, cell, service, log)
+    recording, sample = record(setup, cell, folder)
     return recording, cell, sample
 
 

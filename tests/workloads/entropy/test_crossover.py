@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -18,7 +16,7 @@ def results_of(folder, by_loss, *, timed=True, lost=1, boots=5):
     for loss, ours in by_loss.items():
         for cell, cost in ((QUANTUM, ours), (CLASSICAL, 100_000)):
             drawn = cost if isinstance(cost, list) else list(chance.normal(cost, 1000, 20))
-            costs[replace(cell, network=f"loss-{loss}")] = drawn
+            costs[cell.but(network=f"loss-{loss}")] = drawn
     run = made_up_run(folder, costs, boots=boots, relay_lost=lost)
     run.manifest.networks = {f"loss-{n}": Network(delay_ms=10, loss_percent=n) for n in by_loss}
     if timed:

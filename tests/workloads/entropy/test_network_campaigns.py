@@ -3,11 +3,12 @@ import pytest
 import qrig
 from qrig.campaign.campaign_file import load_campaign
 from qrig.campaign.cells import expand
-from qrig.campaign.rig_file import Rig, load_rig
+from qrig.campaign.rig_file import load_rig
 from qrig.core.networks import SHIPPED, Network
 from qrig.store.run_folder import open_run
 from qrig.store.samples import read_samples
 from qrig.workloads.entropy.sampler.routes import relay_address
+from support.settings import rig_of
 
 
 def written(tmp_path, text):
@@ -57,7 +58,7 @@ def test_refusals(tmp_path, text, complaint):
 def test_only_a_real_board_takes_the_relay_off_loopback():
     real = {"target": "zephyr", "platform": "esp32_devkitc/esp32/procpu", "port": "loop://"}
     boards = {"left": real, "host": {"target": "host"}}
-    rig = Rig(boards=boards, server={"url": "coaps://127.0.0.1"})
+    rig = rig_of(boards=boards, server={"url": "coaps://127.0.0.1"})
     assert relay_address(rig, "host") == "127.0.0.1"
     with pytest.raises(qrig.InputError, match=r"server.relay_bind: .* left cannot reach"):
         relay_address(rig, "left")

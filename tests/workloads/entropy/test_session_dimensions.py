@@ -2,7 +2,6 @@ import hashlib
 import logging
 import ssl
 import tomllib
-from dataclasses import replace
 
 import pytest
 
@@ -10,17 +9,18 @@ from qrig import InputError
 from qrig.campaign.campaign_file import load_campaign
 from qrig.campaign.cells import expand
 from qrig.campaign.rig_file import load_rig
-from qrig.core.configurations import configurations_in
+from qrig.campaign.sessions import sessions_of
 from qrig.report.results import load_results
 from qrig.store.run_folder import open_run
-from qrig.trials import outcome
 from qrig.workloads.entropy.report.sessions import session_table
 from qrig.workloads.entropy.rig_settings import ServerSettings
+from qrig.workloads.entropy.sampler import outcome
 from qrig.workloads.entropy.sampler.service import running_elsewhere
 from support.cli import rows
 from support.importing import export_text, imported
 from support.paths import DATA
 from support.runs import handshake, made_up_run
+from support.settings import campaign_of
 
 OLD_RUN = DATA / "run-format-1"
 FULL = handshake("ml-kem-512", "ml-dsa-44")
@@ -60,7 +60,7 @@ def test_only_what_exists_is_planned_and_defaults_go_unnamed(tmp_path, caplog):
 
 
 def test_the_nox_globs_share_the_cells_out(tmp_path):
-    globs = configurations_in(tomllib.loads(EVERYTHING)).values()
+    globs = sessions_of(campaign_of(**tomllib.loads(EVERYTHING))).values()
     cells = cells_of(tmp_path, EVERYTHING)
     assert {sum(map(cell.matches, globs)) for cell in cells} == {1}
     assert all(any(cell.matches(glob) for cell in cells) for glob in globs)
@@ -104,7 +104,7 @@ def test_the_headline_campaign_pairs_its_algorithms():
 def test_an_ok_must_have_read_back_the_cell(session, read_back, status):
     reply = {"status": "ok", "negotiated_kex": FULL.kex, "negotiated_sig": FULL.sig}
     reply = {k: v for k, v in {**reply, "cipher": FULL.cipher, **read_back}.items() if v}
-    cell = replace(FULL, session=session)
+    cell = FULL.but(session=session)
     sample = outcome.columns(cell, reply, cost="time_us", aes_hardening=False)
     assert (sample["status"], sample["negotiated_cipher"]) == (status, reply["cipher"])
     assert "cipher" not in sample
@@ -136,7 +136,7 @@ def test_an_old_export_keeps_its_cells_whole():
 
 def test_each_session_stands_against_its_own_configuration_under_paper(tmp_path):
     costs = {
-        replace(FULL, session="resumed"): [100] * 10,
+        FULL.but(session="resumed"): [100] * 10,
         handshake("p256", "ecdsa-p256"): [700] * 10,
         handshake("ml-kem-512", "ml-dsa-44", "paper"): [1000] * 10,
         FULL: [250] * 10,

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from qrig.build import sources
 from qrig.workloads.primitives.algorithms import IMPLEMENTATIONS, PRIMITIVES
 from qrig.workloads.primitives.sampler import checks, known_answers
-from qrig.workloads.primitives.sampler.bench import Bench, Experience, StoppedError
+from qrig.workloads.primitives.sampler.bench import Bench, History, StoppedError
 from support.benches import agent_of, bench_of, chosen
 
 # The other sets of SLH-DSA take many seconds under the sanitizers.
@@ -87,7 +87,7 @@ def test_an_algorithm_under_the_wrong_label_is_caught(implementation, held, labe
     with agent_of("host", implementation, held) as agent:
         chosen(agent, implementation, held)
         with pytest.raises(StoppedError, match=complaint):
-            checks.check(Bench(agent, labelled, implementation, Experience(), 300), "keygen")
+            checks.check(Bench(agent, labelled, implementation, History(), 300), "keygen")
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,11 @@ import io
 import numpy as np
 import pytest
 
+from qrig.core.workload import trials
 from qrig.report.caveats import caveats, problems
 from qrig.report.pages import render_page
 from qrig.report.results import load_results
 from qrig.store.export import write_csv
-from qrig.trials import TRIALS
 from qrig.workloads.primitives.report.leakage.exhibits import (
     LEAKAGE_COLUMNS,
     leakage_caveats,
@@ -39,7 +39,7 @@ def section(results):
     return render_page(
         "leakage.html",
         results=results,
-        known_trials=TRIALS,
+        known_trials=trials(),
         exhibits=lambda kind: [each for each in shown if each.kind == kind],
     )
 
@@ -162,8 +162,9 @@ def test_the_page_and_the_csv_hold_every_kind_of_cell(load):
     for words in ("20.06484", "0.12009", "−99.193%", "means of 100 runs", "Board <b> (host"):
         assert words in html.unescape(page)
     rows, text = list(leakage_rows(results)), io.StringIO()
-    assert all(set(row) <= set(LEAKAGE_COLUMNS) for row in rows)
-    write_csv(text, LEAKAGE_COLUMNS, rows)
+    columns = [*results.manifest.schema.cell_columns, *LEAKAGE_COLUMNS]
+    assert all(set(row) <= set(columns) for row in rows)
+    write_csv(text, columns, rows)
     assert ",900000,900007,7,7,7,7,inf,uncropped,leak flagged,false," in text.getvalue()
 
 

@@ -10,12 +10,12 @@ import pytest
 import qrig
 from qrig.campaign import cells
 from qrig.campaign.campaign_file import load_campaign
-from qrig.campaign.rig_file import Rig
 from qrig.core.errors import InputError
 from qrig.runner.setup import Setup
 from qrig.workloads.primitives.sampler import bench, known_answers
 from support.benches import measured
 from support.lab import outcome_of, toml
+from support.settings import rig_of
 
 HOST, RV32 = {"target": "host"}, {"target": "rv32"}
 KYBER = {"algorithm": "kyber-512", "implementation": "pqclean"}
@@ -197,7 +197,7 @@ def test_a_stack_overflow_on_a_zephyr_board_is_a_finding(lab):
 @pytest.mark.parametrize("name", ["paper", "primitives", "leakage", "liboqs"])
 def test_only_the_campaign_that_measures_liboqs_needs_it(name):
     campaign = load_campaign(name)
-    setup = Setup(campaign, Rig(), cells.expand(campaign, Rig()))
+    setup = Setup(campaign, rig_of(), cells.expand(campaign, rig_of()))
     needed = {source.name for image in setup.firmware.values() for source in image.sources}
     assert ("liboqs" in needed) == (name == "liboqs")
     assert set(setup.rig.boards) == ({"host"} if name == "liboqs" else {"host", "rv32"})
@@ -209,7 +209,7 @@ def test_only_the_campaign_that_measures_liboqs_needs_it(name):
         ({"matrix": {"algorithm": "mayo-1"}}, "Add 'liboqs' to `implementation`"),
         ({"matrix": {"algorithm": "falcon-513"}}, "Did you mean 'falcon-512'"),
         ({"matrix": {"algorithm": "rsa*"}}, "matches no algorithm"),
-        ({"matrix": {"algorithm": "ed25519", "op": "decaps"}}, "none of these operations"),
+        ({"matrix": {"algorithm": "ed25519", "op": "decaps"}}, "none of these combinations"),
         ({"matrix": {"implementation": "control"}}, "unknown implementation"),
         ({"duration_s": 1, "block_limit_s": 1}, "Keep one"),
         ({"duration_s": 1, "trials": "handshake"}, "only the primitive and leakage trials"),

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -72,7 +71,7 @@ def test_implementations_stand_side_by_side_and_only_times_are_shaded(mixed):
 
 def test_the_shade_deepens_from_the_campaigns_budget_and_survives_in_a_paper(tmp_path):
     times = (2000, 2100, 21e3, 21e4, 21e5)
-    costs = {replace(ENCAPS, board=f"b{at}"): [time] for at, time in enumerate(times)}
+    costs = {ENCAPS.but(board=f"b{at}"): [time] for at, time in enumerate(times)}
     (exhibit,) = shown(primitive_run(tmp_path, costs, time_budget_ms=2), "boards")
     assert exhibit.table.groups[""][0].shades == {2: 1, 3: 2, 4: 3, 5: 4}
     assert "| 2.00 ms | ░ **2.10 ms (1.05×)** | ▒ **" in markup.markdown(exhibit.table)
@@ -174,7 +173,7 @@ def test_the_mean_of_bursts_weighs_each_by_its_operations(tmp_path):
 def test_published_times_stay_as_printed_beside_the_same_algorithm_only(tmp_path):
     names = "kyber-512", "ml-kem-512", "sphincs-shake-192s-simple"
     cells = map(primitive, names, ("decaps", "decaps", "sign"))
-    run = primitive_run(tmp_path, {replace(c, implementation="liboqs"): [9] for c in cells})
+    run = primitive_run(tmp_path, {c.but(implementation="liboqs"): [9] for c in cells})
     kyber, sphincs = rows_of(run, "published-times", "raspberry-pi")
     assert kyber[2:] == ["5.7 ms", "5.3 ms", "3.4 ms", "1.6 ms", "0.1 ms", "0.1 ms", "<0.1 ms"]
     assert sphincs[2:] == ["12 min", "11 min", "10 min", "3 min", "12 s", "10 s", "5 s"]
@@ -235,7 +234,7 @@ def test_leakage_gets_none_of_the_generic_exhibits(tmp_path):
     two_modes = [100 + at % 3 + 900 * (at % 2) for at in range(200)]
     cell = primitive("ml-dsa-44", "verify")
     runs = [
-        primitive_run(tmp_path / trial, {replace(cell, trial=trial): two_modes})
+        primitive_run(tmp_path / trial, {cell.but(trial=trial): two_modes})
         for trial in ("primitive", "leakage")
     ]
     warned = [any("Two modes" in each for each in caveats(load_results(run))) for run in runs]

@@ -11,12 +11,12 @@ from cryptography.hazmat.primitives import serialization as formats
 import qrig
 from qrig.campaign import cells
 from qrig.campaign.campaign_file import load_campaign
-from qrig.campaign.rig_file import Rig
 from qrig.core.errors import InputError
 from qrig.workloads.qkd.rig_settings import QkdSettings
-from qrig.workloads.qkd.sampler.link import external_managers
+from qrig.workloads.qkd.sampler.key_managers import external_managers
 from support.lab import outcome_of, toml
 from support.mock_kme import mock_kme
+from support.settings import rig_of
 
 
 @pytest.fixture
@@ -192,7 +192,7 @@ def test_a_mistake_is_named_before_anything_starts(tmp_path, options, complaint)
 
 
 def test_every_cell_has_a_name_of_its_own():
-    planned = cells.expand(load_campaign("qkd"), Rig())
+    planned = cells.expand(load_campaign("qkd"), rig_of())
     assert len({cell.name for cell in planned}) == len(planned) == 20
     assert "host/hybrid/ml-kem-512+ml-dsa-44+verify/tls1.3/xor/nodelay/fast" in {
         c.name for c in planned

@@ -5,7 +5,7 @@ import functools
 import json
 import socket
 import subprocess
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import pytest
 from cryptography.hazmat.primitives.hashes import SHA384
@@ -18,7 +18,7 @@ from qrig.core.cell import Cell
 from qrig.device.agent import Agent
 from qrig.workloads.qkd.sampler import outcome
 from qrig.workloads.qkd.sampler.alice import Alice
-from qrig.workloads.qkd.sampler.link import SERVER_NAME, new_identity
+from qrig.workloads.qkd.sampler.bob import SERVER_NAME, new_identity
 from qrig.workloads.qkd.sampler.server import hybrid_image, running_hybrid_server
 from support import c_programs
 from support.mock_kme import container, mock_kme
@@ -98,7 +98,7 @@ def steps_of(sample, unit):
     ],
 )
 def test_a_session_is_the_one_asked_for_and_its_steps_add_up(pair, kex, sig, tls, combiner):
-    sample = pair.start(replace(HYBRID, kex=kex, sig=sig, tls=tls, combiner=combiner)).connect()
+    sample = pair.start(HYBRID.but(kex=kex, sig=sig, tls=tls, combiner=combiner)).connect()
     assert (sample["status"], sample["negotiated_combiner"]) == ("ok", combiner)
     times, sizes = steps_of(sample, "_us"), steps_of(sample, "_bytes")
     assert sum(times.values()) == pytest.approx(sample["time_us"])
@@ -131,7 +131,7 @@ def test_a_different_qkd_key_on_one_side_fails(pair, combiner):
         key = pair.kme.keys[key_id]
         return 200, container(key_id, key[:-1] + bytes([key[-1] ^ 1]))
 
-    pair.start(replace(HYBRID, combiner=combiner), falls_back=True)
+    pair.start(HYBRID.but(combiner=combiner), falls_back=True)
     assert pair.connect()["status"] == "ok"
     pair.kme.dec_keys = one_bit_off
     sample = pair.connect()
@@ -202,20 +202,20 @@ def test_a_refusal_is_a_lack_of_keys_only_if_the_store_is_empty(pair):
 
 @pytest.mark.parametrize("asked", ["none", "xor"])
 def test_a_server_takes_only_its_own_combiner(pair, asked):
-    pair.start(replace(HYBRID, combiner=asked), combiner="concatenate")
+    pair.start(HYBRID.but(combiner=asked), combiner="concatenate")
     assert pair.connect()["status"] == "policy-refused"
     assert pair.kme.calls == []
 
 
 def test_a_server_with_another_key_is_caught(pair):
     other = identity_of("ecdsa-p256")
-    control = replace(HYBRID, kex="x25519", sig="ecdsa-p384", combiner="none")
+    control = HYBRID.but(kex="x25519", sig="ecdsa-p384", combiner="none")
     pair.start(control, ca=other.ca, certificate=other.certificate, key=other.key)
     assert pair.connect()["error"] == "the server signed with ecdsa-p256"
 
 
 def test_a_silent_or_babbling_client_holds_the_server_only_until_its_deadline(pair):
-    pair.start(replace(HYBRID, combiner="none"), timeout_ms=1500)
+    pair.start(HYBRID.but(combiner="none"), timeout_ms=1500)
     for said in (b"", b"\x16\x03\x03\x00\x05hello" * 50):
         with socket.create_connection(("127.0.0.1", pair.port), timeout=60) as intruder:
             intruder.sendall(said)

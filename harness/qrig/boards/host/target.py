@@ -5,14 +5,17 @@ import os
 import platform
 import re
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from qrig.boards.host.gauges import Gauges
+from qrig.boards.host.settings import HostSettings
 from qrig.boards.host.shell import BASH
+from qrig.boards.host.ssh import target as over_ssh
 from qrig.build.images import NATIVE
+from qrig.core.capabilities import Capabilities
 from qrig.core.processes import Child
 from qrig.device.local import LocalTarget
-from qrig.device.settings import BoardSettings
+from qrig.device.target import Target
 
 
 class HostConsole(Child):
@@ -31,13 +34,22 @@ def _machine() -> str:
     return f"{processor}, {platform.machine()}, {os.cpu_count()} cores"
 
 
-class HostTarget(LocalTarget):
-    def gauges(self, settings: BoardSettings) -> Gauges:
+class LinuxBoard(HostSettings):
+    @property
+    def kind(self) -> Target[Any]:
+        return over_ssh.TARGET if self.ssh else super().kind
+
+
+class HostTarget(LocalTarget[HostSettings]):
+    def gauges(self, settings: HostSettings) -> Gauges:
         return Gauges(BASH)
 
 
 TARGET = HostTarget(
     name="host",
+    settings=LinuxBoard,
+    capabilities=Capabilities(runs_linux=True),
+    in_default_rig=True,
     cost="time_us",
     meaning=(
         "A Linux process. Times are those of the machine that ran it, not a microcontroller's, and "

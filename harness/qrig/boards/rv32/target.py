@@ -6,12 +6,14 @@ from typing import IO
 from qrig.boards.rv32.bridge import Bridge
 from qrig.build import tools
 from qrig.build.images import Toolchain
+from qrig.core.capabilities import Capabilities
 from qrig.core.processes import Child, Command
+from qrig.device.emulator import RISCV_MACHINE
 from qrig.device.local import LocalTarget
+from qrig.device.target import BoardSettings
 
-MACHINE = ("-machine", "virt", "-m", "32M", "-bios", "none", "-nodefaults", "-display", "none")
 _QEMU_OPTIONS = (
-    *MACHINE,
+    *RISCV_MACHINE,
     *("-semihosting-config", "enable=on,target=native"),
     # Without this the instruction counter follows the host's clock.
     *("-icount", "shift=0,sleep=off"),
@@ -28,10 +30,12 @@ def _boot(program: Path, heap: int | None, log: IO[bytes]) -> Bridge:
     return Bridge(Child(command(program), log), heap)
 
 
-TARGET = LocalTarget(
+TARGET = LocalTarget[BoardSettings](
     name="rv32",
     cost="instructions",
     emulated=True,
+    capabilities=Capabilities(is_32_bit=True, is_bare_metal=True),
+    in_default_rig=True,
     meaning=(
         "Emulated RV32IMC, the ESP32-C3's instruction set. Figures are the client's instructions, "
         "without waiting or the network stack. They are not times on hardware."

@@ -12,8 +12,8 @@ import yaml
 from qrig.boards.zephyr.esp32 import usb
 from qrig.boards.zephyr.esp32.runners import BAUD_OPTION, RUNNER
 from qrig.boards.zephyr.map_entry import NAME_NOTE, Entry
-from qrig.campaign.rig_file import Board, Rig
-from qrig.core import files
+from qrig.boards.zephyr.settings import PortSettings
+from qrig.campaign.rig_file import Rig, rig_from
 from qrig.core.errors import InputError
 from qrig.core.saved_yaml import read_yaml
 
@@ -60,10 +60,10 @@ def read_map(path: Path) -> Rig:
         boards[name] = entry.board()
         for loss in entry.losses():
             _log.warning("%s: %s %s.", path, name, loss)
-    return files.validate(Rig, {"boards": boards}, path)
+    return rig_from({"boards": boards}, path)
 
 
-def _entry(name: str, board: Board, port: str, adapter: str) -> dict[str, Any]:
+def _entry(name: str, board: PortSettings, port: str, adapter: str) -> dict[str, Any]:
     is_on_the_chip = usb.CONSOLE_ON_THE_CHIP in (board.build_options or ())
     return {
         "connected": True,
@@ -80,7 +80,7 @@ def _entry(name: str, board: Board, port: str, adapter: str) -> dict[str, Any]:
     }
 
 
-def map_text(rig: Rig, ports: Mapping[str, tuple[str, str]]) -> str:
+def map_text(boards: Mapping[str, PortSettings], ports: Mapping[str, tuple[str, str]]) -> str:
     """`ports` gives the port and its adapter, for the boards that twister can reach."""
-    entries = [_entry(name, rig.boards[name], *where) for name, where in ports.items()]
+    entries = [_entry(name, boards[name], *where) for name, where in ports.items()]
     return yaml.safe_dump(entries, sort_keys=False, allow_unicode=True)

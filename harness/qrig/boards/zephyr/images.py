@@ -29,12 +29,6 @@ _NOT_COMPILED = (STAND_IN, PORT / "sample", APPLICATION / "pytest", APPLICATION 
 _BORROWED = ("zephyr/module.yml", "ports/rv32/arena.c", "ports/rv32/arena.h")
 
 
-def heap_of(image: Path) -> int | None:
-    """As the linker laid it out: see src/heap.ld in the port."""
-    ends = elf.addresses(image, ("qr_heap_start", "qr_heap_end"))
-    return ends["qr_heap_end"] - ends["qr_heap_start"] if ends else None
-
-
 @dataclass(frozen=True)
 class WestImage:
     workspace: Workspace

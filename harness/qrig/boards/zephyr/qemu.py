@@ -8,21 +8,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from qrig.boards.rv32 import target as rv32
 from qrig.boards.zephyr.images import PORT
-from qrig.boards.zephyr.target import ZephyrTarget, refuse_needless_keys
+from qrig.boards.zephyr.settings import QemuSettings
+from qrig.boards.zephyr.target import ZephyrTarget
 from qrig.build import tools
 from qrig.build.firmware import Firmware
 from qrig.build.tools import Tool
+from qrig.core.capabilities import Capabilities
 from qrig.core.errors import InputError
 from qrig.core.processes import Child, Command
 from qrig.device import wifi
 from qrig.device.agent import Agent
+from qrig.device.emulator import RISCV_MACHINE
 from qrig.device.restart import GREETING_SECONDS
-from qrig.device.settings import BoardSettings
 from qrig.device.target import Device
 
-_KEYS = {"heap", "stack", "images", "workspace", "build_options", "prebuilt"}
 _SETTINGS = PORT / "qemu/qemu.conf"
 # The second address of the network in those settings, which QEMU leads to 127.0.0.1.
 _THIS_MACHINE = "198.51.100.2"
@@ -31,7 +31,7 @@ _THIS_MACHINE = "198.51.100.2"
 def command(program: Path) -> Command:
     devices = re.findall(r'^CONFIG_QEMU_EXTRA_FLAGS="(.+)"$', _SETTINGS.read_text(), re.M)[0]
     return [
-        *(tools.QEMU.program, *rv32.MACHINE, "-serial", "stdio", "-icount", "shift=0,sleep=on"),
+        *(tools.QEMU.program, *RISCV_MACHINE, "-serial", "stdio", "-icount", "shift=0,sleep=on"),
         *(*devices.split(), "-kernel", program),
     ]
 
@@ -57,26 +57,18 @@ class _Emulator:
 
 
 @dataclass(frozen=True, kw_only=True)
-class QemuTarget(ZephyrTarget):
-    def check_settings(self, settings: BoardSettings) -> None:
-        if strangers := sorted(settings.given - _KEYS):
-            raise ValueError(
-                f"{strangers[0]!r} is for real boards, not for target {self.name!r}. Remove it, "
-                'or set target = "zephyr".'
-            )
-        refuse_needless_keys(settings)
-
-    def tools_for(self, settings: BoardSettings) -> tuple[Tool, ...]:
+class QemuTarget(ZephyrTarget[QemuSettings]):
+    def tools_for(self, settings: QemuSettings) -> tuple[Tool, ...]:
         return (tools.QEMU,)
 
-    def platform(self, settings: BoardSettings) -> str:
+    def platform(self, settings: QemuSettings) -> str:
         return "qemu_riscv32"
 
-    def machine(self, settings: BoardSettings) -> str:
+    def machine(self, settings: QemuSettings) -> str:
         return f"{self.platform(settings)} in {tools.QEMU.version() or 'a missing QEMU'}"
 
     @contextlib.contextmanager
-    def attach(self, name: str, settings: BoardSettings, log: IO[bytes]) -> Iterator[Device]:
+    def attach(self, name: str, settings: QemuSettings, log: IO[bytes]) -> Iterator[Device]:
         yield _Emulator(log)
 
     def address_to_reach(self, address: str) -> str:
@@ -95,6 +87,8 @@ class QemuTarget(ZephyrTarget):
 
 TARGET = QemuTarget(
     name="zephyr-qemu",
+    settings=QemuSettings,
+    capabilities=Capabilities(is_32_bit=True),
     cost="instructions",
     emulated=True,
     meaning=(

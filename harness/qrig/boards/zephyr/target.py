@@ -1,83 +1,50 @@
-"""The Zephyr application on ESP32 boards, and on simulated ones that take the same path."""
+"""What the boards that run Zephyr share: how their images are chosen and built."""
 
-import contextlib
+import abc
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import IO
+from typing import Any, TypeVar
 
 from qrig.boards.zephyr import workspace
-from qrig.boards.zephyr.esp32.device import attached
+from qrig.boards.zephyr.diagnosis import check_workspace
 from qrig.boards.zephyr.images import WestImage
 from qrig.boards.zephyr.prebuilt import PrebuiltImage
+from qrig.boards.zephyr.settings import ZephyrSettings
 from qrig.build.firmware import Firmware
 from qrig.build.recipes import Recipe
-from qrig.build.tools import Tool
 from qrig.core.algorithms import PLAIN
 from qrig.core.cell import Cell
+from qrig.core.checks import Check, attempt
 from qrig.core.contents import Contents
-from qrig.core.errors import InputError
-from qrig.device import wifi
-from qrig.device.settings import WHEREABOUTS, BoardSettings
-from qrig.device.target import Device, Target
-
-PLATFORMS = {
-    "esp32": "esp32_devkitc/esp32/procpu",
-    "esp32s3": "esp32s3_devkitc/esp32s3/procpu",
-    "esp32c3": "esp32c3_devkitm",
-    "esp32c6": "esp32c6_devkitc/esp32c6/hpcore",
-}
+from qrig.core.errors import InputError, QrigError
+from qrig.device.agent import Agent
+from qrig.device.faults import BoardUnusableError
+from qrig.device.target import Target
 
 _KINDS = {"zephyr": "a real", "simulated": "a simulated", "zephyr-qemu": "an emulated"}
 
-
-def refuse_needless_keys(settings: BoardSettings) -> None:
-    for key, excluded in (
-        ("prebuilt", {"workspace", "build_options", "heap", "stack"}),
-        ("place", {"port", "usb_serial", "usb_location"}),
-        ("port", {"usb_serial", "usb_location"}),
-    ):
-        if key in settings.given and (clashes := sorted(settings.given & excluded)):
-            raise ValueError(f"{clashes[0]!r} has no effect beside {key!r}. Keep one of them.")
+_Settings = TypeVar("_Settings", bound=ZephyrSettings)
 
 
 @dataclass(frozen=True, kw_only=True)
-class ZephyrTarget(Target):
-    runs_zephyr = True
+class ZephyrTarget(Target[_Settings]):
+    has_flash: bool = True
+    sizes_stack: bool = True
 
-    def check_settings(self, settings: BoardSettings) -> None:
-        given = settings.given
-        if not given & {"platform", "prebuilt"}:
-            raise ValueError(f'give its `platform`, as in platform = "{PLATFORMS["esp32"]}".')
-        if (settings.platform or "").startswith(("qemu_", "native_")):
-            raise ValueError(
-                f"{settings.platform} is no real board, and its times would be labelled as one's. "
-                'Set target = "zephyr-qemu", without a `platform`.'
-            )
-        if not given.intersection(WHEREABOUTS):
-            raise ValueError("say where it is, with `port`. `qrig boards` finds the ports.")
-        refuse_needless_keys(settings)
-        if "coordinator" in given and "place" not in given:
-            raise ValueError("`coordinator` goes with a labgrid `place`.")
-        if self.simulated and "workspace" in given:
-            raise ValueError("a simulated board is built without a `workspace`. Remove it.")
+    @abc.abstractmethod
+    def platform(self, settings: _Settings) -> str: ...
 
-    def tools_for(self, settings: BoardSettings) -> tuple[Tool, ...]:
-        return ()
-
-    def workspace(self, settings: BoardSettings) -> workspace.Workspace:
+    def workspace(self, settings: _Settings) -> workspace.Workspace:
         return workspace.stand_in() if self.simulated else workspace.find(settings.workspace)
 
-    def platform(self, settings: BoardSettings) -> str:
-        return settings.platform or "a prebuilt image's platform"
-
-    def heap_for(self, settings: BoardSettings, application: str | None) -> int | None:
+    def heap_for(self, settings: _Settings, application: str | None) -> int | None:
         return settings.heap
 
-    def contents_for(self, settings: BoardSettings, cell: Cell) -> Contents:
+    def contents_for(self, settings: _Settings, cell: Cell) -> Contents:
         wanted = super().contents_for(settings, cell)
         if not settings.prebuilt or wanted.application:
             return wanted
-        held = [image.label.contents for image in self.prebuilt_images(settings)]
+        held = [image.label.contents for image in self.ready_images(settings)]
         choices = [wanted]
         if settings.images is None:
             choices += [Contents.of(cell, per_config=each) for each in (True, False)]
@@ -91,7 +58,7 @@ class ZephyrTarget(Target):
         return next((contents for contents in choices if contents in held), wanted)
 
     def firmware(
-        self, settings: BoardSettings, contents: Contents, recipe: Recipe | None = None
+        self, settings: _Settings, contents: Contents, recipe: Recipe | None = None
     ) -> Firmware:
         if settings.prebuilt and recipe:
             raise InputError(
@@ -111,7 +78,7 @@ class ZephyrTarget(Target):
             recipe.compiler_for(self.name) if recipe else None,
         )
 
-    def prebuilt_images(self, settings: BoardSettings) -> list[PrebuiltImage]:
+    def ready_images(self, settings: _Settings) -> list[PrebuiltImage]:
         images = [PrebuiltImage.open(folder) for folder in settings.prebuilt or ()]
         for image in images:
             if (target := image.label.target) != self.name:
@@ -121,8 +88,8 @@ class ZephyrTarget(Target):
                 )
         return images
 
-    def _prebuilt(self, settings: BoardSettings, contents: Contents) -> Firmware:
-        images = self.prebuilt_images(settings)
+    def _prebuilt(self, settings: _Settings, contents: Contents) -> Firmware:
+        images = self.ready_images(settings)
         fitting = [image for image in images if image.label.contents == contents]
         if len(fitting) != 1:
             held = ", ".join(image.label.contents.key for image in images)
@@ -132,37 +99,31 @@ class ZephyrTarget(Target):
             )
         return fitting[0]
 
-    def machine(self, settings: BoardSettings) -> str:
-        platform = self.platform(settings)
-        return f"a simulation of {platform}" if self.simulated else platform
+    def describe_image(self, image: Firmware) -> dict[str, Any]:
+        facts: dict[str, Any] = {}
+        if isinstance(image, PrebuiltImage):
+            facts["sha256"] = image.sha256
+        if isinstance(image, WestImage) and not image.workspace.is_stand_in:
+            facts["zephyr"] = image.workspace.version
+        return facts
 
-    @contextlib.contextmanager
-    def attach(self, name: str, settings: BoardSettings, log: IO[bytes]) -> Iterator[Device]:
-        with attached(name, settings, log) as device:
-            yield device
+    def check_boot(self, agent: Agent) -> None:
+        said = next((word for word in ("simulated", "emulated") if word in agent.greeting), "real")
+        if said != ("simulated" if self.simulated else "emulated" if self.emulated else "real"):
+            raise BoardUnusableError(
+                f"its target is {self.name!r}, but it says that it is {said}. Its figures would "
+                "be mislabelled"
+            )
 
-    def network(self) -> wifi.Network:
-        return wifi.network_from_environment("simulated" if self.simulated else "")
-
-
-TARGET = ZephyrTarget(
-    name="zephyr",
-    cost="time_us",
-    standalone=True,
-    default_images="per-config",
-    meaning=(
-        "A Zephyr application on silicon. Times are by the board's own clock unless a table says "
-        "otherwise, and where there is a server they include Wi-Fi, its work and the round trips."
-    ),
-)
-SIMULATED = ZephyrTarget(
-    name="simulated",
-    cost="time_us",
-    simulated=True,
-    standalone=True,
-    default_images="per-config",
-    meaning=(
-        "Simulated: the Zephyr application as a Linux process, behind a mock ROM loader and with "
-        "no radio. It exercises the rig. Its figures say nothing about any microcontroller."
-    ),
-)
+    def diagnose(self, name: str, settings: _Settings) -> Iterator[Check]:
+        if settings.prebuilt:
+            yield attempt(
+                f"{name}: prebuilt",
+                lambda: ", ".join(each.name for each in self.ready_images(settings)),
+            )
+            return
+        try:
+            if not (found := self.workspace(settings)).is_stand_in:
+                yield from check_workspace(found, needs_blobs=not self.emulated)
+        except QrigError as error:
+            yield Check("Zephyr", False, str(error))

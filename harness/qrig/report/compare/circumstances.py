@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from qrig.core.cell import CONDITIONS
 from qrig.report.compare.matching import Match, Side
 from qrig.report.profiles.notes import description
 from qrig.report.results import CellResult
@@ -69,8 +68,10 @@ def _of_board(side: Side, cells: Sequence[CellResult]) -> Facts:
     yield "name", name
     for key in ("imported", "machine", "chip", "mac", "heap", "ran_beside_others"):
         yield key.replace("_", " "), getattr(board, key)
-    for dimension in ("profile", "implementation", "size", *CONDITIONS):
-        yield dimension, _all(getattr(result.cell, dimension) for result in cells)
+    declared = side.results.manifest.schema.dimensions.values()
+    conditions = [each.name for each in declared if each.is_condition]
+    for dimension in ("profile", "implementation", "size", *conditions):
+        yield dimension, _all(result.cell.get(dimension) for result in cells)
     images = [
         image
         for contents, image in board.images_by_contents.items()

@@ -6,8 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from qrig.core.algorithms import PLAIN
-from qrig.core.cell import CONDITIONS, SESSION_CONDITIONS, Cell
+from qrig.core.cell import Cell
 from qrig.core.errors import InputError
 from qrig.report.contention import was_busy
 from qrig.report.results import CellResult, Results, grouped
@@ -80,13 +79,19 @@ def match_boards(base: Side, new: Side) -> dict[str, str]:
 
 
 def _applies(dimension: str, cell: Cell) -> bool:
-    return dimension not in SESSION_CONDITIONS or cell.kex != PLAIN
+    return not any(
+        each.name == dimension and each.needs and not cell.get(each.needs)
+        for each in cell.kind.dimensions
+    )
 
 
 def _stand_ins(base: Sequence[CellResult], new: Sequence[CellResult]) -> dict[str, Any]:
     """Where each side has one profile, say, they stand for each other even if they differ."""
     # The pool's size is the work itself.
-    dimensions = ["profile", "implementation", *CONDITIONS, *([] if base[0].cell.op else ["size"])]
+    first = base[0].cell
+    conditions = [each.name for each in first.kind.dimensions if each.is_condition]
+    dimensions = ["profile", "implementation", *conditions, *([] if first.op else ["size"])]
+    dimensions = [each for each in dimensions if each in first.as_named]
     found = {}
     for dimension in dimensions:
         old, young = (

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from qrig.core.cell import CELL_COLUMNS
 from qrig.report import markup, wording
 from qrig.report.compare import memory
 from qrig.report.compare.changes import BUSY, Change
@@ -26,7 +25,6 @@ METHOD = (
     "of cells (Holm), and the intervals do not."
 )
 CHANGE_COLUMNS = (
-    *CELL_COLUMNS,
     *("metric", "base_mean", "new_mean", "base_n", "new_n", "base_failed", "new_failed"),
     *("ratio", "ratio_low", "ratio_high", "p_corrected", "verdict", "more_samples"),
     *("fails_more", "regression", "unchecked", "explained_by_waits"),

@@ -1,7 +1,6 @@
 """Tables with a row for each algorithm and a column for each operation, so that they stay short."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from qrig.report import wording
 from qrig.report.results import CellResult, grouped
@@ -34,7 +33,7 @@ def by_algorithm(
     cells: Iterable[CellResult], row: Callable[[Algorithm], Row]
 ) -> dict[str, list[Row]]:
     return {
-        heading: [*map(row, grouped(group, lambda cell: replace(cell, op=None)).values())]
+        heading: [*map(row, grouped(group, lambda cell: cell.but(op=None)).values())]
         for heading, group in grouped(cells, wording.setting).items()
     }
 

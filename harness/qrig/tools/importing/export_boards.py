@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from qrig.boards import TARGETS
+from qrig.device.target import targets
 from qrig.store.manifest import BoardRecord
 from qrig.store.samples import Sample
 from qrig.tools.importing import pqc_bench, serial_log
@@ -28,8 +28,8 @@ class BoardRows:
             self.shapes.setdefault((sample["trial"] == "handshake", costs), line)
 
     def _cost(self) -> Literal["time_us", "instructions"]:
-        if self.target in TARGETS:
-            return TARGETS[self.target].cost
+        if self.target in targets():
+            return targets()[self.target].cost
         found = {cost.removeprefix("first_response_") for _, costs in self.shapes for cost in costs}
         return "instructions" if found == {"instructions"} else "time_us"
 
@@ -42,7 +42,7 @@ class BoardRows:
     def _meaning(self, ends_at_response: bool) -> str:
         if self.origins <= _MEANINGS.keys():
             return " ".join(_MEANINGS[origin] for origin in sorted(self.origins))
-        kind = TARGETS.get(self.target)
+        kind = targets().get(self.target)
         return (
             (kind.meaning if kind else f"The target {self.target!r} is unknown to qrig.")
             + " Read from an export, which does not say what machine or build took the figures."
@@ -50,7 +50,7 @@ class BoardRows:
         )
 
     def record(self, source: Source) -> BoardRecord:
-        kind, cost = TARGETS.get(self.target), self._cost()
+        kind, cost = targets().get(self.target), self._cost()
         ends_at_response = self._ends_at_response(cost)
         for (is_handshake, costs), line in self.shapes.items():
             needed = f"first_response_{cost}" if is_handshake and ends_at_response else cost
@@ -65,6 +65,7 @@ class BoardRows:
         return BoardRecord(
             target=self.target,
             cost=cost,
+            capabilities=kind.capabilities if kind else None,
             emulated=bool(kind and kind.emulated),
             simulated=bool(kind and kind.simulated),
             meaning=self._meaning(ends_at_response),

@@ -8,14 +8,16 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from qrig.core.names import normalize
+from qrig.core.schema import installed_schema
 from qrig.store.export import as_field, unguarded
-from qrig.store.samples import COLUMNS, METRICS, Sample
+from qrig.store.samples import Sample
 from qrig.tools.importing.algorithm_names import kex_name, sig_name
 from qrig.tools.importing.numbers import Numbers, reading
 from qrig.tools.importing.source import listed, quoted
 from qrig.tools.importing.table import Table
 from qrig.workloads.qkd import dimensions as hybrid
 
+COLUMNS, METRICS = installed_schema().columns, installed_schema().metrics
 _NAMES = {normalize(name): name for name in COLUMNS}
 _FRACTIONAL = ("_us", "_uj", "_c", "_mhz")
 _NUMBERS = (

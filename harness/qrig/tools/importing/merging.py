@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -34,7 +34,7 @@ class _Extent:
 def _renamed(samples: Samples, names: Mapping[str, str]) -> Samples:
     for cell, sample in samples:
         if name := names.get(cell.board):
-            yield replace(cell, board=name), sample | {"board": name}
+            yield cell.but(board=name), sample | {"board": name}
         else:
             yield cell, sample
 

@@ -4,9 +4,10 @@ import contextlib
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from qrig.core.cell import CELL_COLUMNS, Cell
+from qrig.core.cell import Cell
 from qrig.core.names import normalize
-from qrig.store.samples import COLUMNS, Sample, bring_up_to_date
+from qrig.core.schema import installed_schema
+from qrig.store.samples import Sample, bring_up_to_date
 from qrig.tools.importing.export_boards import BoardRows
 from qrig.tools.importing.export_fields import Fields
 from qrig.tools.importing.source import Samples, listed, quoted
@@ -109,7 +110,7 @@ def _notes(names: list[str], cells: list[_CellRows], boards: list[str]) -> list[
             f"The file has no column for {listed(missing)}. Without them, a cell's rows are "
             "taken as one boot and one block, in the order given."
         )
-    if further := [name for name in names if name and name not in COLUMNS]:
+    if further := [name for name in names if name and name not in installed_schema().columns]:
         notes.append(f"These columns are kept, but do not tell cells apart: {listed(further)}.")
     if any(rows.is_renumbered for rows in cells):
         notes.append("Iterations started again in a new boot or block, and were numbered on.")
@@ -137,7 +138,7 @@ def read(table: Table) -> Samples:
                 _settle_token_row(sample)
             bring_up_to_date(sample)
             _check_read_back(sample)
-            if (key := tuple(map(sample.get, CELL_COLUMNS))) not in cells:
+            if (key := tuple(map(sample.get, installed_schema().cell_columns))) not in cells:
                 cells[key] = _CellRows(cell := Cell.of(sample))
                 boards.setdefault(cell.board, BoardRows(cell.board, cell.target))
             rows = cells[key]

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 
 from qrig.core.algorithms import PLAIN
 from qrig.core.cell import Cell
-from qrig.core.configurations import Configuration
 from qrig.core.names import file_name
 from qrig.core.profiles import ORIGINAL
 from qrig.store.samples import Sample
@@ -23,6 +22,7 @@ MEANING = (
     "An extraction from the pool may include a top-up from the hardware generator."
 )
 # No server and no heap bears on the pool.
+Configuration = tuple[str | None, str | None, bool | None]  # kex, sig and verify
 _POOL_CONDITIONS = ("zephyr",)
 _CONDITIONS = (*_POOL_CONDITIONS, "coap_uri", "proxy_backend", "heap_pool_size")
 _BYTES_ASKED = re.compile(r"/random_number/(\d{1,4})$")

@@ -11,11 +11,10 @@ from qrig.campaign.plan import Block
 from qrig.core.cell import Cell
 from qrig.core.errors import QrigError
 from qrig.core.processes import Child
+from qrig.runner.sampler import Booted
 from qrig.runner.setup import Setup
+from qrig.runner.workload import Stage
 from qrig.store.samples import Sample
-from qrig.workloads.entropy.sampler.routes import Route
-from qrig.workloads.entropy.sampler.sampler import Sampler
-from qrig.workloads.entropy.sampler.service import Service
 
 
 @dataclass
@@ -43,9 +42,7 @@ class _RecordedEmulator(Child):
         return data
 
 
-def record(
-    setup: Setup, cell: Cell, service: Service | None, log: IO[bytes]
-) -> tuple[Recording, Sample]:
+def record(setup: Setup, cell: Cell, logs: Path) -> tuple[Recording, Sample]:
     """One boot: the warm-ups, then the sample. Raises QrigError unless the sample is valid."""
     board, contents = setup.rig.boards[cell.board], setup.rig.image_for(cell)
     image = setup.firmware[cell.board, contents]
@@ -57,15 +54,24 @@ def record(
         return Bridge(_RecordedEmulator(recording, log), heap)
 
     target = replace(rv32.TARGET, boot=boot)
-    route = Route(service) if service else None
-    with target.attach(cell.board, board, log) as device, device.boot(image) as agent:
-        sampler = Sampler(
-            *(agent, board, route, lambda _cell, taken, _is_warmup: samples.extend(taken)),
-            boot=1,
+    runner = setup.runners[cell.kind.workload]
+    with (
+        (logs / "board.log").open("xb", buffering=0) as log,
+        runner.serving(Stage([cell], 0, logs, logs.joinpath)),
+        target.attach(cell.board, board, log) as device,
+        device.boot(image) as agent,
+    ):
+        booted = Booted(
+            name=cell.board,
+            board=board,
+            agent=agent,
+            number=1,
             image=contents,
-            timeout_s=setup.campaign.timeout_s,
+            cells=(),  # so that nothing is run on the board beforehand
+            campaign=setup.campaign,
+            record=lambda _cell, taken, _is_warmup: samples.extend(taken),
         )
-        sampler.run_block(Block(cell, 0, [0]), deque([0]))
+        runner.sampler(booted).run_block(Block(cell, 0, [0]), deque([0]))
     for sample in samples:
         if sample["status"] != "ok":
             raise QrigError(f"{cell.name} failed, so there is no profile: {sample['error']}")

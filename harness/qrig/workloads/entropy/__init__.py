@@ -1,1 +1,38 @@
-"""The entropy workload."""
+"""Entropy as a service: the client's handshakes, requests and pool, and the server."""
+
+from pathlib import Path
+
+from qrig.core.algorithms import PLAIN
+from qrig.core.cell import Cell
+from qrig.core.contents import Contents
+from qrig.core.workload import Command, Workload
+from qrig.workloads.entropy import trials
+
+
+def _contents(cell: Cell, per_config: bool) -> Contents:
+    """Verification is chosen at run time, and the pool needs no more than plain CoAP has."""
+    if per_config:
+        return Contents(cell.profile, cell.kex or PLAIN, cell.sig)
+    return Contents(cell.profile)
+
+
+WORKLOAD = Workload(
+    name="entropy",
+    trials=(trials.HANDSHAKE, trials.REQUEST, trials.POOL, trials.REFILL),
+    planner=f"{__name__}.planner:EntropyPlanner",
+    runner=f"{__name__}.sampler.runner:EntropyRunner",
+    contents=_contents,
+    campaigns=Path(__file__).with_name("campaigns"),
+    commands={
+        "serve": Command(
+            f"{__name__}.commands.serve:serve", "Run the entropy server until Ctrl-C or SIGTERM."
+        ),
+        "pki": Command(
+            f"{__name__}.commands.pki:app", "Make and renew the server's and clients' certificates."
+        ),
+        "provider": Command(
+            f"{__name__}.commands.provider:provider",
+            "Build the OpenSSL 3 RAND provider, and print an openssl.cnf that uses it.",
+        ),
+    },
+)

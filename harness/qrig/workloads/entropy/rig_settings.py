@@ -1,6 +1,5 @@
 """A rig file's [server]: one that the harness starts, or one that is running elsewhere."""
 
-import ipaddress
 import re
 from typing import Annotated, Self
 from urllib.parse import urlsplit
@@ -8,10 +7,9 @@ from urllib.parse import urlsplit
 import pydantic
 from pydantic import AfterValidator, Field
 
+from qrig.campaign.listening import IPv4, Listening
 from qrig.core import files
-from qrig.core.files import Count, Location, Table, Text
-from qrig.core.names import normalize
-from qrig.services.addresses import LOOPBACK
+from qrig.core.files import Count, Location, Text
 from qrig.workloads.entropy.server.settings import Claim, Source
 from qrig.workloads.entropy.server.sources import SYSTEM
 
@@ -19,15 +17,6 @@ ORIGINAL_API = "qeaas"
 SIG_PLACEHOLDER = "{sig}"
 _OWN_SERVER_KEYS = ("bind", "address", "source", "claim", "coaps_port")
 PortNumber = Annotated[Count, Field(ge=1, le=65535)]
-
-
-def _ipv4(text: str) -> str:
-    try:
-        return (
-            LOOPBACK if normalize(text) == "localhost" else str(ipaddress.IPv4Address(text.strip()))
-        )
-    except ValueError:
-        raise ValueError(f"give an IPv4 address, such as {LOOPBACK} or 0.0.0.0.") from None
 
 
 def _url(text: str) -> str:
@@ -47,15 +36,13 @@ def _server_name(text: str) -> str:
     return text
 
 
-class ServerSettings(Table):
-    bind: Annotated[str, AfterValidator(_ipv4)] = LOOPBACK
-    address: Annotated[str, Field(max_length=253), AfterValidator(files.printable)] | None = None
+class ServerSettings(Listening):
     source: Source = SYSTEM
     claim: Claim | None = None
     coap_port: PortNumber | None = None
     coaps_port: PortNumber | None = None
     # Where real boards find the relay, if not at the server's own address.
-    relay_bind: Annotated[str, AfterValidator(_ipv4)] | None = None
+    relay_bind: IPv4 | None = None
 
     url: Annotated[Text, AfterValidator(_url)] | None = None
     ca: Location | None = None
@@ -78,6 +65,14 @@ class ServerSettings(Table):
         if self.coap_port and self.coap_port == self.coaps_port:
             raise ValueError("coap_port and coaps_port must differ.")
         return self
+
+    @property
+    def elsewhere(self) -> str | None:
+        return urlsplit(self.url).hostname if self.url else None
+
+    @property
+    def fixes_ports(self) -> bool:
+        return not self.url and bool(self.coap_port or self.coaps_port)
 
     def stored(self) -> dict[str, object]:
         """Without the defaults that would misdescribe somebody else's server."""

@@ -1,12 +1,11 @@
 """How a DTLS session is made and protected, and which combinations exist."""
 
-from qrig.core.algorithms import PLAIN
 from qrig.core.names import choose
 
 FULL, PINNED, RESUMED = SESSIONS = ("full", "pinned", "resumed")
 AES, CHACHA = CIPHERS = ("aes-128-gcm", "chacha20-poly1305")
 CIPHER_LABELS = {AES: "AES-128-GCM", CHACHA: "ChaCha20-Poly1305"}
-_PROFILE_CIPHERS = {"paper": AES, "fast": CHACHA, "stock": CHACHA}
+PROFILE_CIPHERS = {"paper": AES, "fast": CHACHA, "stock": CHACHA}
 
 
 def session_name(typed: str) -> str:
@@ -15,17 +14,6 @@ def session_name(typed: str) -> str:
 
 def cipher_name(typed: str) -> str:
     return choose(typed, CIPHERS, "cipher", {"aes": AES, "chacha": CHACHA, "chacha20": CHACHA})
-
-
-def usual(profile: str) -> dict[str, str]:
-    """An imported profile has no cipher that we know of."""
-    cipher = _PROFILE_CIPHERS.get(profile)
-    return {"session": FULL, "cipher": cipher} if cipher else {}
-
-
-def defaults(kex: str | None, profile: str, tls: str | None = None) -> dict[str, str]:
-    """What a cell has unless it says otherwise. One with a TLS version has no DTLS."""
-    return {} if kex in (None, PLAIN) or tls else usual(profile)
 
 
 def why_not(

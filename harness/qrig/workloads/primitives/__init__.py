@@ -1,1 +1,23 @@
-"""The primitives workload."""
+"""Single operations of KEMs and signature schemes, in several implementations."""
+
+from pathlib import Path
+
+from qrig.core.cell import Cell
+from qrig.core.contents import Contents
+from qrig.core.workload import Workload
+from qrig.workloads.primitives import algorithms, trials
+
+
+def _contents(cell: Cell, per_config: bool) -> Contents:
+    name = algorithms.application(cell.implementation, cell.algorithm)
+    return Contents(cell.profile, application=name)
+
+
+WORKLOAD = Workload(
+    name="primitives",
+    trials=(trials.PRIMITIVE, trials.LEAKAGE),
+    planner=f"{__name__}.planner:PrimitivesPlanner",
+    runner=f"{__name__}.sampler.runner:PrimitivesRunner",
+    contents=_contents,
+    campaigns=Path(__file__).with_name("campaigns"),
+)

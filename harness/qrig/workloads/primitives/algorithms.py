@@ -1,13 +1,12 @@
 """The algorithms that the primitive and leakage trials can name, and who implements each."""
 
-import fnmatch
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from qrig.core.names import choose
-from qrig.workloads.token import algorithms as tokens
+from qrig.core.names import matching, name_or_glob
+from qrig.core.operations import OPS
 
 WOLFSSL, TUNED, PQCLEAN, LIBOQS = "wolfssl", "tuned", "pqclean", "liboqs"
 CONTROL = "control"  # the leakage trial's, which no campaign names
@@ -17,17 +16,7 @@ IMPLEMENTATION_LABELS = {
     PQCLEAN: "PQClean",
     LIBOQS: "liboqs",
 }
-OPS = {"kem": ("keygen", "encaps", "decaps"), "sig": ("keygen", "sign", "verify")}
-EVERY_OP = ("keygen", "encaps", "decaps", "sign", "verify")
 LEAKY_CONTROL, CONSTANT_CONTROL = CONTROLS = ("leaky-control", "constant-control")
-# Why a board has no figure for an operation. These are findings, and do not fail a run.
-DOES_NOT_FIT, CHECK_DOES_NOT_FIT, NOT_ENABLED = ABSENCES = (
-    "does-not-fit",
-    "check-does-not-fit",
-    "not-enabled",
-)
-# What a microcontroller gives them, unless its rig file says otherwise: the ESP32 study's most.
-DEFAULT_STACK = 65_536
 
 
 @dataclass(frozen=True)
@@ -81,7 +70,6 @@ PRIMITIVES: dict[str, Primitive] = dict(
         (CONSTANT_CONTROL, Primitive("Constant-time control", "kem", "control", False)),
     ]
 )
-_MEASURABLE = [name for name in PRIMITIVES if name not in CONTROLS]
 
 
 def _in_families(*families: str) -> tuple[str, ...]:
@@ -105,71 +93,21 @@ _ALIASES = {
     "ecdsa": "ecdsa-p256",
     "dilithium-ii": "dilithium2",
 }
-
-
-def _is_glob(text: str) -> bool:
-    return any(mark in text for mark in "*?[")
-
-
-def _matching(pattern: str) -> list[str]:
-    return fnmatch.filter(_MEASURABLE, pattern)
+_MEASURABLE = [
+    name for name in PRIMITIVES if any(name in each for each in IMPLEMENTATIONS.values())
+]
 
 
 def algorithm_name(typed: str) -> str:
-    """A name in its proper spelling, or a glob that matches some."""
-    if not _is_glob(typed):
-        return choose(typed, _MEASURABLE, "algorithm", _ALIASES)
-    glob = typed.strip().lower().replace("+", "").replace("_", "-")
-    if not _matching(glob):
-        raise ValueError(f"{typed[:80]!r} matches no algorithm. Names are like 'ml-kem-512'.")
-    return glob
-
-
-def op_name(typed: str) -> str:
-    aliases = {"keypair": "keygen", "encapsulate": "encaps", "decapsulate": "decaps"}
-    return choose(typed, (*EVERY_OP, *tokens.OPS), "operation", aliases)
-
-
-def implementation_name(typed: str) -> str:
-    return choose(typed, IMPLEMENTATIONS, "implementation")
+    return name_or_glob(typed, _MEASURABLE, "algorithm", _ALIASES)
 
 
 def implemented(patterns: Sequence[str], implementations: Sequence[str]) -> list[tuple[str, str]]:
     """Each algorithm with each of these implementations that has it."""
-    names = dict.fromkeys(name for pattern in patterns for name in _matching(pattern))
+    names = matching(patterns, _MEASURABLE)
     return [
         (name, each) for name in names for each in implementations if name in IMPLEMENTATIONS[each]
     ]
-
-
-def of_token(patterns: Sequence[str]) -> list[str]:
-    names = dict.fromkeys(name for pattern in patterns for name in _matching(pattern))
-    return [name for name in names if name in tokens.ALGORITHMS]
-
-
-def check_is_measured(pattern: str, implementations: Sequence[str], *, by_token: bool) -> None:
-    """Raises ValueError if none of these has an algorithm that matches."""
-    if implemented([pattern], implementations) or (by_token and of_token([pattern])):
-        return
-    if not implementations:
-        raise ValueError(f"the token has {', '.join(tokens.ALGORITHMS)}, and not {pattern!r}.")
-    having = [each for each in IMPLEMENTATIONS if implemented([pattern], [each])]
-    remedy = f"Add {' or '.join(map(repr, having))} to `implementation`."
-    raise ValueError(
-        f"{pattern!r} is not in {' or '.join(implementations)}. "
-        + (remedy if having else "Only the token trial has it.")
-    )
-
-
-def why_not(implementation: str | None, profile: str, target: str) -> str | None:
-    """None if such an image can be built."""
-    if implementation == LIBOQS and target != "host":
-        return "liboqs is for Linux boards"
-    if implementation == TUNED and profile != "fast":
-        return "the implementation tuned has only the fast profile"
-    if implementation == LIBOQS and profile == "paper":
-        return "the implementation liboqs has no paper profile"
-    return None
 
 
 def application(implementation: str, algorithm: str) -> str:

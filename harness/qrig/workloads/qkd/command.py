@@ -64,7 +64,6 @@ def kme(
         Path | None, typer.Option(metavar="FILE", help="Append a line for each call, without keys.")
     ] = None,
 ) -> None:
-    """Run a simulated pair of QKD key managers until Ctrl-C or SIGTERM."""
     options = dict(locals())
     options["hosts"] = options.pop("host") or ()
     with contextlib.suppress(KeyboardInterrupt), simulate_kme(**options) as pair:

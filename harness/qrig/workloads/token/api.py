@@ -8,9 +8,10 @@ from pathlib import Path
 
 from qrig.boards.rv32.storage_file import StorageFile
 from qrig.build import tools
-from qrig.campaign.rig_file import Board, load_rig
+from qrig.campaign.rig_file import load_rig
 from qrig.core.contents import Contents
 from qrig.core.errors import InputError
+from qrig.device.target import BoardSettings
 from qrig.runner.setup import tools_for
 from qrig.workloads.token import algorithms as tokens
 from qrig.workloads.token import webeid
@@ -83,7 +84,7 @@ class Token:
         return webeid.format_token(certificate, state.algorithm, self.card.sign(value))
 
 
-def _chosen_board(rig: Path | None, name: str | None) -> tuple[str, Board]:
+def _chosen_board(rig: Path | None, name: str | None) -> tuple[str, BoardSettings]:
     loaded = load_rig(rig).select([name] if name else [] if rig else ["host"])
     if len(loaded.boards) > 1:
         raise InputError(f"--board: choose one of {', '.join(loaded.boards)}.")
@@ -91,8 +92,8 @@ def _chosen_board(rig: Path | None, name: str | None) -> tuple[str, Board]:
     return next(iter(loaded.boards.items()))
 
 
-def _storage_of(board: Board, given: str | None, *, may_be_new: bool) -> str:
-    if board.kind.runs_zephyr:
+def _storage_of(board: BoardSettings, given: str | None, *, may_be_new: bool) -> str:
+    if board.kind.has_flash:
         if board.kind.emulated:
             raise InputError(
                 f"a {board.target} board's flash lasts for one boot, so it would lose the token. "
@@ -101,7 +102,7 @@ def _storage_of(board: Board, given: str | None, *, may_be_new: bool) -> str:
         if given:
             raise InputError("--storage: this board keeps the token in its own flash.")
         return _ZEPHYR_STORAGE
-    if board.ssh:
+    if board.kind.is_remote:
         return given or DEFAULT_STORAGE
     # A link's target is what gets replaced.
     path = Path(given or DEFAULT_STORAGE).expanduser().resolve()
@@ -112,13 +113,10 @@ def _storage_of(board: Board, given: str | None, *, may_be_new: bool) -> str:
     return str(path)
 
 
-def _sealing_for(board: Board) -> Sealing:
-    # The console of any other board is a pipe, or inside SSH.
-    if not board.kind.runs_zephyr:
-        return Sealing.NEVER
+def _sealing_for(board: BoardSettings) -> Sealing:
     # A board whose pool is not seeded cannot take a seal, and must still unlock on a cable.
-    is_remote = board.place or "://" in (board.port or "")
-    return Sealing.ALWAYS if is_remote else Sealing.IF_ABLE
+    choices = {"private": Sealing.NEVER, "cable": Sealing.IF_ABLE, "network": Sealing.ALWAYS}
+    return choices[board.kind.console(board)]
 
 
 @contextlib.contextmanager
@@ -133,7 +131,7 @@ def open_token(
     """Builds the firmware, and flashes it if the board runs another."""
     name, board = _chosen_board(rig, name)
     where = _storage_of(board, storage, may_be_new=may_be_new)
-    board.kind.look_at(board)
+    board.kind.survey(board)
     image = board.kind.firmware(board, Contents("fast", application=tokens.APPLICATION))
     image.build()
     with (

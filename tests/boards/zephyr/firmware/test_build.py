@@ -11,8 +11,7 @@ import pytest
 import yaml
 from elftools.elf.elffile import ELFFile
 
-from qrig.boards.zephyr.images import heap_of
-from qrig.build.elf import sizes
+from qrig.build.elf import heap_of, sizes
 from support.lab import simulated_image
 
 from .workspace import ESP32, ESP32C3, ESP32C6, ESP32S3, PORT, library_folders

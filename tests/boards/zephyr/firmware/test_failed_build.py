@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from qrig.boards import TARGETS
 from qrig.boards.zephyr import workspace
 from qrig.build import cache
 from qrig.core.contents import Contents
 from qrig.core.errors import QrigError
 from qrig.core.processes import ToolError
-from qrig.device.settings import BoardSettings
+from qrig.device.target import targets
+from support.board import any_board
 
 from .workspace import ESP32C3, PORT
 
@@ -19,7 +19,7 @@ from .workspace import ESP32C3, PORT
 def failure(target, contents, **settings):
     """The message's lines, and the log that it names."""
     with pytest.raises(QrigError) as raised:
-        TARGETS[target].firmware(BoardSettings(**settings), contents).build()
+        targets()[target].firmware(any_board(target, **settings), contents).build()
     *lines, last = str(raised.value).splitlines()
     assert 1 <= len(lines) <= 2
     return " ".join(lines), Path(re.fullmatch("The log is (.+)", last)[1]).read_text()

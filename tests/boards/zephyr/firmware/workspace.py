@@ -8,7 +8,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from qrig.boards.zephyr.target import PLATFORMS
+from qrig.boards.zephyr.settings import PLATFORMS
 from qrig.build import object_cache, sources
 from qrig.core.paths import TARGETS
 from qrig.core.processes import Child

@@ -3,7 +3,6 @@
 import json
 import re
 import time
-from dataclasses import replace
 
 import pytest
 
@@ -11,8 +10,8 @@ from qrig.core.paths import TARGETS
 from qrig.report.plots.canvas import render
 from qrig.report.results import load_results
 from qrig.store.run_folder import open_run
-from qrig.trials import outcome
 from qrig.workloads.entropy.report.waiting import waiting_exhibit
+from qrig.workloads.entropy.sampler import outcome
 from support.runs import handshake, made_up_run
 from support.udp import relay
 
@@ -47,7 +46,7 @@ def test_a_slow_network_counts_as_waiting(boot, server, pki, trial, round_trips)
 def test_there_is_no_split_without_time_or_without_a_server(boot, server, pki):
     emulated = boot("rv32")
     emulated.trust(pki, server.coaps_port)
-    pool = replace(handshake(None, None, verify=None), trial="pool")
+    pool = handshake(None, None, verify=None).but(trial="pool")
     for sample in (sample_of(emulated, "handshake"), sample_of(boot(), "pool", pool, op="both")):
         assert sample["status"] == "ok"
         assert not [column for column in sample if column.startswith(("waiting", "computing"))]

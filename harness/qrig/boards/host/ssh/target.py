@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from qrig.boards.host.gauges import Gauges
+from qrig.boards.host.settings import HostSettings
 from qrig.boards.host.ssh import ssh
 from qrig.boards.host.ssh.device import SshDevice
 from qrig.boards.host.ssh.image import RemoteImage
@@ -17,25 +18,24 @@ from qrig.build.firmware import Firmware
 from qrig.build.images import NATIVE, Image
 from qrig.build.recipes import Recipe
 from qrig.build.tools import Tool
+from qrig.core.capabilities import Capabilities
 from qrig.core.contents import Contents
 from qrig.core.errors import InputError
-from qrig.device import local
 from qrig.device.faults import BoardUnusableError
-from qrig.device.settings import SSH_KEYS, BoardSettings
 from qrig.device.target import Device, Target
 
 
-def _login(settings: BoardSettings) -> ssh.Login:
+def _login(settings: HostSettings) -> ssh.Login:
     assert settings.ssh
     patience = ssh.RECONNECT_SECONDS if settings.reconnect_s is None else settings.reconnect_s
     return ssh.Login(settings.ssh, settings.ssh_config, patience)
 
 
-def _builds(settings: BoardSettings) -> bool:
+def _builds(settings: HostSettings) -> bool:
     return settings.build != "copy"
 
 
-def _survey(settings: BoardSettings) -> Machine:
+def _survey(settings: HostSettings) -> Machine:
     machine = survey(_login(settings), builds=_builds(settings))
     if not (_builds(settings) or settings.compiler):
         check_likeness(machine)
@@ -43,23 +43,17 @@ def _survey(settings: BoardSettings) -> Machine:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SshTarget(Target):
+class SshTarget(Target[HostSettings]):
     # What each board said when it was last looked at, since a login can take seconds.
-    _machines: dict[BoardSettings, Machine] = field(default_factory=dict, compare=False)
+    _machines: dict[HostSettings, Machine] = field(default_factory=dict, compare=False)
 
-    def check_settings(self, settings: BoardSettings) -> None:
-        if strangers := sorted(settings.given - local.KEYS - SSH_KEYS):
-            raise ValueError(f"{strangers[0]!r} is for boards on a serial port, not behind `ssh`.")
-        if settings.compiler and _builds(settings):
-            raise ValueError('`compiler` is a cross-compiler on this machine. Add build = "copy".')
-
-    def tools_for(self, settings: BoardSettings) -> tuple[Tool, ...]:
+    def tools_for(self, settings: HostSettings) -> tuple[Tool, ...]:
         if not settings.compiler:
             return (ssh.SSH,)
         cross = cross_toolchain(settings.compiler)
         return ssh.SSH, cross.compiler, cross.libc
 
-    def look_at(self, settings: BoardSettings) -> None:
+    def survey(self, settings: HostSettings) -> None:
         self._machines.pop(settings, None)
         if settings.ssh_config and not Path(settings.ssh_config).is_file():
             raise InputError(
@@ -73,20 +67,20 @@ class SshTarget(Target):
                 f"{error}. Check that it is on, on the network, and runs an SSH server"
             ) from None
 
-    def _machine(self, settings: BoardSettings) -> Machine:
+    def _machine(self, settings: HostSettings) -> Machine:
         if settings not in self._machines:
-            self.look_at(settings)
+            self.survey(settings)
         return self._machines[settings]
 
-    def is_elsewhere(self, settings: BoardSettings) -> bool:
+    def is_elsewhere(self, settings: HostSettings) -> bool:
         return settings in self._machines and not self._machines[settings].shares_our_loopback
 
-    def own_processor(self, name: str, settings: BoardSettings) -> str | None:
+    def own_processor(self, name: str, settings: HostSettings) -> str | None:
         machine = self._machine(settings)
         return None if machine.shares_our_kernel else machine.description
 
     def firmware(
-        self, settings: BoardSettings, contents: Contents, recipe: Recipe | None = None
+        self, settings: HostSettings, contents: Contents, recipe: Recipe | None = None
     ) -> Firmware:
         machine, builds = self._machine(settings), _builds(settings)
         if builds and recipe and recipe.compiler_for(self.name):
@@ -100,22 +94,27 @@ class SshTarget(Target):
         image = kind(self.name, contents, toolchain.under(recipe, self.name), recipe)
         return RemoteImage(image, _login(settings), machine, builds)
 
-    def machine(self, settings: BoardSettings) -> str:
+    def machine(self, settings: HostSettings) -> str:
         return self._machine(settings).description
 
-    def remote_model(self, settings: BoardSettings) -> str:
+    def remote_model(self, settings: HostSettings) -> str:
         return self._machine(settings).model
 
-    def gauges(self, settings: BoardSettings) -> Gauges:
+    def scratch_folder(self, settings: HostSettings) -> str:
+        return str(self._machine(settings).cache)
+
+    def gauges(self, settings: HostSettings) -> Gauges:
         return Gauges(_login(settings).command)
 
     @contextlib.contextmanager
-    def attach(self, name: str, settings: BoardSettings, log: IO[bytes]) -> Iterator[Device]:
+    def attach(self, name: str, settings: HostSettings, log: IO[bytes]) -> Iterator[Device]:
         yield SshDevice(_login(settings), partial(_survey, settings), settings.heap, log)
 
 
 TARGET = SshTarget(
     name="host",
+    capabilities=Capabilities(runs_linux=True),
+    is_remote=True,
     cost="time_us",
     meaning=(
         "A Linux process on a board that is reached over SSH. Times are by that board's own clock "

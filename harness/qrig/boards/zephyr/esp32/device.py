@@ -9,6 +9,7 @@ from qrig.boards.zephyr.esp32 import esptool, usb
 from qrig.boards.zephyr.esp32.finding import Found, find, run_command
 from qrig.boards.zephyr.esp32.port import PortLostError
 from qrig.boards.zephyr.esp32.runners import read_runners
+from qrig.boards.zephyr.settings import PortSettings
 from qrig.boards.zephyr.west_output import is_enabled
 from qrig.build.firmware import UNNAMED, Firmware
 from qrig.core.errors import InputError
@@ -16,14 +17,13 @@ from qrig.device import symptoms
 from qrig.device.agent import Agent
 from qrig.device.faults import BoardFaultError, BoardUnusableError
 from qrig.device.restart import GREETING_SECONDS, reboot_by_command
-from qrig.device.settings import BoardSettings
 
 _log = logging.getLogger(__name__)
 _MOST_PORT_LOSSES = 3
 
 
 class Esp32:
-    def __init__(self, name: str, settings: BoardSettings, found: Found, log: IO[bytes]) -> None:
+    def __init__(self, name: str, settings: PortSettings, found: Found, log: IO[bytes]) -> None:
         self._name = name
         self._settings = settings
         self._log = log
@@ -185,7 +185,7 @@ class Esp32:
 
 
 @contextlib.contextmanager
-def attached(name: str, settings: BoardSettings, log: IO[bytes]) -> Iterator[Esp32]:
+def attached(name: str, settings: PortSettings, log: IO[bytes]) -> Iterator[Esp32]:
     with find(settings, log) as found:
         device = Esp32(name, settings, found, log)
         if found.chip is None:

@@ -10,9 +10,9 @@ from typing import IO
 from qrig.boards.zephyr.esp32 import esptool, labgrid, usb
 from qrig.boards.zephyr.esp32.locks import BusyError, locked
 from qrig.boards.zephyr.esp32.port import Port, check_access
+from qrig.boards.zephyr.settings import PortSettings
 from qrig.core.processes import ToolError, run_tool
 from qrig.device.faults import BoardUnusableError
-from qrig.device.settings import BoardSettings
 from qrig.device.target import Chip
 
 _COMMAND_SECONDS = 30
@@ -36,7 +36,7 @@ def run_command(key: str, command: tuple[str, ...], log: IO[bytes]) -> None:
         raise BoardUnusableError(f"its {key} failed: {error}") from error
 
 
-def _identify(port: Port, settings: BoardSettings, log: IO[bytes]) -> Found:
+def _identify(port: Port, settings: PortSettings, log: IO[bytes]) -> Found:
     """Two attempts share one allowance, so that a silent port is named within a minute."""
     began = time.monotonic()
     try:
@@ -52,7 +52,7 @@ def _identify(port: Port, settings: BoardSettings, log: IO[bytes]) -> Found:
 
 
 @contextlib.contextmanager
-def claimed(name: str, settings: BoardSettings, log: IO[bytes]) -> Iterator[Found]:
+def claimed(name: str, settings: PortSettings, log: IO[bytes]) -> Iterator[Found]:
     """Locks the port of this name, and asks its chip what it is."""
     port = Port(name, settings.baud)
     with locked(port.identity, name), contextlib.closing(port):
@@ -68,7 +68,7 @@ def _describe(ports: list[usb.UsbPort]) -> str:
     return "; ".join(f"{p.device} (serial {p.serial}, location {p.location})" for p in ports)
 
 
-def candidates(settings: BoardSettings) -> list[usb.UsbPort]:
+def candidates(settings: PortSettings) -> list[usb.UsbPort]:
     """The ports that a board with no `port` could be on."""
     serial, location = settings.usb_serial, settings.usb_location
     # With only a MAC to go by we must open ports, and then only those that look like boards.
@@ -85,7 +85,7 @@ def candidates(settings: BoardSettings) -> list[usb.UsbPort]:
     return fitting
 
 
-def _search(stack: contextlib.ExitStack, settings: BoardSettings, log: IO[bytes]) -> Found:
+def _search(stack: contextlib.ExitStack, settings: PortSettings, log: IO[bytes]) -> Found:
     ports = candidates(settings)
     if len(ports) == 1:
         return stack.enter_context(claimed(ports[0].device, settings, log))
@@ -95,7 +95,7 @@ def _search(stack: contextlib.ExitStack, settings: BoardSettings, log: IO[bytes]
         for port in ports:
             with contextlib.ExitStack() as attempt:
                 try:
-                    found = attempt.enter_context(claimed(port.device, BoardSettings(), log))
+                    found = attempt.enter_context(claimed(port.device, PortSettings(), log))
                 except BusyError as error:
                     seen.append(str(error))
                     continue
@@ -106,7 +106,7 @@ def _search(stack: contextlib.ExitStack, settings: BoardSettings, log: IO[bytes]
     raise BoardUnusableError(f"no board has the MAC {settings.mac}: {'; '.join(seen)}")
 
 
-def _check_chip(found: Found, settings: BoardSettings) -> None:
+def _check_chip(found: Found, settings: PortSettings) -> None:
     chip, where = found.chip, found.port.name
     if settings.mac and chip is None:
         raise BoardUnusableError(f"nothing answers on {where}: {found.complaint}")
@@ -125,7 +125,7 @@ def _check_chip(found: Found, settings: BoardSettings) -> None:
 
 
 @contextlib.contextmanager
-def find(settings: BoardSettings, log: IO[bytes]) -> Iterator[Found]:
+def find(settings: PortSettings, log: IO[bytes]) -> Iterator[Found]:
     with contextlib.ExitStack() as stack:
         name = settings.port
         if settings.place:

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from qrig.boards.zephyr.target import PLATFORMS
-from qrig.campaign.starter_rig import rig_text
+from qrig.boards.zephyr.settings import PLATFORMS
+from qrig.boards.zephyr.starter_rig import rig_text
 from qrig.cli.terminal import out, write_new
 from qrig.core.errors import InputError
 
@@ -19,7 +19,6 @@ def simulate(
         "simulated.toml"
     ),
 ) -> None:
-    """Run simulated ESP32 boards on pseudo-terminals until Ctrl-C, to try the rig without any."""
     try:
         from qrig.boards.zephyr.simulator import simulated_board
     except ImportError as error:

@@ -10,9 +10,7 @@ from qrig.core.errors import InputError
 from qrig.services.pki import create_for_serving, open_existing
 from qrig.workloads.entropy.server import upkeep
 
-app = typer.Typer(
-    no_args_is_help=True, help="Make and renew the server's and clients' certificates."
-)
+app = typer.Typer(no_args_is_help=True)
 _FOLDER = Path("pki")
 Hosts = Annotated[
     list[str] | None,

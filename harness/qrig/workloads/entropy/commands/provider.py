@@ -8,5 +8,4 @@ def provider(
     claim: ClaimOption = DEFAULT_CLAIM,
     alarm_bits: AlarmBitsOption = DEFAULT_ALARM_BITS,
 ) -> None:
-    """Build the OpenSSL 3 RAND provider, and print an openssl.cnf that uses it."""
     print(provider_configuration(source, claim, alarm_bits), end="")

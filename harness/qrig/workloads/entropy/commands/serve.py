@@ -96,7 +96,6 @@ def serve(
     max_sessions: Annotated[int, _access("DTLS sessions at once.")] = 4096,
     idle_timeout: Annotated[int, _access("Seconds until a silent session is closed.")] = 300,
 ) -> None:
-    """Run the entropy server until Ctrl-C or SIGTERM."""
     options = dict(locals())
     options["groups"] = options.pop("group") or ()
     if http_port is None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from qrig.core.cell import CONDITIONS, Cell
+from qrig.core.cell import Cell
 from qrig.report import wording
 from qrig.report.pairs import Entry, Ranking, rankings
 from qrig.report.results import CellResult, Results, plainest
@@ -45,7 +45,10 @@ def _where(cell: Cell, others: Sequence[CellResult]) -> str:
     """Names even a default, if any of the others departs from it."""
     varied = {
         dimension: getattr(cell, dimension)
-        for dimension in (*CONDITIONS, "size")
+        for dimension in (
+            *(each.name for each in cell.kind.dimensions if each.is_condition),
+            "size",
+        )
         if dimension in cell.conditions
         or any(getattr(r.cell, dimension) != getattr(cell, dimension) for r in others)
     }

@@ -1,7 +1,7 @@
 """What the key exchange, the signature and verification each add, with the rest held equal."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from qrig.core.cell import Cell
@@ -34,7 +34,7 @@ def chosen(means: Means, wanted: Mapping[str, Any]) -> list[Cell]:
 def differences(
     means: Means, wanted: Mapping[str, Any], instead: Mapping[str, Any]
 ) -> list[Quantity]:
-    pairs = ((cell, replace(cell, **instead)) for cell in chosen(means, wanted))
+    pairs = ((cell, cell.but(**instead)) for cell in chosen(means, wanted))
     return [means[cell] - means[other] for cell, other in pairs if other in means]
 
 

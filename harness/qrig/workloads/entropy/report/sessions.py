@@ -1,7 +1,5 @@
 """Each session and cipher against the original study's: a full handshake, built as `paper`."""
 
-from dataclasses import replace
-
 from qrig.core.cell import Cell
 from qrig.report import wording
 from qrig.report.memory import peak
@@ -21,7 +19,7 @@ _WHAT_IS_LEFT_OUT = {
 
 
 def _original(cell: Cell) -> Cell:
-    return replace(cell, profile="paper", base_profile=None, session=None, cipher=None)
+    return cell.but(profile="paper", base_profile=None, session=None, cipher=None)
 
 
 def _static_ram(results: Results, cell: Cell) -> str:
@@ -43,7 +41,7 @@ def _row(results: Results, result: CellResult, base: CellResult | None, unit: Un
 def session_table(results: Results, board: str, trial: str) -> Table | None:
     """None unless the campaign chose a session or a cipher."""
     cells = [result for result in results.of(board, trial) if result.cell.session]
-    if not any(result.cell.session_conditions for result in cells):
+    if not any(result.cell.departures for result in cells):
         return None
     unit, groups = cost_unit(cells), {}
     for original, group in grouped(cells, _original).items():

@@ -14,7 +14,8 @@ from qrig.core.networks import Network
 from qrig.services import addresses
 from qrig.services.addresses import LOOPBACK
 from qrig.services.relay.control import Relay, running_relay
-from qrig.workloads.entropy.sampler.service import Service, resolve_address
+from qrig.workloads.entropy.rig_settings import ServerSettings
+from qrig.workloads.entropy.sampler.service import Service
 
 # A board has one session at a time. The sooner an old one is forgotten, the smaller the chance
 # that a new one draws its port and is taken for it.
@@ -26,7 +27,7 @@ def relay_address(rig: Rig, board: str) -> str:
     settings = rig.boards[board]
     if not settings.kind.is_elsewhere(settings):
         return LOOPBACK
-    address = rig.server.relay_bind or resolve_address(rig.server)
+    address = rig.table("server", ServerSettings).relay_bind or rig.server.resolve()
     parsed = ipaddress.ip_address(address)
     if parsed.is_loopback or parsed.is_unspecified or not addresses.is_own(address):
         mine = " or ".join(addresses.own_addresses())

@@ -1,18 +1,17 @@
 """Trying the server before a campaign, so that a wrong setting is named and not measured."""
 
-import dataclasses
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import IO
 
 from qrig.boards.host import target as host
+from qrig.boards.host.settings import HostSettings
 from qrig.core.cell import Cell
 from qrig.core.errors import QrigError
 from qrig.device.agent import Agent
 from qrig.device.faults import BoardUnusableError
-from qrig.device.settings import BoardSettings
 from qrig.device.wifi import Link
-from qrig.trials import outcome
+from qrig.workloads.entropy.sampler import outcome
 from qrig.workloads.entropy.sampler.service import Service
 from qrig.workloads.entropy.sessions import PINNED
 
@@ -32,7 +31,7 @@ def _try(agent: Agent, service: Service, cell: Cell) -> dict[str, str]:
 
 def _simplest(cell: Cell) -> Cell:
     """A handshake that needs nothing but the server's answers."""
-    return dataclasses.replace(cell, verify=False, session=None, cipher=None)
+    return cell.but(verify=False, session=None, cipher=None)
 
 
 def _heard_nothing(reply: Mapping[str, str]) -> bool:
@@ -62,17 +61,15 @@ def _cannot_reassemble(agent: Agent, service: Service, cell: Cell) -> bool:
     first_sendings = int(reply["tx_datagrams"]) - int(reply["retransmissions"])
     if "negotiated_kex" in reply or first_sendings < _DATAGRAMS_OF_A_SPLIT_HELLO:
         return False
-    smaller = (dataclasses.replace(unverified, kex=kex) for kex in _SMALL_KEY_EXCHANGES)
+    smaller = (unverified.but(kex=kex) for kex in _SMALL_KEY_EXCHANGES)
     return any("negotiated_kex" in _try(agent, service, each) for each in smaller)
 
 
-def check_running_server(service: Service, cells: list[Cell], log: IO[bytes]) -> None:
+def check_running_server(service: Service, cells: Sequence[Cell], log: IO[bytes]) -> None:
     """Somebody else's server gets one handshake of each configuration, from this machine."""
     # The fast image has every cipher.
     secured = {
-        (c.configuration, c.session, c.cipher): dataclasses.replace(
-            c, profile="fast", base_profile=None
-        )
+        (c.configuration, c.session, c.cipher): c.but(profile="fast", base_profile=None)
         for c in cells
         if c.sig
     }
@@ -80,7 +77,7 @@ def check_running_server(service: Service, cells: list[Cell], log: IO[bytes]) ->
         return
     image = host.TARGET.image("fast")
     image.build()
-    with host.TARGET.attach("check", BoardSettings(), log) as device, device.boot(image) as agent:
+    with host.TARGET.attach("check", HostSettings(), log) as device, device.boot(image) as agent:
         for cell in secured.values():
             reply = _try(agent, service, cell)
             if _heard_nothing(reply):
@@ -97,6 +94,6 @@ def check_running_server(service: Service, cells: list[Cell], log: IO[bytes]) ->
             cause = outcome.columns(cell, reply, cost="time_us", aes_hardening=False)["error"]
             _log.warning(
                 "%s fails against this server: %s. Check `ca` and `name` under [server]%s.",
-                *("/".join([cell.configuration, *cell.session_conditions.values()]), cause),
+                *("/".join([cell.configuration, *cell.departures.values()]), cause),
                 ", and `certificate`" if cell.session == PINNED else "",
             )

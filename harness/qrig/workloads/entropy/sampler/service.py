@@ -1,7 +1,6 @@
 """The server that a run uses, and how a board is pointed at it."""
 
 import contextlib
-import ipaddress
 import socket
 import tempfile
 from collections.abc import Collection, Iterator
@@ -11,63 +10,17 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from qrig.build.images import server_image
-from qrig.campaign.campaign_file import DEFAULT_MTU, LEAST_RETRY_MS
-from qrig.campaign.rig_file import Rig
 from qrig.core.cell import Cell
 from qrig.core.errors import InputError, QrigError
 from qrig.device.agent import Agent
-from qrig.services import addresses, pki
-from qrig.services.addresses import LOOPBACK
+from qrig.services import pki
+from qrig.workloads.entropy.planner import DEFAULT_MTU, LEAST_RETRY_MS
 from qrig.workloads.entropy.rig_settings import ORIGINAL_API, SIG_PLACEHOLDER, ServerSettings
 from qrig.workloads.entropy.sampler import trust
 from qrig.workloads.entropy.server.process import Server, running_server
 from qrig.workloads.entropy.server.settings import COAP_PORT
 from qrig.workloads.entropy.server.sources import DEFAULT_CLAIM
 from qrig.workloads.entropy.sessions import PINNED
-
-
-def _resolve(key: str, host: str) -> str:
-    try:
-        return socket.gethostbyname(host)
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"server.{key}: cannot resolve {host!r} to IPv4: {error}") from error
-
-
-def resolve_address(settings: ServerSettings) -> str:
-    """The IPv4 address that the boards connect to."""
-    if settings.url:
-        return _resolve("url", urlsplit(settings.url).hostname or "")
-    listens_everywhere = ipaddress.ip_address(settings.bind).is_unspecified
-    if not addresses.is_own(settings.bind):
-        mine = ", ".join([*addresses.own_addresses(), LOOPBACK])
-        raise InputError(f"server.bind: {settings.bind} is not this machine's. It has {mine}.")
-    if settings.address is None:
-        return LOOPBACK if listens_everywhere else settings.bind
-    address = _resolve("address", settings.address)
-    if not listens_everywhere and address != settings.bind:
-        raise InputError(
-            f"server.address is {address}, but the server listens only on {settings.bind}. "
-            f'Set server.bind to "{address}" or "0.0.0.0".'
-        )
-    return address
-
-
-def check_reachable(rig: Rig) -> None:
-    """Refuses an address that a real board would take for its own."""
-    address = resolve_address(rig.server)
-    for board in rig.boards.values():
-        board.kind.address_to_reach(address)
-    is_loopback = ipaddress.ip_address(address).is_loopback
-    real = [name for name, board in rig.boards.items() if board.kind.is_elsewhere(board)]
-    if real and is_loopback:
-        key = "url" if rig.server.url else "address" if rig.server.bind == "0.0.0.0" else "bind"
-        mine = " or ".join(addresses.own_addresses())
-        way = "from another machine" if rig.boards[real[0]].ssh else "over Wi-Fi"
-        raise InputError(
-            f"the server's address is loopback, which {real[0]} cannot reach {way}. Under "
-            f"[server], set `{key}` to an address on the boards' network"
-            + (f", such as this machine's {mine}." if mine else ".")
-        )
 
 
 class Identity(NamedTuple):
@@ -115,7 +68,7 @@ class Service:
             verify=int(bool(cell.verify)),
             timeout_ms=round(timeout_s * 1000),
             least_retry_ms=self.least_retry_ms,
-            **cell.session_conditions,
+            **cell.departures,
             **({} if self.mtu == DEFAULT_MTU else {"mtu": self.mtu}),
             **({"mixed": 1} if cell.path == "mixed" else {}),
             **({"original": 1} if self.api == ORIGINAL_API else {}),
@@ -150,9 +103,7 @@ def running_elsewhere(
         for sig in sigs
     }
     coap_port = settings.coap_port or COAP_PORT
-    return Service(
-        resolve_address(settings), coap_port, url.port, identities, mtu, None, settings.api
-    )
+    return Service(settings.resolve(), coap_port, url.port, identities, mtu, None, settings.api)
 
 
 @contextlib.contextmanager
@@ -166,7 +117,7 @@ def own_service(
         sig: [f"{sig}.{block:02}.{pki.DOMAIN}" for block in range(rounds)]
         for sig in sorted(sigs or {"ecdsa-p256"})
     }
-    address, program = resolve_address(settings), server_image().build()
+    address, program = settings.resolve(), server_image().build()
     with contextlib.ExitStack() as stack:
         # The keys are deleted once the server has read them. Run folders get shared.
         with tempfile.TemporaryDirectory(prefix="qrig-pki-") as folder:

@@ -9,9 +9,16 @@ from cryptography.hazmat.primitives.serialization import Encoding
 from qrig.core.errors import InputError
 from qrig.services import certificates
 from qrig.services.pki import read_certificates
+from qrig.workloads.entropy.rig_settings import ServerSettings
 
 # What the agent has room for.
 _LARGEST_CA = 8192
+
+
+def check_files(settings: ServerSettings) -> None:
+    for key in ("ca", "certificate"):
+        if path := getattr(settings, key):
+            read_certificates(Path(path), f"server.{key}")
 
 
 def ca_for(path: Path, sig: str) -> bytes:

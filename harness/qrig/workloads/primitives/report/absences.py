@@ -3,15 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from qrig.core.statuses import ABSENCES, CHECK_DOES_NOT_FIT, DOES_NOT_FIT, NOT_ENABLED
 from qrig.report import wording
 from qrig.report.results import CellResult, Results
 from qrig.report.table import Row, Table
-from qrig.workloads.primitives.algorithms import (
-    ABSENCES,
-    CHECK_DOES_NOT_FIT,
-    DOES_NOT_FIT,
-    NOT_ENABLED,
-)
 
 WORDS = {
     DOES_NOT_FIT: "does not fit",

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from qrig.core.statuses import DOES_NOT_FIT, NOT_ENABLED
 from qrig.report import tables, wording
 from qrig.report.pairs import Entry
 from qrig.report.results import CellResult, Results, grouped
 from qrig.stats.verdicts import judge
 from qrig.workloads.entropy.report.answer import Answer, Finding
-from qrig.workloads.primitives.algorithms import DOES_NOT_FIT, NOT_ENABLED
 from qrig.workloads.primitives.report import figures
 
 

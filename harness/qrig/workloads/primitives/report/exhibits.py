@@ -3,11 +3,11 @@
 import statistics
 from collections.abc import Iterator
 
+from qrig.core.operations import EVERY_OP
 from qrig.report import pairs, tables, wording
 from qrig.report.exhibit import Exhibit
 from qrig.report.plots.distribution import Distribution
 from qrig.report.results import Results
-from qrig.workloads.primitives.algorithms import EVERY_OP
 from qrig.workloads.primitives.report import details, figures, published, sizes
 from qrig.workloads.primitives.report.absences import absence_table
 from qrig.workloads.primitives.report.figures import TRIAL

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from qrig.core.operations import OPS
 from qrig.report import wording
 from qrig.report.results import CellResult, Results, grouped
 from qrig.report.table import Row, Table
-from qrig.workloads.primitives.algorithms import OPS
 from qrig.workloads.primitives.report import figures
 
 # The multiples of the budget above which each shade starts.

@@ -7,12 +7,13 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from qrig.core import files
+from qrig.core.operations import EVERY_OP
 from qrig.core.paths import CONFIGS
 from qrig.core.saved_text import read_toml
 from qrig.report import wording
 from qrig.report.results import CellResult, Results
 from qrig.report.table import Row, Table
-from qrig.workloads.primitives.algorithms import EVERY_OP, PRIMITIVES
+from qrig.workloads.primitives.algorithms import PRIMITIVES
 from qrig.workloads.primitives.report import figures
 from qrig.workloads.primitives.report.sizes import OUTPUTS, overhead, sizes_of
 

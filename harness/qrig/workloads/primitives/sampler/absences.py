@@ -1,22 +1,22 @@
 """Telling an operation that a board has no room for from one that went wrong."""
 
-from qrig.campaign.rig_file import Board
+from qrig.core.statuses import CHECK_DOES_NOT_FIT, DOES_NOT_FIT, NOT_ENABLED
+from qrig.device.target import DEFAULT_STACK, BoardSettings
 from qrig.store.samples import Sample
-from qrig.workloads.primitives import algorithms as primitives
 from qrig.workloads.primitives.sampler.bench import STACK_OVERFLOW, StoppedError
 
 STOPS = ("out-of-memory", STACK_OVERFLOW)
 
 
-def check_stack(board: Board, op: str, peak: int | None) -> None:
+def check_stack(board: BoardSettings, op: str, peak: int | None) -> None:
     """A Zephyr image has a stack of just that size, and overflows it instead."""
-    limit = board.stack or (primitives.DEFAULT_STACK if board.kind.emulated else None)
-    if peak and limit and peak > limit and not board.kind.runs_zephyr:
+    limit = board.stack or (DEFAULT_STACK if board.kind.emulated else None)
+    if peak and limit and peak > limit and not board.kind.sizes_stack:
         raise StoppedError(STACK_OVERFLOW, op, f"needs {peak:,} bytes of stack, and has {limit:,}")
 
 
-def explained(stop: StoppedError, board: Board, op: str) -> Sample:
-    if stop.status == primitives.NOT_ENABLED:
+def explained(stop: StoppedError, board: BoardSettings, op: str) -> Sample:
+    if stop.status == NOT_ENABLED:
         return {"status": stop.status, "error": "this board's build does not enable it"}
     if stop.status not in STOPS:
         return {"status": stop.status, "error": str(stop)}
@@ -25,8 +25,8 @@ def explained(stop: StoppedError, board: Board, op: str) -> Sample:
         "overflows the stack" if stop.status == STACK_OVERFLOW else f"exhausts {heap}"
     )
     if stop.op is None:
-        return {"status": primitives.DOES_NOT_FIT, "error": f"its keys and output exceed {heap}"}
+        return {"status": DOES_NOT_FIT, "error": f"its keys and output exceed {heap}"}
     if stop.op == op:
-        return {"status": primitives.DOES_NOT_FIT, "error": f"it {lack}"}
+        return {"status": DOES_NOT_FIT, "error": f"it {lack}"}
     cause = f"preparing or checking it takes {stop.op}, which {lack}"
-    return {"status": primitives.CHECK_DOES_NOT_FIT, "error": cause}
+    return {"status": CHECK_DOES_NOT_FIT, "error": cause}

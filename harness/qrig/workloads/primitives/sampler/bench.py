@@ -25,7 +25,7 @@ class StoppedError(Exception):
 
 
 @dataclass
-class Experience:
+class History:
     """What earlier boots of one image on one board have shown."""
 
     checks: dict[tuple[str, str], str | StoppedError] = field(default_factory=dict)
@@ -41,7 +41,7 @@ class Buffer(NamedTuple):
 
 class Bench:
     def __init__(
-        self, agent: Agent, algorithm: str, implementation: str, seen: Experience, limit_s: float
+        self, agent: Agent, algorithm: str, implementation: str, seen: History, limit_s: float
     ) -> None:
         self.algorithm, self.implementation = algorithm, implementation
         self.primitive = primitives.PRIMITIVES[algorithm]

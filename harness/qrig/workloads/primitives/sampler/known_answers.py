@@ -3,10 +3,10 @@
 import functools
 import json
 import re
+from pathlib import Path
 from typing import Any
 
 from qrig.build import sources
-from qrig.core.paths import CONFIGS
 from qrig.workloads.primitives import algorithms as primitives
 from qrig.workloads.primitives.sampler.bench import Bench, Buffer
 
@@ -16,7 +16,7 @@ SEED = bytes.fromhex(
     "d09d86dc9abcfde7056a8c266f9ef97ed08541dbd2e1ffa1"
 )
 MESSAGE = bytes.fromhex("d81c4d8d734fcbfbeade3d3f8a039faa2a2c9957e835ad55b22e75bf57bb556ac8")
-STORED = CONFIGS / "known-answers.json"
+STORED = Path(__file__).with_name("known-answers.json")
 _FALCON_NONCE_BYTES = 40
 
 

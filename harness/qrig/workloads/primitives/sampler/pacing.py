@@ -3,7 +3,7 @@
 import math
 import time
 
-from qrig.campaign.campaign_file import Campaign
+from qrig.workloads.primitives.planner import PrimitivesPlanner
 
 # A process that has just woken has cold caches and vector units. This much work warms them.
 _LEAD_IN_US = 2000
@@ -15,9 +15,9 @@ _BATCH_SECONDS = 0.5
 class Pacer:
     """Sizes come from earlier commands only, so they cannot favour slow or quick samples."""
 
-    def __init__(self, campaign: Campaign, *, is_timed: bool) -> None:
-        self._fills_time = is_timed and campaign.duration_s is not None
-        self._allowed_s = campaign.duration_s or campaign.block_limit_s or math.inf
+    def __init__(self, planner: PrimitivesPlanner, *, is_timed: bool) -> None:
+        self._fills_time = is_timed and planner.duration_s is not None
+        self._allowed_s = planner.duration_s or planner.block_limit_s or math.inf
         self._lead_in = 1
         self._seconds_each = math.inf  # with its check and its share of the console
         self._ends_at = math.inf

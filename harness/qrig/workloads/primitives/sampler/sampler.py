@@ -4,19 +4,17 @@ import os
 import time
 from collections import deque
 
-from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.plan import Block
-from qrig.campaign.rig_file import Board
 from qrig.core.cell import Cell
-from qrig.core.contents import Contents
-from qrig.device.agent import Agent
 from qrig.device.faults import BoardFaultError, BoardUnusableError
+from qrig.runner import replies
+from qrig.runner.sampler import Booted, Sampler, failure, with_time_lost
 from qrig.store.samples import Sample
-from qrig.trials import leakage, outcome
-from qrig.workloads.entropy.sampler.sampler import Recorder, stamped
+from qrig.workloads.primitives.planner import PrimitivesPlanner
 from qrig.workloads.primitives.sampler import absences, checks
-from qrig.workloads.primitives.sampler.bench import STACK_OVERFLOW, Bench, Experience, StoppedError
+from qrig.workloads.primitives.sampler.bench import STACK_OVERFLOW, Bench, History, StoppedError
 from qrig.workloads.primitives.sampler.pacing import Pacer
+from qrig.workloads.primitives.trials import INPUTS, LEAKAGE
 
 # Beyond this a cold start is lost in the operation's own time, and a warm-up is costly.
 _SLOW_SECONDS = 1
@@ -24,42 +22,23 @@ _QUICK_SECONDS = 0.1
 _RESULT_BYTES = 6
 
 
-class PrimitiveSampler:
-    def __init__(
-        self,
-        agent: Agent,
-        board: Board,
-        campaign: Campaign,
-        seen: Experience,
-        record: Recorder,
-        *,
-        boot: int,
-        image: Contents,
-    ) -> None:
-        self._agent, self._board, self._campaign, self._seen = agent, board, campaign, seen
-        self._record, self._boot, self._image = record, boot, image
-        self._is_timed = board.kind.cost == "time_us"
-        self.answered = 0
-        self.needs_restart = False  # a stack overflow has left its memory in doubt
-        if board.marker_pin is not None:
-            self._open_marker(board.marker_chip or 0, board.marker_pin)
+class PrimitiveSampler(Sampler):
+    def __init__(self, booted: Booted, seen: History) -> None:
+        super().__init__(booted)
+        self._planner, self._seen = booted.campaign.planner(PrimitivesPlanner), seen
+        if self.board.marker_pin is not None:
+            self._open_marker(self.board.marker_chip or 0, self.board.marker_pin)
 
     def _open_marker(self, chip: int, pin: int) -> None:
-        reply = self._agent.query("marker", chip=chip, pin=pin)
+        reply = self.agent.query("marker", chip=chip, pin=pin)
         if reply["status"] != "ok":
             cause = os.strerror(int(reply.get("detail", 0)))
             raise BoardUnusableError(f"it cannot use marker_pin {pin} of GPIO chip {chip}: {cause}")
 
     def run_block(self, block: Block, iterations: deque[int]) -> None:
-        """Takes each iteration off the queue as it is attempted or waived."""
         cell = block.cell
-        assert cell.algorithm
-        assert cell.implementation
-        assert cell.op
-        if not iterations:
-            return
-        limit_s = self._campaign.operation_timeout_s
-        bench = Bench(self._agent, cell.algorithm, cell.implementation, self._seen, limit_s)
+        limit_s = self._planner.operation_timeout_s
+        bench = Bench(self.agent, cell.algorithm, cell.implementation, self._seen, limit_s)
         began = time.monotonic()
         try:
             self._sample(bench, cell.op, block, iterations)
@@ -67,11 +46,9 @@ class PrimitiveSampler:
             if not iterations:
                 raise  # while closing a block that is complete
             if "stack overflow" not in str(fault).lower() or not bench.op_in_progress:
-                result: Sample = {"status": fault.status, "error": str(fault)}
-                result["failed_after_us"] = round((time.monotonic() - bench.busy_since) * 1e6)
-                self._keep(block, iterations, [result])
+                self.keep(block, iterations, with_time_lost(failure(fault), bench.busy_since))
                 raise
-            self.needs_restart = True
+            self.needs_restart = True  # the overflow has left its memory in doubt
             stop = StoppedError(STACK_OVERFLOW, bench.op_in_progress)
             self._stop(block, iterations, stop, began)
         except StoppedError as stop:
@@ -82,23 +59,10 @@ class PrimitiveSampler:
         """The rest of the block would end the same way."""
         cell = block.cell
         if stop.status == STACK_OVERFLOW:
-            self._seen.checks[str(cell.algorithm), str(cell.op)] = stop
-        result = absences.explained(stop, self._board, str(cell.op))
-        result["failed_after_us"] = round((time.monotonic() - began) * 1e6)
-        self._keep(block, iterations, [result], is_last=True)
+            self._seen.checks[cell.algorithm, cell.op] = stop
+        result = absences.explained(stop, self.board, cell.op)
+        self.keep(block, iterations, with_time_lost(result, began), is_last=True)
         self.answered += 1
-
-    def _keep(
-        self, block: Block, iterations: deque[int], results: list[Sample], *, is_last: bool = False
-    ) -> None:
-        samples = [
-            stamped(block, self._boot, iterations.popleft(), self._image, result)
-            for result in results
-        ]
-        if is_last and iterations:
-            samples[-1]["skipped"] = len(iterations)
-            iterations.clear()
-        self._record(block.cell, samples, False)
 
     def _checked(self, bench: Bench, op: str) -> str:
         key = bench.algorithm, op
@@ -115,23 +79,21 @@ class PrimitiveSampler:
         return verdict
 
     def _warmups(self, bench: Bench, trial: str, op: str) -> int:
-        if not self._is_timed:
+        if not self.is_timed:
             # The first to raise the heap's peak runs a few more instructions, as a leak would.
-            return 1 if trial == leakage.TRIAL.name else 0
+            return 1 if trial == LEAKAGE.name else 0
         is_slow = self._seen.slowest_s.get((bench.algorithm, trial, op), 0) > _SLOW_SECONDS
         return 0 if is_slow else 2
 
     def _sample(self, bench: Bench, op: str, block: Block, iterations: deque[int]) -> None:
         against = self._checked(bench, op)
         checks.prepare(bench, op)
-        pacer = Pacer(self._campaign, is_timed=self._is_timed)
-        take = self._batch if block.cell.trial == leakage.TRIAL.name else self._burst
+        pacer = Pacer(self._planner, is_timed=self.is_timed)
+        take = self._batch if block.cell.trial == LEAKAGE.name else self._burst
         for warmup in range(self._warmups(bench, block.cell.trial, op)):
             began = time.monotonic()
             *_, result = take(bench, block.cell, pacer, 1)
-            self._record(
-                block.cell, [stamped(block, self._boot, warmup, self._image, result)], True
-            )
+            self.keep_warmup(block, warmup, result)
             if time.monotonic() - began > _QUICK_SECONDS:
                 break
         pacer.start()
@@ -139,28 +101,25 @@ class PrimitiveSampler:
             results = take(bench, block.cell, pacer, len(iterations))
             for result in results if against else ():
                 result["checked_against"] = against
-            self._keep(block, iterations, results, is_last=pacer.is_over)
+            self.keep(block, iterations, *results, is_last=pacer.is_over)
             self.answered += 1
-        self._agent.tell("close")
+        self.agent.tell("close")
 
     def _ask(self, bench: Bench, cell: Cell, count: int, /, **arguments: object) -> dict[str, str]:
-        reply = bench.compute(cell.trial, str(cell.op), count, arguments)
+        reply = bench.compute(cell.trial, cell.op, count, arguments)
         helper = reply.pop("helper", None)
         if reply["status"] in absences.STOPS:
             raise StoppedError(reply["status"], helper or cell.op)
         return reply
 
     def _columns(self, cell: Cell, reply: dict[str, str], began: float) -> Sample:
-        result = outcome.columns(cell, reply, cost=self._board.kind.cost, aes_hardening=False)
-        if result["status"] != "ok":
-            result["failed_after_us"] = round((time.monotonic() - began) * 1e6)
-        return result
+        return with_time_lost(replies.columns(cell, reply, self.board.kind.cost), began)
 
     def _burst(self, bench: Bench, cell: Cell, pacer: Pacer, left: int) -> list[Sample]:
         began, burst = time.monotonic(), pacer.burst(left)
         result = self._columns(cell, self._ask(bench, cell, burst, op=cell.op, burst=burst), began)
-        absences.check_stack(self._board, str(cell.op), result.get("stack_peak"))
-        if result["status"] == "ok" and self._is_timed:
+        absences.check_stack(self.board, cell.op, result.get("stack_peak"))
+        if result["status"] == "ok" and self.is_timed:
             pacer.note(burst, time.monotonic() - began, result["mean_time_us"])
             result["operations"] = burst
         return [result]
@@ -172,8 +131,6 @@ class PrimitiveSampler:
         packed, results = bytes.fromhex(reply.pop("results", "")), []
         for start in range(0, len(packed), _RESULT_BYTES):
             cost, kind = divmod(int.from_bytes(packed[start : start + _RESULT_BYTES]), 2)
-            value = cost / 1000 if self._is_timed else cost
-            results.append(
-                {"status": "ok", "input": leakage.INPUTS[kind], self._board.kind.cost: value}
-            )
+            value = cost / 1000 if self.is_timed else cost
+            results.append({"status": "ok", "input": INPUTS[kind], self.board.kind.cost: value})
         return results if reply["status"] == "ok" else [*results, self._columns(cell, reply, began)]

@@ -26,7 +26,7 @@ _UNLIKE = (
 def _counterpart(sessions: Sessions, study: Study, row: str) -> CellResult | None:
     if (wanted := study.rows[row].ours) is None:
         return None
-    found = (r for r in sessions.cells if wanted.model_dump().items() <= vars(r.cell).items())
+    found = (r for r in sessions.cells if wanted.model_dump().items() <= r.cell.columns().items())
     return next(found, None)
 
 

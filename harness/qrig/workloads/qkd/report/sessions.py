@@ -53,8 +53,8 @@ class Sessions:
 
     def like(self, result: CellResult, **changes: object) -> CellResult | None:
         """The cell that differs from this one in nothing else."""
-        wanted = vars(result.cell) | changes
-        return next((each for each in self.cells if vars(each.cell) == wanted), None)
+        wanted = result.cell.columns() | changes
+        return next((each for each in self.cells if each.cell.columns() == wanted), None)
 
     def alone(self, result: CellResult) -> CellResult | None:
         """The same algorithms with no QKD key."""

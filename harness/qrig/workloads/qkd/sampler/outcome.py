@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 
 from qrig.core.cell import Cell
+from qrig.core.configuration import SESSION_CAUSES
+from qrig.runner.replies import cause_of
 from qrig.store.samples import Sample
-from qrig.trials.outcome import cause_of
 from qrig.workloads.qkd import dimensions as hybrid
 
 _CAUSES = {
+    **SESSION_CAUSES,
     "no-qkd-key": "the key manager had no key left",
     "key-limit": "the server's limit of keys for this client was reached",
     "keys-differ": "the data session's handshake failed: the two ends hold different keys",
@@ -51,7 +53,7 @@ def cause(status: str, reply: Mapping[str, str]) -> str:
     if status == "kme-unreachable":
         why = _UNREACHABLE.get(detail, f"libcurl error {detail}")
         return f"the key manager could not be reached: {why}"
-    return _CAUSES[status].format(detail=detail) if status in _CAUSES else cause_of(status, reply)
+    return cause_of(status, reply, _CAUSES)
 
 
 def _checked_status(cell: Cell, reply: Mapping[str, str]) -> str:

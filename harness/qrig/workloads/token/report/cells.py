@@ -1,6 +1,6 @@
 """One board's cells of the token trial, by algorithm and operation."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from qrig.core.cell import Cell
@@ -22,7 +22,7 @@ _PLACES = {name: place for place, name in enumerate(tokens.ALGORITHMS)}
 def name(cell: Cell) -> str:
     """The algorithm, with whatever else sets an imported cell apart."""
     profile = f", {cell.profile} profile" if cell.profile != _IMAGE.profile else ""
-    return wording.variant(replace(cell, op=None)) + profile
+    return wording.variant(cell.but(op=None)) + profile
 
 
 def _unit(metric: str) -> Unit:

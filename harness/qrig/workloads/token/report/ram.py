@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from qrig.core.statuses import DOES_NOT_FIT
 from qrig.report import memory
 from qrig.report.results import CellResult
 from qrig.report.table import Row, Table
 from qrig.report.wording import MISSING, TOKEN_OPERATIONS
-from qrig.workloads.primitives.algorithms import DOES_NOT_FIT
 from qrig.workloads.primitives.report.figures import why_blank
 from qrig.workloads.token.report.cells import Token
 

@@ -2,12 +2,11 @@
 
 import pytest
 
-from qrig.boards import TARGETS
-from qrig.boards.zephyr.images import heap_of
-from qrig.boards.zephyr.target import PLATFORMS
+from qrig.boards.zephyr.settings import PLATFORMS, PortSettings
 from qrig.build import elf
+from qrig.build.elf import heap_of
 from qrig.core.contents import Contents
-from qrig.device.settings import BoardSettings
+from qrig.device.target import targets
 
 from ..test_failed_build import failure
 from .sample import build_sample
@@ -47,8 +46,8 @@ def check_sizes(image):
 @each_chip
 @pytest.mark.parametrize("contents", IMAGES, ids=lambda contents: contents.slug)
 def test_the_image_links(platform, contents, options):
-    settings = BoardSettings(platform=platform, build_options=options or None)
-    check_sizes(TARGETS["zephyr"].firmware(settings, contents).build())
+    settings = PortSettings(platform=platform, build_options=options or None)
+    check_sizes(targets()["zephyr"].firmware(settings, contents).build())
 
 
 @each_chip

@@ -2,7 +2,7 @@
 
 import enum
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from qrig.core.cell import Cell
 from qrig.core.networks import Network
@@ -57,9 +57,7 @@ def _pairings(results: Results, board: str) -> Iterator[tuple[CellResult, CellRe
     """Post-quantum and classical, alike in all else."""
     networks = results.manifest.networks
     cells = [r for r in results.of(board, "handshake") if r.cell.network in networks and r.taken]
-    for group in grouped(
-        cells, lambda cell: replace(cell, kex=None, sig=None, network=None)
-    ).values():
+    for group in grouped(cells, lambda cell: cell.but(kex=None, sig=None, network=None)).values():
         classical = [r.cell for r in group if wording.post_quantum_parts(r.cell) == 0]
         if not classical:
             continue
@@ -67,7 +65,7 @@ def _pairings(results: Results, board: str) -> Iterator[tuple[CellResult, CellRe
         rival = min(classical, key=lambda cell: not BASELINE.items() <= cell.columns().items())
         by_cell = {result.cell: result for result in group}
         for result in group:
-            other = by_cell.get(replace(rival, network=result.cell.network))
+            other = by_cell.get(rival.but(network=result.cell.network))
             if other and wording.post_quantum_parts(result.cell):
                 yield result, other
 
@@ -96,7 +94,7 @@ def contests(results: Results, board: str) -> list[Contest]:
     found: dict[Cell, Contest] = {}
     for (quantum, classical), judgement in zip(pairs, judge(ratios), strict=True):
         name = quantum.cell.network or ""
-        ours, other = (replace(side.cell, network=None) for side in (quantum, classical))
+        ours, other = (side.cell.but(network=None) for side in (quantum, classical))
         outcome = _outcome(judgement.sign, quantum, classical, networks[name])
         contest = found.setdefault(ours, Contest(ours, other, {}))
         contest.bouts[name] = Bout(quantum, classical, judgement.ratio, outcome)

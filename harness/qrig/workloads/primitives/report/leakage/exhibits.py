@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from qrig.core.cell import CELL_COLUMNS
 from qrig.report.exhibit import Exhibit
 from qrig.report.results import Results
 from qrig.report.summary import ends
@@ -20,7 +19,6 @@ from qrig.workloads.primitives.report.leakage.verdicts import (
 )
 
 LEAKAGE_COLUMNS = (
-    *CELL_COLUMNS,
     *("metric", "n_valid", "n_corrupted", "mean_valid", "mean_corrupted"),
     *("difference", "difference_low", "difference_high", "median_difference"),
     *("max_t", "test", "verdict", "public_data", "detectable", "samples_needed", "origin"),

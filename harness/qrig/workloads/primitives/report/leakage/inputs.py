@@ -10,7 +10,7 @@ import numpy as np
 from qrig.report.results import CellResult
 from qrig.stats.errors import Values
 from qrig.stats.quantity import Error, Quantity, weighted_sum
-from qrig.trials.leakage import CORRUPTED, VALID
+from qrig.workloads.primitives.trials import CORRUPTED, VALID
 
 _DECIMALS = 6  # finer than any clock, so that arithmetic leaves equal costs equal
 

@@ -7,10 +7,10 @@ from functools import cached_property
 
 from qrig.core.cell import Cell
 from qrig.report.results import CellResult, Results
-from qrig.trials.leakage import TRIAL
 from qrig.workloads.primitives.algorithms import CONSTANT_CONTROL, CONTROLS, LEAKY_CONTROL
 from qrig.workloads.primitives.report.leakage import dudect
 from qrig.workloads.primitives.report.leakage.inputs import Inputs
+from qrig.workloads.primitives.trials import LEAKAGE
 
 # If the kind of input did not matter, so many would all be corrupted once in a million runs.
 SURE_DEPARTURES = 20
@@ -29,7 +29,7 @@ class Verdict(Enum):
 
 def is_public(cell: Cell) -> bool:
     """Whether anyone can tell a valid input from a corrupted one, without the secret key."""
-    return cell.op == "verify" or cell.algorithm == "p256"
+    return bool(cell.op == "verify" or cell.algorithm == "p256")
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def assessments(results: Results) -> dict[str, list[Assessment]]:
     """For each board that has the trial."""
     by_board = {}
     for board in results.manifest.boards:
-        found = [Assessment(each, Inputs.of(each)) for each in results.of(board, TRIAL.name)]
+        found = [Assessment(each, Inputs.of(each)) for each in results.of(board, LEAKAGE.name)]
         if any(each.is_failed_control for each in found):
             found = [replace(each, is_withheld=not each.is_control) for each in found]
         if found:

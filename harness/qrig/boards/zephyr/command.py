@@ -5,8 +5,8 @@ import typer
 from rich import box
 from rich.table import Table
 
-from qrig.api import boards as api
-from qrig.boards.zephyr.target import PLATFORMS
+from qrig.boards.zephyr import discovery as api
+from qrig.boards.zephyr.settings import PLATFORMS
 from qrig.campaign.rig_file import load_rig
 from qrig.cli.terminal import out, say_error, write_new
 from qrig.core.errors import InputError, QrigError
@@ -58,7 +58,6 @@ def boards(
         Path | None, typer.Option(metavar="FILE", help="Write --rig's boards as a hardware map.")
     ] = None,
 ) -> None:
-    """Find ESP32 boards, show each one's chip and MAC, and write a starter rig file."""
     if (rig and (write or from_map)) or (write_map and not rig):
         raise InputError("--write-map goes with --rig. --write and --from-map go without it.")
     if rig and not rig.exists():

@@ -8,20 +8,20 @@ from typing import Any
 
 from qrig.api.runs import choose_seed
 from qrig.campaign import cells
-from qrig.campaign.campaign_file import Campaign
+from qrig.campaign.campaign_file import campaign_from
+from qrig.campaign.configurations import DEFAULT_KEX, DEFAULT_SIG
 from qrig.campaign.rig_file import Rig
-from qrig.core import files
-from qrig.core.budgets import is_wrong_result
 from qrig.core.cell import Cell
-from qrig.core.configurations import DEFAULTS
 from qrig.core.contents import Contents
 from qrig.core.errors import InputError, QrigError
+from qrig.core.statuses import is_wrong_result
 from qrig.device.target import Attach
 from qrig.runner.execute import Share, execute
 from qrig.runner.provenance import new_manifest
 from qrig.runner.setup import Setup
 from qrig.store.run_folder import create_run, open_run
 from qrig.store.samples import read_samples
+from qrig.workloads.entropy.sampler.runner import EntropyRunner
 from qrig.workloads.entropy.sampler.service import Service
 from qrig.workloads.entropy.sessions import FULL, PINNED
 
@@ -105,8 +105,8 @@ class Board:
         `op` is for the pool trial: extract (the default), inject or both.
         """
         matrix = {
-            "kex": kex or self._usual.kex or DEFAULTS["kex"],
-            "sig": sig or self._usual.sig or DEFAULTS["sig"],
+            "kex": kex or self._usual.kex or DEFAULT_KEX,
+            "sig": sig or self._usual.sig or DEFAULT_SIG,
             "verify": verify,
             "profile": profile or self._usual.profile,
             "session": session,
@@ -115,7 +115,7 @@ class Board:
         }
         settings = {"name": "measure", "trials": trial, "iterations": iterations, "boots": 1}
         settings |= {"request_size": size, "pool_sizes": size, "matrix": matrix}
-        campaign = files.validate(Campaign, settings, "measure")
+        campaign = campaign_from(settings, "measure")
         planned = cells.expand(campaign, self._rig)
         chosen = [cell for cell in planned if cell.op == (op or planned[0].op)]
         if len(chosen) != 1:
@@ -123,8 +123,9 @@ class Board:
             raise InputError(f"measure: give one value of each. The ops of {trial} are: {ops}.")
         self._check_trust(chosen[0])
         setup = Setup(campaign, self._rig, chosen)
+        setup.runner(EntropyRunner).service = self._service
         with create_run(self._new_folder(), new_manifest(setup, choose_seed(None), None)) as run:
-            execute(run, setup, share=Share(service=self._service, devices=self._devices))
+            execute(run, setup, share=Share(devices=self._devices))
         record = open_run(run.path).manifest.boards[self.name]
         if record.given_up:
             raise QrigError(f"{record.given_up}. Its log is in {run.logs}")

@@ -6,18 +6,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from qrig.boards.host.ssh.ssh import SSH
-from qrig.boards.zephyr import hardware_map
+from qrig.boards.zephyr import hardware_map, starter_rig
 from qrig.boards.zephyr.esp32 import finding, usb
-from qrig.boards.zephyr.target import PLATFORMS
-from qrig.build import tools
-from qrig.campaign import starter_rig
-from qrig.campaign.rig_file import Board, Rig
+from qrig.boards.zephyr.settings import PLATFORMS, PortSettings
+from qrig.campaign.rig_file import Rig
 from qrig.core import threads
 from qrig.core.errors import InputError, QrigError
 from qrig.device.faults import BoardUnusableError
-from qrig.device.settings import BoardSettings
-from qrig.device.target import Chip
+from qrig.device.target import BoardSettings, Chip
+from qrig.runner.setup import NO_SERIAL_BOARD, separate_boards
 from qrig.services.addresses import own_addresses
 
 
@@ -40,7 +37,7 @@ def _whereabouts(port: usb.UsbPort, everyone: list[usb.UsbPort]) -> tuple[str, s
     return ("usb_location", port.location) if port.location else ("port", port.device)
 
 
-def _sight(name: str, settings: BoardSettings, whereabouts: tuple[str, str] | None) -> Sighting:
+def _sight(name: str, settings: PortSettings, whereabouts: tuple[str, str] | None) -> Sighting:
     try:
         with finding.find(settings, io.BytesIO()) as found:
             port, chip, trouble = found.port.name, found.chip, found.complaint
@@ -52,7 +49,7 @@ def _sight(name: str, settings: BoardSettings, whereabouts: tuple[str, str] | No
 
 def _sight_port(port: usb.UsbPort, everyone: list[usb.UsbPort]) -> Sighting:
     """Named after its chip, so that the name holds however the ports are numbered."""
-    settings = BoardSettings(port=port.device)
+    settings = PortSettings(port=port.device)
     seen = _sight(Path(port.device).name, settings, _whereabouts(port, everyone))
     if seen.chip is None:
         return seen
@@ -65,40 +62,26 @@ def scan() -> list[Sighting]:
     return threads.side_by_side([partial(_sight_port, port, ports) for port in ports])
 
 
-def serial_boards(rig: Rig) -> dict[str, Board]:
-    boards = {name: board for name, board in rig.boards.items() if board.kind.standalone}
+def serial_boards(rig: Rig) -> dict[str, PortSettings]:
+    boards = {name: b for name, b in rig.boards.items() if isinstance(b, PortSettings)}
     if not boards:
-        raise InputError(
-            "there is no board on a serial port here. Give --rig a file that has one: "
-            "`qrig boards` writes it."
-        )
+        raise InputError(NO_SERIAL_BOARD)
     return boards
 
 
-def separate_boards(rig: Rig) -> dict[str, Board]:
-    """Those on a serial port or behind SSH."""
-    boards = {name: b for name, b in rig.boards.items() if b.ssh or b.kind.standalone}
-    if any(board.ssh for board in boards.values()):
-        tools.require([tools.SETPRIV, SSH])
-    return boards or serial_boards(rig)
-
-
-def _log_in(name: str, board: Board) -> Sighting:
-    assert board.ssh
+def _look_up(name: str, board: BoardSettings) -> Sighting:
+    if isinstance(board, PortSettings):
+        return _sight(name, board, None)
+    where = ", ".join(str(value) for key, value in board if key == "ssh")
     try:
-        board.kind.look_at(board)
+        board.kind.survey(board)
     except BoardUnusableError as error:
-        return Sighting(name, board.ssh, "SSH", trouble=str(error))
-    return Sighting(name, board.ssh, "SSH", machine=board.kind.machine(board))
+        return Sighting(name, where, "SSH" * bool(where), trouble=str(error))
+    return Sighting(name, where, "SSH" * bool(where), machine=board.kind.machine(board))
 
 
 def look_up(rig: Rig) -> list[Sighting]:
-    return threads.side_by_side(
-        [
-            partial(_log_in, name, board) if board.ssh else partial(_sight, name, board, None)
-            for name, board in separate_boards(rig).items()
-        ]
-    )
+    return threads.side_by_side([partial(_look_up, *each) for each in separate_boards(rig).items()])
 
 
 def starter_text(sightings: Sequence[Sighting]) -> str | None:
@@ -127,15 +110,12 @@ def starter_text(sightings: Sequence[Sighting]) -> str | None:
 
 def rig_text_from_map(path: Path) -> str:
     rig = hardware_map.read_map(path)
-    boards = {
-        name: {"target": board.target, **board.model_dump(exclude_none=True)}
-        for name, board in rig.boards.items()
-    }
+    boards = {name: board.model_dump(exclude_none=True) for name, board in rig.boards.items()}
     text = starter_rig.rig_text("Made from a twister hardware map.", boards)
     return text + starter_rig.server_advice(own_addresses())
 
 
-def _port_for_twister(name: str, board: Board) -> tuple[str, str]:
+def _port_for_twister(name: str, board: PortSettings) -> tuple[str, str]:
     if board.place or not board.platform:
         raise InputError(f"{name}: a hardware map needs a `platform` and a port, not a `place`.")
     port = board.port
@@ -149,4 +129,4 @@ def _port_for_twister(name: str, board: Board) -> tuple[str, str]:
 
 def map_text(rig: Rig) -> str:
     ports = {name: _port_for_twister(name, board) for name, board in serial_boards(rig).items()}
-    return hardware_map.map_text(rig, ports)
+    return hardware_map.map_text(serial_boards(rig), ports)

@@ -1,0 +1,94 @@
+"""A kind of measurement. A manifest stores its description, so a run folder explains itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+ValueType = Literal["text", "whole", "number", "truth"]
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """Something that tells a trial's cells apart. It is a column, and part of their names."""
+
+    name: str
+    type: ValueType = "text"
+    prefix: str = ""  # before the value, in a cell's name
+    words: tuple[str, str] | None = None  # for false and for true, in a cell's name
+    # These are joined by "+" in a name, and are compared while the others are held equal.
+    in_configuration: bool = False
+    is_condition: bool = False  # says under what circumstances a configuration was measured
+    # By shipped profile, the value that a cell has unless it says otherwise. Names leave it out.
+    usual: Mapping[str, Any] = field(default_factory=dict)
+    needs: str | None = None  # the dimension without which it has no usual value
+
+    def spelled(self, value: object) -> str:
+        if isinstance(value, bool):
+            return (self.words or (f"no-{self.name}", self.name))[value]
+        return f"{self.prefix}{value}"
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A column that is summarised."""
+
+    name: str
+    label: str
+    unit: str = ""  # µs, µJ, bytes, instructions or another word. Empty for a plain count
+    is_cost: bool = True  # less is better, and zero is not usual
+
+    @property
+    def type(self) -> ValueType:
+        return "number" if self.unit in ("µs", "µJ") else "whole"
+
+
+@dataclass(frozen=True)
+class Column:
+    """Something else that a sample says."""
+
+    name: str
+    type: ValueType = "text"
+    is_label: bool = False  # a report is given the values that a cell's valid samples have
+
+
+TIME = Metric("time_us", "Time", "µs")
+INSTRUCTIONS = Metric("instructions", "Instructions", "instructions")
+HEAP_PEAK = Metric("heap_peak", "Peak heap", "bytes")
+STACK_PEAK = Metric("stack_peak", "Peak stack", "bytes")
+HEAP_NEEDED = Metric("heap_needed", "Heap needed", "bytes")
+TRAFFIC = (Metric("tx_bytes", "Sent", "bytes"), Metric("rx_bytes", "Received", "bytes"))
+# Of a sample that is the last of several operations, run one after another.
+BURST = (
+    Metric("cycles", "Cycles", "cycles"),
+    Metric("operations", "Operations", "operations"),
+    Metric("mean_time_us", "Mean time of a burst", "µs"),
+)
+# What the agent's meter gives.
+METERED = (TIME, INSTRUCTIONS, HEAP_PEAK, STACK_PEAK, HEAP_NEEDED)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    name: str
+    workload: str
+    title: str
+    span: str  # what is measured, for the report
+    dimensions: tuple[Dimension, ...] = ()  # in the order of a cell's name
+    metrics: tuple[Metric, ...] = METERED
+    columns: tuple[Column, ...] = ()
+    # Names the image of a cell. Dimensions in braces are filled in. Default: the workload's name.
+    application: str | None = None
+    warmups: int = 1  # before each block
+    # Roughly how long an iteration takes, next to other trials. Only a first estimate uses it.
+    effort: float = 1
+
+    def measures(self, metric: Metric) -> bool:
+        return metric in self.metrics
+
+    def defaults(self, values: Mapping[str, Any], profile: str) -> dict[str, Any]:
+        """What a cell has unless it says otherwise, when it is built as this shipped profile."""
+        return {
+            each.name: each.usual[profile]
+            for each in self.dimensions
+            if profile in each.usual and (each.needs is None or values.get(each.needs))
+        }

@@ -1,0 +1,107 @@
+"""The entropy client's trials. The firmware has a command of the same name for each."""
+
+from functools import partial
+
+from qrig.core.configuration import CONFIGURATION, FIRST_RESPONSE_TIME, READ_BACK
+from qrig.core.trial import (
+    INSTRUCTIONS,
+    METERED,
+    STACK_PEAK,
+    TIME,
+    TRAFFIC,
+    Column,
+    Dimension,
+    Metric,
+    Trial,
+)
+from qrig.workloads.entropy.sessions import FULL, PROFILE_CIPHERS
+
+_DIMENSIONS = (
+    *CONFIGURATION,
+    # The session comes before the size, so that a glob can ask for the usual one alone.
+    Dimension(
+        "session", is_condition=True, usual=dict.fromkeys(PROFILE_CIPHERS, FULL), needs="sig"
+    ),
+    Dimension("cipher", is_condition=True, usual=PROFILE_CIPHERS, needs="sig"),
+    Dimension("op"),
+    Dimension("size", "whole"),
+    Dimension("path", is_condition=True),  # the server's, where the campaign chooses one
+    Dimension("network", is_condition=True),  # None without a relay
+)
+_WIRE = (
+    *TRAFFIC,
+    Metric("tx_datagrams", "Datagrams sent"),
+    Metric("rx_datagrams", "Datagrams received"),
+)
+_WITH_SERVER = (
+    *METERED,
+    *_WIRE,
+    Metric("retransmissions", "Retransmissions", is_cost=False),
+    Metric("credited_bits", "Entropy credited", "bits", is_cost=False),
+    Metric("relay_lost", "Datagrams that the relay dropped"),
+    Metric("relay_late_us", "The relay's lateness", "µs"),
+    FIRST_RESPONSE_TIME,
+    Metric("first_response_instructions", "Instructions to the first response", "instructions"),
+    *(
+        Metric(f"first_response_{each.name}", f"{each.label} to the first response", each.unit)
+        for each in _WIRE
+    ),
+    Metric("computing_us", "Computing", "µs"),
+    Metric("waiting_us", "Waiting for the server", "µs"),
+)
+_trial = partial(
+    Trial,
+    workload="entropy",
+    dimensions=_DIMENSIONS,
+    metrics=_WITH_SERVER,
+    columns=(
+        *READ_BACK,
+        Column("negotiated_session"),
+        Column("negotiated_cipher", is_label=True),
+        Column("aes_hardening", "truth", is_label=True),
+        Column("source", is_label=True),
+    ),
+)
+
+HANDSHAKE = _trial(
+    name="handshake",
+    title="Handshake",
+    span=(
+        "From creating the session to connected. The first response is counted from the same "
+        "start, and is what the original study calls a handshake."
+    ),
+    effort=50,
+)
+REQUEST = _trial(
+    name="request",
+    title="Request",
+    span="One request on an open session, from sending it to the checked reply.",
+    warmups=2,
+    effort=4,
+)
+POOL = _trial(
+    name="pool",
+    title="Entropy pool",
+    span=(
+        "One extraction, one injection, or an injection and then an extraction. The pool starts "
+        "with full credit, so no top-up from the hardware generator is included."
+    ),
+    metrics=(TIME, INSTRUCTIONS, STACK_PEAK),
+    warmups=5,
+)
+REFILL = _trial(
+    name="refill",
+    title="Refill",
+    span=(
+        "On an open session: fetch bytes, check them, inject them into the pool, and extract as "
+        "many. They earn credit only over a verified session."
+    ),
+    warmups=2,
+    effort=4,
+)
+POOL_OPS = ("extract", "inject", "both")
+
+
+def uses_server(trial: Trial) -> bool:
+    """Such a trial has a cell for every configuration."""
+    return trial.name != POOL.name
