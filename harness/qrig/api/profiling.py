@@ -10,8 +10,7 @@ from qrig.campaign.rig_file import load_rig
 from qrig.core.errors import InputError, QrigError
 from qrig.core.names import choose
 from qrig.runner.setup import Setup
-from qrig.store.run_folder import new_folder
-from qrig.tools.assess.folder import reserved
+from qrig.tools.output import reserved
 from qrig.tools.profiling.files import save
 from qrig.tools.profiling.profile import Profile, profile_of
 from qrig.tools.profiling.recording import record
@@ -45,8 +44,7 @@ def _measure(setup: Setup, logs: Path) -> Profile:
 def profile(trial: str, matrix: Mapping[str, object], out: Path | None) -> tuple[Profile, Path]:
     """`matrix` is a campaign's, with one value for each key. Also returns the files' folder."""
     setup = _setup(trial, matrix)
-    name = f"profile-{setup.cells[0].configuration}"
-    with reserved(out or new_folder(name), name) as folder:
+    with reserved(out, f"profile-{setup.cells[0].configuration}") as folder:
         found = _measure(setup, folder / "logs")
         save(found, folder)
     return found, folder

@@ -8,7 +8,7 @@ from rich.table import Table
 from qrig.cli import terminal
 from qrig.core.errors import InputError
 from qrig.core.names import choose
-from qrig.tools.assess import folder, wording
+from qrig.tools.assess import assessing, wording
 from qrig.tools.assess.estimators import TITLES, Step
 from qrig.tools.assess.result import SAMPLES_REQUIRED, Assessment, Encoding
 from qrig.workloads.entropy.server.sampling import read_raw
@@ -49,7 +49,7 @@ def _show(assessment: Assessment, saved_in: Path) -> None:
     say("")
     for caveat in assessment.caveats:
         say(f"! {caveat.text}", "yellow")
-    say(f"\nResult: {saved_in / folder.RESULT}\nReport: {saved_in / folder.PAGE}")
+    say(f"\nResult: {saved_in / assessing.RESULT}\nReport: {saved_in / assessing.PAGE}")
 
 
 def assess(
@@ -78,9 +78,6 @@ def assess(
         typer.Option(metavar="NAME", help="For text: hex, base64 or bits. Default: binary."),
     ] = None,
 ) -> None:
-    # Late, so that other commands do not wait for NumPy.
-    from qrig.tools.assess import assessing
-
     options = assessing.Options(count, claim, bits_per_sample, _encoding(encoding))
     with terminal.err.status("Reading") as status:
 

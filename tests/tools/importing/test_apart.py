@@ -2,6 +2,7 @@
 
 import pytest
 
+from qrig.tools.importing import serial_log as serial_reader
 from support.importing import BENCH_CSV, BENCH_NAME, columns, imported, serial_log
 
 BOARD = "libcoap-scenario-a"
@@ -73,3 +74,15 @@ def test_exports_in_one_folder_are_pooled_unless_they_disagree(governor, boards)
 def test_logs_get_boards_of_their_own_only_where_a_cell_would_be_mixed(names, facts, boards):
     result = imported(serial_log(), serial_log(**facts), names=names)
     assert [board for board, _ in places(result)] == list(result.manifest.boards) == boards
+
+
+def test_each_of_several_files_is_parsed_once(monkeypatch):
+    parsed, read = [], serial_reader.read
+
+    def counting(source):
+        parsed.append(source.name)
+        return read(source)
+
+    monkeypatch.setattr(serial_reader, "read", counting)
+    result = imported(serial_log(), serial_log(board="other"), names=["a", "b"])
+    assert (parsed, list(result.manifest.boards)) == (["a", "b"], ["devkit", "other"])

@@ -6,13 +6,17 @@ from importlib.metadata import version
 from pathlib import Path
 
 from qrig.core.errors import InputError
-from qrig.tools.assess import folder, library
+from qrig.tools import output
+from qrig.tools.assess import library
 from qrig.tools.assess.caveats import caveats
 from qrig.tools.assess.combination import combine, judge
 from qrig.tools.assess.estimation import OnStep, estimate
+from qrig.tools.assess.page import render
 from qrig.tools.assess.profile import describe
 from qrig.tools.assess.reading import Reading, ReadRaw, check_count, read_file, read_source
 from qrig.tools.assess.result import SAMPLES_REQUIRED, Assessment, Encoding
+
+RESULT, PAGE = "assessment.json", "report.html"
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ def assess(
     """`name` is a source if `read_raw` is given, or else a file. Also returns the folder."""
     _check(options, is_source=read_raw is not None)
     versions = {"qrig": version("qeaas-rig"), library.DISTRIBUTION: library.require()}
-    with folder.reserved(out, name) as path:
+    with output.reserved(out, f"assess-{Path(name).name}") as path:
         reading = (
             read_source(name, options.count, read_raw)
             if read_raw
@@ -95,5 +99,6 @@ def assess(
             estimates=estimates,
             profile=describe(samples, bits),
         )
-        folder.save(assessment, path)
+        stored = assessment.model_dump_json(indent=2) + "\n"
+        output.write_files(path, {RESULT: stored, PAGE: render(assessment)})
     return assessment, path

@@ -1,18 +1,13 @@
 """An assessment as one HTML file, with no scripts and nothing to fetch."""
 
-import base64
-
 import jinja2
 
+from qrig.report.plots.canvas import data_url
 from qrig.tools.assess import plots, wording
 from qrig.tools.assess.result import Assessment
 
 
 def render(assessment: Assessment) -> str:
-    def image(draw: plots.Draw, inches_high: float) -> str:
-        encoded = base64.b64encode(plots.svg(draw, assessment, inches_high)).decode()
-        return f"data:image/svg+xml;base64,{encoded}"
-
     # The run report lends its style sheet and its content policy.
     folders = [
         jinja2.PackageLoader("qrig", f"{each}/templates") for each in ("tools/assess", "report")
@@ -21,5 +16,5 @@ def render(assessment: Assessment) -> str:
         loader=jinja2.ChoiceLoader(folders), autoescape=True, undefined=jinja2.StrictUndefined
     )
     return templates.get_template("assessment.html").render(
-        assessment=assessment, wording=wording, plots=plots, image=image
+        assessment=assessment, wording=wording, plots=plots, data_url=data_url
     )

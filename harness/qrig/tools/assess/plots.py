@@ -1,32 +1,40 @@
-"""The page's plots, as SVG."""
+"""The page's plots."""
 
-import io
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from statistics import NormalDist
 
-import matplotlib.style
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
+from qrig.report.plots.canvas import BLUE, GREEN, VERMILION
 from qrig.tools.assess import wording
 from qrig.tools.assess.estimators import TITLES
 from qrig.tools.assess.result import Assessment
 
-Draw = Callable[[Figure, Assessment], None]
-
-_BLUE, _GREEN, _RED, _GREY = "#0072b2", "#009e73", "#d55e00", "#dddddd"
+_GREY = "#dddddd"
 _Z_99 = NormalDist().inv_cdf(0.995)
-_STYLE = {
-    "font.size": 8.5,
-    "svg.hashsalt": "qrig",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.formatter.useoffset": False,
-    "legend.frameon": False,
-}
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str  # for those who cannot see it
+    paint: Callable[[Figure, Assessment], None]
+    assessment: Assessment
+    inches_high: float
+
+    def draw(self) -> Figure:
+        figure = Figure(figsize=(9, self.inches_high), layout="constrained")
+        with matplotlib.rc_context({"axes.formatter.useoffset": False}):
+            self.paint(figure, self.assessment)
+        for axes in figure.axes:
+            axes.spines[["top", "right"]].set_visible(False)
+        figure.legend(loc="outside lower center", ncols=3, frameon=False)
+        return figure
 
 
 def _band(axes: Axes, centre: float, deviation: float, label: str) -> None:
@@ -37,7 +45,7 @@ def _band(axes: Axes, centre: float, deviation: float, label: str) -> None:
 def estimators(figure: Figure, assessment: Assessment) -> None:
     axes, bits = figure.subplots(), assessment.bits_per_sample
     labels = {"samples": "on the samples", "bitstring": f"on the bit string, × {bits}"}
-    for view, colour, shift in (("samples", _BLUE, -0.2), ("bitstring", _GREEN, 0.2)):
+    for view, colour, shift in (("samples", BLUE, -0.2), ("bitstring", GREEN, 0.2)):
         if shown := [each for each in assessment.estimates if each.on == view]:
             bars = axes.barh(
                 [list(TITLES).index(each.estimator) + shift for each in shown],
@@ -51,7 +59,7 @@ def estimators(figure: Figure, assessment: Assessment) -> None:
             axes.bar_label(bars, texts, padding=3, fontsize=7.5, bbox=backing)
     if claim := assessment.claim:
         label = f"{'claim' if claim.given else 'default claim'}: {claim.bits:.10g}"
-        axes.axvline(claim.bits, color=_RED, linestyle="--", label=label)
+        axes.axvline(claim.bits, color=VERMILION, linestyle="--", label=label)
     axes.set_yticks(range(len(TITLES)), list(TITLES.values()))
     axes.set_xticks(np.linspace(0, bits, 5 if bits < 4 else bits + 1))
     axes.set(xlim=(0, 1.08 * bits), ylim=(len(TITLES) - 0.4, -0.6))
@@ -60,8 +68,8 @@ def estimators(figure: Figure, assessment: Assessment) -> None:
 
 def histogram(figure: Figure, assessment: Assessment) -> None:
     axes, counts = figure.subplots(), assessment.profile.histogram
-    axes.stairs(counts, np.arange(len(counts) + 1) - 0.5, fill=True, color=_BLUE)
-    axes.axhline(assessment.samples / len(counts), color=_RED, linewidth=1, label="uniform")
+    axes.stairs(counts, np.arange(len(counts) + 1) - 0.5, fill=True, color=BLUE)
+    axes.axhline(assessment.samples / len(counts), color=VERMILION, linewidth=1, label="uniform")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.margins(x=0.01)
@@ -71,7 +79,7 @@ def histogram(figure: Figure, assessment: Assessment) -> None:
 def autocorrelation(figure: Figure, assessment: Assessment) -> None:
     axes, values = figure.subplots(), assessment.profile.autocorrelation
     _band(axes, 0, 1 / math.sqrt(assessment.samples), "99% of lags, for independent samples")
-    axes.bar(range(1, len(values) + 1), values, width=0.6, color=_BLUE)
+    axes.bar(range(1, len(values) + 1), values, width=0.6, color=BLUE)
     axes.margins(x=0.01)
     axes.set(xlabel="lag, in samples", ylabel="autocorrelation")
 
@@ -83,21 +91,10 @@ def drift(figure: Figure, assessment: Assessment) -> None:
     deviation = profile.standard_deviation / math.sqrt(profile.block_samples)
     label = "99% of blocks, for independent samples with no drift"
     _band(means, float(np.mean(profile.block_means)), deviation, label)
-    means.plot(middles, profile.block_means, ".-", color=_BLUE, linewidth=0.7)
+    means.plot(middles, profile.block_means, ".-", color=BLUE, linewidth=0.7)
     means.set_ylabel("mean value")
-    shares.plot(middles, profile.block_commonest_shares, ".-", color=_GREEN, linewidth=0.7)
+    shares.plot(middles, profile.block_commonest_shares, ".-", color=GREEN, linewidth=0.7)
     shares.yaxis.set_major_formatter(PercentFormatter(1))
     shares.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     shares.set(xlabel="position, in samples", ylabel="commonest value's share")
     shares.set(xlim=(0, assessment.samples), ylim=(0, 1.1 * max(profile.block_commonest_shares)))
-
-
-def svg(draw: Draw, assessment: Assessment, inches_high: float) -> bytes:
-    out = io.BytesIO()
-    # A user's own style must not change the page.
-    with matplotlib.style.context(_STYLE, after_reset=True):
-        figure = Figure(figsize=(9, inches_high), layout="constrained")
-        draw(figure, assessment)
-        figure.legend(loc="outside lower center", ncols=3)
-        figure.savefig(out, format="svg", metadata={"Date": None})
-    return out.getvalue()

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from qrig.core.cell import Cell
-from qrig.tools.importing.formats import recognise
 from qrig.tools.importing.source import Source
 
 # libcoap-pqc-bench gives each repeat of a session a folder: SESSION/iter_N, or SESSION-N.
@@ -27,9 +26,7 @@ def _folder_label(folder: Path, among: Sequence[Path]) -> str:
 
 class _File:
     def __init__(self, source: Source) -> None:
-        # A copy, because reading adds notes.
-        self.source, self.folder = Source(source.path, source.data), _folder(source)
-        self.cells = {cell for cell, _ in recognise(self.source)[1]}
+        self.source, self.folder, self.cells = source, _folder(source), source.read_ahead()
         self.boards = sorted({cell.board for cell in self.cells})
 
     def contradicts(self, other: "_File", cell: Cell) -> bool:

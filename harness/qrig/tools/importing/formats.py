@@ -1,13 +1,15 @@
 """Telling a file's format from its content."""
 
+from pathlib import Path
+
+from qrig.core.errors import InputError
 from qrig.tools.importing import own_export, pqc_bench, serial_log
 from qrig.tools.importing.serial_lines import is_log
 from qrig.tools.importing.source import Samples, Source
 from qrig.tools.importing.table import find_table
 
 
-def recognise(source: Source) -> tuple[str, Samples]:
-    """The format's name for readers, and the samples."""
+def _recognise(source: Source) -> tuple[str, Samples]:
     if not source.data:
         raise source.refusal("the file is empty. Save or export it again.")
     # Tables first, because one may quote a log.
@@ -22,3 +24,14 @@ def recognise(source: Source) -> tuple[str, Samples]:
         "the format is not recognised. Give a serial log with [BENCH] lines, a libcoap-pqc-bench "
         "CSV with duration and cpu_cycles in its header, or what `qrig export` writes."
     )
+
+
+def open_source(path: Path) -> Source:
+    try:
+        if path.is_char_device():
+            raise InputError(f"{path} is a device. Save its output to a file, and import that.")
+        source = Source(path, path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Give the path of a log or CSV.") from error
+    source.kind, source.samples = _recognise(source)
+    return source

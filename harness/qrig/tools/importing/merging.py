@@ -10,7 +10,6 @@ from pathlib import Path
 from qrig.core.cell import Cell
 from qrig.store.manifest import BoardRecord, ImportRecord, Manifest
 from qrig.store.samples import Sample
-from qrig.tools.importing.formats import recognise
 from qrig.tools.importing.source import NOT_STATED, Samples, Source, listed
 
 
@@ -56,9 +55,8 @@ class Merger:
                 "would count twice, so give it once."
             )
         self._paths[digest] = source.path
-        kind, samples = recognise(source)
-        tally = Tally()
-        yield from self._numbered_on(source, _renamed(samples, new_names), tally)
+        kind, tally = source.kind, Tally()
+        yield from self._numbered_on(source, _renamed(source.samples, new_names), tally)
         if not tally.samples:
             advice = "Check that it was saved whole."
             raise source.refusal(" ".join([f"this {kind} has no samples.", *source.notes, advice]))

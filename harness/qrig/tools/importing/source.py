@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pydantic_core import from_json, to_json
+
 from qrig.core.cell import Cell
 from qrig.core.errors import InputError
 from qrig.store.manifest import BoardRecord
@@ -22,6 +24,8 @@ class Source:
 
     path: Path
     data: bytes
+    kind: str = ""  # the format's name for readers
+    samples: Samples = field(default_factory=lambda: iter(()))
     boards: dict[str, BoardRecord] = field(default_factory=dict)
     facts: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -33,6 +37,12 @@ class Source:
         # A file's name need not be valid Unicode, and JSON must be.
         return self.path.name.encode(errors="replace").decode()
 
+    def read_ahead(self) -> set[Cell]:
+        """Its cells. The samples wait as JSON, which takes far less memory than they do."""
+        kept = [(cell, to_json(sample)) for cell, sample in self.samples]
+        self.samples = ((cell, from_json(line)) for cell, line in kept)
+        return {cell for cell, _ in kept}
+
     def note_conditions(self, cell: Cell, facts: Mapping[str, object], keys: Sequence[str]) -> None:
         for key in keys:
             if key in facts:
@@ -40,15 +50,6 @@ class Source:
 
     def refusal(self, problem: str, line: int | None = None) -> InputError:
         return InputError(f"{self.path}: {f'line {line}: ' if line else ''}{problem}")
-
-
-def read_source(path: Path) -> Source:
-    try:
-        if path.is_char_device():
-            raise InputError(f"{path} is a device. Save its output to a file, and import that.")
-        return Source(path, path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Give the path of a log or CSV.") from error
 
 
 def first_response_board(target: str, meaning: str, machine: str, heap: int | None) -> BoardRecord:

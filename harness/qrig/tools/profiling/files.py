@@ -8,8 +8,8 @@ from pathlib import Path
 
 import jinja2
 
-from qrig.core.errors import QrigError
 from qrig.report.plots import canvas
+from qrig.tools.output import write_files
 from qrig.tools.profiling import flame, tables
 from qrig.tools.profiling.heap_plot import HeapPlot
 from qrig.tools.profiling.phases import Phase
@@ -75,9 +75,4 @@ def _pictures(profile: Profile) -> dict[str, str]:
 
 
 def save(profile: Profile, folder: Path) -> None:
-    for name, text in (_data(profile) | _pictures(profile)).items():
-        try:
-            with (folder / name).open("x", encoding="utf-8") as file:
-                file.write(text)
-        except OSError as error:
-            raise QrigError(f"cannot write {folder / name}: {error.strerror}") from error
+    write_files(folder, _data(profile) | _pictures(profile))
