@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from qrig.api.comparing import Comparison, compare
     from qrig.api.doctor import diagnose
-    from qrig.api.energy import import_energy
-    from qrig.api.importing import import_run
     from qrig.api.machine import build_images
     from qrig.api.results import export_csv, load, summarize, write_for_paper, write_report
     from qrig.api.runs import Run, resume_run, run_campaign
     from qrig.core.checks import Check
     from qrig.core.errors import InputError, QrigError
     from qrig.runner.progress import Progress
+    from qrig.tools.energy.api import import_energy
+    from qrig.tools.importing.api import import_run
     from qrig.workloads.entropy.bench import Board, Measurement
     from qrig.workloads.entropy.server.api import serve
     from qrig.workloads.entropy.server.process import Server
@@ -30,8 +30,8 @@ _HOMES = {
     "api.comparing": ("Comparison", "compare"),
     "api.doctor": ("diagnose",),
     "core.checks": ("Check",),
-    "api.energy": ("import_energy",),
-    "api.importing": ("import_run",),
+    "tools.energy.api": ("import_energy",),
+    "tools.importing.api": ("import_run",),
     "workloads.qkd.api": ("simulate_kme",),
     "api.machine": ("build_images",),
     "api.results": ("export_csv", "load", "summarize", "write_for_paper", "write_report"),

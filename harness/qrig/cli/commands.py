@@ -45,19 +45,19 @@ _OWN = {
         "Relay UDP to a server over an imitated network, until Ctrl-C or SIGTERM.",
     ),
     "assess": Command(
-        "qrig.cli.assess:assess",
+        "qrig.tools.assess.command:assess",
         "Estimate min-entropy with the non-IID estimators of NIST SP 800-90B.",
     ),
     "profile": Command(
-        "qrig.cli.profile:profile",
+        "qrig.tools.profiling.command:profile",
         "Show where a sample's instructions and heap go, on the emulated board.",
     ),
     "energy": Command(
-        "qrig.cli.energy:energy",
+        "qrig.tools.energy.command:energy",
         "Add measured energy to a run from a power meter's trace, and rewrite its report.",
     ),
     "import": Command(
-        "qrig.cli.import_:import_",
+        "qrig.tools.importing.command:import_",
         "Make a run, with its report, from files that were measured elsewhere.",
     ),
 }

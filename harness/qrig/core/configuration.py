@@ -7,7 +7,7 @@ CONFIGURATION = (
     Dimension("sig", in_configuration=True),
     Dimension("verify", "truth", words=("", "verify"), in_configuration=True),
 )
-READ_BACK = (Column("negotiated_kex"), Column("negotiated_sig"))
+READ_BACK = (Column("negotiated_kex", reads_back="kex"), Column("negotiated_sig", reads_back="sig"))
 FIRST_RESPONSE_TIME = Metric("first_response_time_us", "Time to the first response", "µs")
 # Why a session failed, by its status. Fields of the agent's reply in braces are filled in.
 SESSION_CAUSES = {

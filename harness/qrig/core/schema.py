@@ -21,8 +21,9 @@ _COLUMNS = (
     *map(Column, ("status", "error", "timestamp", "image", "imported_from")),
     *map(Column, ("disturbance", "block_disturbance", "governor")),
     *(Column(name, "number") for name in ("failed_after_us", "marked_at_us", "arrived_at_us")),
-    *(Column(name, "number") for name in ("temperature_c", "cpu_mhz")),
-    *(Column(name, "whole") for name in ("heap_after", "system_heap_free", "rssi_dbm", "channel")),
+    *(Column("temperature_c", "number", is_signed=True), Column("cpu_mhz", "number")),
+    *(Column(name, "whole") for name in ("heap_after", "system_heap_free", "channel")),
+    Column("rssi_dbm", "whole", is_signed=True),
     *(Column(name, "truth") for name in ("power_save", "throttled")),
 )
 
@@ -48,9 +49,11 @@ class Schema:
         self.metrics = {name: metrics[name] for name in _in_order(metrics)}
         self.labels = frozenset(name for name, each in others.items() if each.is_label)
         self.columns = _in_order([*self.cell_columns, *metrics, *others])
-        self.types: dict[str, ValueType] = dict.fromkeys(IDENTITY, "text")
-        for group in (others, metrics, dimensions):
-            self.types |= {name: each.type for name, each in group.items()}
+        self.declared: dict[str, Column | Metric | Dimension] = {
+            name: Column(name) for name in IDENTITY
+        }
+        self.declared |= {**others, **metrics, **dimensions}
+        self.types: dict[str, ValueType] = {name: each.type for name, each in self.declared.items()}
 
 
 @functools.cache

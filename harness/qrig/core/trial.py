@@ -7,8 +7,18 @@ from typing import Any, Literal
 ValueType = Literal["text", "whole", "number", "truth"]
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Values:
+    """What a column may hold. `qrig import` reads an export by this."""
+
+    choices: tuple[str, ...] = ()  # text that is spelt in another way is read as one of these
+    aliases: tuple[tuple[str, str], ...] = ()  # each is another name, and the choice that it means
+    is_closed: bool = False  # anything but the choices is refused
+    is_signed: bool = False  # a number may be negative
+
+
 @dataclass(frozen=True)
-class Dimension:
+class Dimension(_Values):
     """Something that tells a trial's cells apart. It is a column, and part of their names."""
 
     name: str
@@ -29,26 +39,28 @@ class Dimension:
 
 
 @dataclass(frozen=True)
-class Metric:
+class Metric(_Values):
     """A column that is summarised."""
 
     name: str
     label: str
     unit: str = ""  # µs, µJ, bytes, instructions or another word. Empty for a plain count
     is_cost: bool = True  # less is better, and zero is not usual
+    is_fractional: bool = False  # times and energies are, without it
 
     @property
     def type(self) -> ValueType:
-        return "number" if self.unit in ("µs", "µJ") else "whole"
+        return "number" if self.is_fractional or self.unit in ("µs", "µJ") else "whole"
 
 
 @dataclass(frozen=True)
-class Column:
+class Column(_Values):
     """Something else that a sample says."""
 
     name: str
     type: ValueType = "text"
     is_label: bool = False  # a report is given the values that a cell's valid samples have
+    reads_back: str | None = None  # the dimension that it must equal in a valid sample
 
 
 TIME = Metric("time_us", "Time", "µs")
@@ -74,8 +86,10 @@ class Trial:
     title: str
     span: str  # what is measured, for the report
     dimensions: tuple[Dimension, ...] = ()  # in the order of a cell's name
+    required: tuple[str, ...] = ()  # the dimensions that every cell has
     metrics: tuple[Metric, ...] = METERED
     columns: tuple[Column, ...] = ()
+    statuses: tuple[str, ...] = ()  # its own, that its report looks for
     # Names the image of a cell. Dimensions in braces are filled in. Default: the workload's name.
     application: str | None = None
     warmups: int = 1  # before each block

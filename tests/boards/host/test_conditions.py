@@ -7,7 +7,6 @@ import time
 
 import pytest
 
-from qrig.api.importing import import_run
 from qrig.api.runs import run_campaign
 from qrig.boards.host import gauges as gauges_module
 from qrig.boards.host.gauges import Gauges, columns
@@ -16,6 +15,7 @@ from qrig.runner.conditions import with_conditions
 from qrig.store.export import export
 from qrig.store.run_folder import open_run
 from qrig.store.samples import read_samples
+from qrig.tools.importing.api import import_run
 from support.sshd import write_files
 
 COUNTER = "sys/devices/system/cpu/cpu1/thermal_throttle/core_throttle_count"

@@ -27,7 +27,7 @@ PROFILER = "Timestamp(ms),Current(uA),D0-D7"
 @pytest.fixture(autouse=True)
 def _no_report(monkeypatch):
     """Its plots take most of a second. The command's test has one."""
-    monkeypatch.setattr("qrig.api.energy.write_report", lambda folder: None)
+    monkeypatch.setattr("qrig.tools.energy.api.write_report", lambda folder: None)
 
 
 @pytest.fixture

@@ -46,9 +46,12 @@ def test_an_import_gives_the_same_answer_but_knows_no_key_rate(run, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "complaint"),
     [
-        ({"tls": lambda _: "01. Mär"}, "is neither 1.2 nor 1.3. If a spreadsheet made a date"),
+        (
+            {"tls": lambda _: "01. Mär"},
+            "is none of the hybrid's: 1.2, 1.3. If a spreadsheet made a date",
+        ),
         ({"nodelay": lambda _: ""}, "the row has no .*nodelay"),
-        ({"combiner": lambda _: "and"}, "is none of none, concatenate, xor"),
+        ({"combiner": lambda _: "and"}, "is none of the hybrid's: none, concatenate, xor"),
         ({"status": lambda _: "ok"}, "combiner is 'xor' and negotiated_combiner is 'none'"),
     ],
 )

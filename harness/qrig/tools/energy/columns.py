@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from qrig.core.names import normalize
 from qrig.tools.energy.options import Options
+from qrig.tools.importing.sheet import Sheet
 from qrig.tools.importing.source import quoted
-from qrig.tools.importing.table import Table
 
 _PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "n": 1e-9}
 _SYMBOLS = {"time": "s", "current": "A", "power": "W", "voltage": "V"}
@@ -61,25 +61,25 @@ def is_header(keys: set[str], options: Options) -> bool:
 
 
 class Columns:
-    def __init__(self, table: Table, options: Options) -> None:
-        self._table, self._options = table, options
-        self._names = [name.strip() for name in table.header]
+    def __init__(self, sheet: Sheet, options: Options) -> None:
+        self._sheet, self._options = sheet, options
+        self._names = [name.strip() for name in sheet.header]
         self._stems = [_split(name)[0] for name in self._names]
-        self._is_one_channel = [key for key in table.keys if key] == _OTII_HEADER
-        otii = self._is_one_channel and _OTII_FILE.match(table.source.path.name)
+        self._is_one_channel = [key for key in sheet.keys if key] == _OTII_HEADER
+        otii = self._is_one_channel and _OTII_FILE.match(sheet.source.path.name)
         self._otii_channel = otii[1].lower() if otii else None
         is_joulescope = any(re.fullmatch(f"{_JOULESCOPE}[ip]", stem) for stem in self._stems)
         self._is_si = bool(otii) or is_joulescope
 
     def _refusal(self, problem: str) -> Exception:
         shown = ", ".join(quoted(name) for name in self._names[:20] if name)
-        return self._table.source.refusal(
-            f"{problem} The columns are {shown}.", self._table.header_line
+        return self._sheet.source.refusal(
+            f"{problem} The columns are {shown}.", self._sheet.header_line
         )
 
     def _index(self, role: str) -> int | None:
         if typed := getattr(self._options, role):
-            keys = enumerate(zip(self._table.keys, self._stems, strict=True))
+            keys = enumerate(zip(self._sheet.keys, self._stems, strict=True))
             found = [index for index, spellings in keys if normalize(typed) in spellings]
             if not found:
                 raise self._refusal(f"--{role}: there is no column {quoted(typed)}.")

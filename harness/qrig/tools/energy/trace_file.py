@@ -13,8 +13,8 @@ from qrig.core.errors import InputError
 from qrig.tools.energy.columns import Column, Columns, is_header
 from qrig.tools.energy.options import Options
 from qrig.tools.importing.numbers import reading
+from qrig.tools.importing.sheet import Sheet, find_sheet
 from qrig.tools.importing.source import Source, quoted
-from qrig.tools.importing.table import Table, find_table
 
 Floats = NDArray[np.float64]
 
@@ -26,7 +26,7 @@ _LEVELS = {"true": np.inf, "high": np.inf, "false": -np.inf, "low": -np.inf}
 _LEVELS |= dict.fromkeys(("x", "-", ""), np.nan)
 
 
-def _head(path: Path, options: Options) -> Table:
+def _head(path: Path, options: Options) -> Sheet:
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a regular file. Give the meter's CSV file.")
     try:
@@ -34,26 +34,26 @@ def _head(path: Path, options: Options) -> Table:
             source = Source(path, file.read(_HEAD_BYTES))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
-    if not (table := find_table(source, lambda keys: is_header(keys, options))):
+    if not (sheet := find_sheet(source, lambda keys: is_header(keys, options))):
         raise source.refusal(
             "there is no header that names a time and a current, a power or a marker. Export the "
             "trace as CSV with a header, or name its columns with --time and --current."
         )
-    return table
+    return sheet
 
 
 class TraceFile:
     def __init__(self, path: Path, options: Options, time_scale: float | None = None) -> None:
-        self._table = _head(path, options)
-        self.path, self.refusal = path, self._table.source.refusal
-        self.columns = Columns(self._table, options)
+        self._sheet = _head(path, options)
+        self.path, self.refusal = path, self._sheet.source.refusal
+        self.columns = Columns(self._sheet, options)
         self.time = self.columns.time(time_scale)
         self._decimal = self._decimal_mark()
 
     def _decimal_mark(self) -> str:
-        table, marked = self._table, []
-        for line, fields, _ in itertools.islice(table.records(), _HEAD_ROWS):
-            if "".join(fields[len(table.header) :]).strip():
+        sheet, marked = self._sheet, []
+        for line, fields, _ in itertools.islice(sheet.records(), _HEAD_ROWS):
+            if "".join(fields[len(sheet.header) :]).strip():
                 problem = "the row is wider than the header. Export it with decimal points."
                 raise self.refusal(problem, line)
             marked += [(line, text) for text in fields if "." in text or "," in text]
@@ -62,7 +62,7 @@ class TraceFile:
             marks = [mark for mark in ".," if reading(text, mark) is not None]
             if len(marks) == 1 and marks[0] in text:
                 return marks[0]
-            if marks and ("," in text or table.delimiter != ","):
+            if marks and ("," in text or sheet.delimiter != ","):
                 unsure = unsure or (line, text)
         if unsure:
             raise self.refusal(
@@ -73,7 +73,7 @@ class TraceFile:
         return "."
 
     def _line(self, row: int) -> int:
-        return self._table.header_line + 1 + row
+        return self._sheet.header_line + 1 + row
 
     def _numbers(self, fields: "pd.Series[Any]", column: Column, *, is_marker: bool) -> Floats:
         """NaN stands for an empty field."""
@@ -98,17 +98,17 @@ class TraceFile:
         return np.array(values[codes] * column.scale)
 
     def _frames(self, columns: list[Column]) -> Iterator[pd.DataFrame]:
-        table = self._table
+        sheet = self._sheet
         try:
             with (
-                self.path.open(encoding=table.encoding, errors="replace") as file,
+                self.path.open(encoding=sheet.encoding, errors="replace") as file,
                 pd.read_csv(
                     file,
-                    sep=table.delimiter,
+                    sep=sheet.delimiter,
                     decimal=self._decimal,
-                    skiprows=table.header_line - 1,
+                    skiprows=sheet.header_line - 1,
                     header=0,
-                    names=range(len(table.header)),
+                    names=range(len(sheet.header)),
                     index_col=False,
                     usecols=sorted({column.index for column in columns}),
                     dtype={each.index: "category" for each in columns if each.bit is not None},

@@ -31,3 +31,6 @@ def kex_name(text: str) -> str:
 
 def sig_name(text: str) -> str:
     return _spell(text, _SIGNATURES, algorithms.sig_name)
+
+
+SPELLERS = {"kex": kex_name, "sig": sig_name}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from qrig.core.workload import trial_named
 from qrig.device.target import targets
 from qrig.store.manifest import BoardRecord
 from qrig.store.samples import Sample
@@ -18,23 +19,23 @@ class BoardRows:
     name: str
     target: str
     origins: set[str] = field(default_factory=set)
-    # For valid samples: whether it is a handshake and which costs it has, with the first such line.
-    shapes: dict[tuple[bool, tuple[str, ...]], int] = field(default_factory=dict)
+    # For valid samples: each trial and the costs that it comes with, and the first such line.
+    costs: dict[tuple[str, tuple[str, ...]], int] = field(default_factory=dict)
 
     def add(self, line: int, sample: Sample) -> None:
         self.origins.add(sample["imported_from"])
         if sample["status"] == "ok":
             costs = tuple(filter(sample.__contains__, _COSTS))
-            self.shapes.setdefault((sample["trial"] == "handshake", costs), line)
+            self.costs.setdefault((sample["trial"], costs), line)
 
     def _cost(self) -> Literal["time_us", "instructions"]:
         if self.target in targets():
             return targets()[self.target].cost
-        found = {cost.removeprefix("first_response_") for _, costs in self.shapes for cost in costs}
+        found = {cost.removeprefix("first_response_") for _, costs in self.costs for cost in costs}
         return "instructions" if found == {"instructions"} else "time_us"
 
     def _ends_at_response(self, cost: str) -> bool:
-        found = {name for is_handshake, costs in self.shapes if is_handshake for name in costs}
+        found = {name for trial, costs in self.costs if trial == "handshake" for name in costs}
         if not found:
             return self.origins <= _MEANINGS.keys()
         return cost not in found and f"first_response_{cost}" in found
@@ -52,15 +53,16 @@ class BoardRows:
     def record(self, source: Source) -> BoardRecord:
         kind, cost = targets().get(self.target), self._cost()
         ends_at_response = self._ends_at_response(cost)
-        for (is_handshake, costs), line in self.shapes.items():
-            needed = f"first_response_{cost}" if is_handshake and ends_at_response else cost
-            if needed not in costs:
+        for (trial, costs), line in self.costs.items():
+            needed = f"first_response_{cost}" if trial == "handshake" and ends_at_response else cost
+            has_cost = any(each.name in _COSTS for each in trial_named(trial).metrics)
+            if has_cost and needed not in costs:
                 raise source.refusal(
                     f"the status is ok, but there is no {needed}, which is what board "
                     f"{self.name} is compared by. Fill it in, or give a cause as the status.",
                     line,
                 )
-        if kind and kind.emulated and any("time_us" in costs for _, costs in self.shapes):
+        if kind and kind.emulated and any("time_us" in costs for _, costs in self.costs):
             source.notes.append(f"Board {self.name} is emulated: its time_us is no hardware's.")
         return BoardRecord(
             target=self.target,

@@ -1,39 +1,34 @@
-"""Turning the fields of an export back into a sample's values."""
+"""Turning the fields of an export back into a sample's values, by what its trial declares."""
 
 import functools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
-from decimal import Decimal
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
+from qrig.core.configuration import CONFIGURATION
 from qrig.core.names import normalize
 from qrig.core.schema import installed_schema
+from qrig.core.statuses import ABSENCES
+from qrig.core.trial import Column, Dimension, Metric, Trial
+from qrig.core.workload import trial_named, trials
+from qrig.device.target import targets
 from qrig.store.export import as_field, unguarded
 from qrig.store.samples import Sample
-from qrig.tools.importing.algorithm_names import kex_name, sig_name
+from qrig.tools.importing.algorithm_names import SPELLERS
 from qrig.tools.importing.numbers import Numbers, reading
+from qrig.tools.importing.sheet import Sheet
 from qrig.tools.importing.source import listed, quoted
-from qrig.tools.importing.table import Table
-from qrig.workloads.qkd import dimensions as hybrid
 
-COLUMNS, METRICS = installed_schema().columns, installed_schema().metrics
-_NAMES = {normalize(name): name for name in COLUMNS}
-_FRACTIONAL = ("_us", "_uj", "_c", "_mhz")
-_NUMBERS = (
-    *METRICS,
-    *("size", "boot", "block", "iteration", "failed_after_us", "arrived_at_us"),
-    *("heap_after", "system_heap_free", "rssi_dbm", "channel", "skipped", "marked_at_us"),
-    *("temperature_c", "cpu_mhz"),
-)
-_SIGNED = ("rssi_dbm", "temperature_c")
+_Declared = Column | Dimension | Metric
+_Parser = Callable[[str], object]
 # Spreadsheets write these in their own language.
 _TRUTHS = {
     **dict.fromkeys(("true", "yes", "1", "wahr", "vrai", "verdadero", "vero", "verdadeiro"), True),
     **dict.fromkeys(("false", "no", "0", "falsch", "faux", "falso"), False),
 }
 _NEGATIVE = re.compile(r"-\d[\d.e+-]{0,30}", re.ASCII)
-_TLS_PREFIX = re.compile("^tls ?v?", re.IGNORECASE)
 
 
 def _truth(text: str) -> bool:
@@ -46,34 +41,36 @@ def _label(text: str) -> str:
     return unicodedata.normalize("NFC", unguarded(text))
 
 
-def _keyword(text: str) -> str:
-    return unicodedata.normalize("NFKC", unguarded(text)).lower()
+def _installed(names: Iterable[str], text: str) -> str:
+    """A trial's or a target's name. Those that are not installed are read in lower case."""
+    key = unicodedata.normalize("NFKC", text := _label(text.strip())).lower()
+    return text if text in names else next((name for name in names if name.lower() == key), key)
 
 
-def _tls_read_back(text: str) -> str:
-    """A spreadsheet takes the version for a number."""
-    number = reading(_TLS_PREFIX.sub("", text).replace(",", "."), ".")
-    return next((each for each in hybrid.TLS_VERSIONS if Decimal(each) == number), _label(text))
+def _gist(text: str, prefix: str) -> object:
+    """What survives a spreadsheet, which takes a version such as 1.2 for a number."""
+    bare = re.sub(f"(?i)^{re.escape(prefix)} ?v?", "", text) if prefix else text
+    number = reading(bare.replace(",", "."), ".")
+    return normalize(text) if number is None else number
 
 
-def _tls(text: str) -> str:
-    if (version := _tls_read_back(text)) not in hybrid.TLS_VERSIONS:
-        raise ValueError(
-            f"is neither {' nor '.join(hybrid.TLS_VERSIONS)}. If a spreadsheet made a date of it, "
-            "import the file as it was before, or format the column as text and correct it."
-        )
-    return version
-
-
-def _combiner(text: str) -> str:
-    try:
-        return hybrid.combiner_name(text)
-    except ValueError:
-        raise ValueError(f"is none of {', '.join(hybrid.COMBINERS)}. Correct it.") from None
-
-
-def _status(text: str) -> str:
-    return normalize(text) if normalize(text) in ("ok", hybrid.FALLBACK) else _label(text)
+def _choice(declared: _Declared, trial: Trial, text: str) -> str:
+    if (text := _label(text)) in declared.choices:
+        return text
+    prefix = declared.prefix if isinstance(declared, Dimension) else ""
+    spellings = [*((each, each) for each in declared.choices), *declared.aliases]
+    meant = {choice for word, choice in spellings if _gist(word, prefix) == _gist(text, prefix)}
+    if len(meant) == 1:
+        return meant.pop()
+    if declared.is_closed:
+        remedy = "Correct it."
+        if all(reading(each, ".") is not None for each in declared.choices):
+            remedy = (
+                "If a spreadsheet made a date of it, import the file as it was before, or format "
+                "the column as text and correct it."
+            )
+        raise ValueError(f"is none of the {trial.name}'s: {', '.join(declared.choices)}. {remedy}")
+    return text
 
 
 def _further(text: str) -> object:
@@ -87,49 +84,61 @@ def _further(text: str) -> object:
     return unguarded(text)
 
 
-_PARSERS: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(("verify", "nodelay", "aes_hardening", "power_save", "throttled"), _truth),
-    **dict.fromkeys(("target", "trial", "op", "session", "negotiated_session"), _keyword),
-    **dict.fromkeys(("cipher", "negotiated_cipher", "implementation", "input"), _keyword),
-    **dict.fromkeys(("kex", "negotiated_kex"), lambda text: kex_name(_label(text))),
-    **dict.fromkeys(("sig", "negotiated_sig"), lambda text: sig_name(_label(text))),
-    **dict.fromkeys(("combiner", "negotiated_combiner"), _combiner),
-    "tls": _tls,
-    "negotiated_tls": _tls_read_back,
-    "qkd_source": _keyword,
-    "status": _status,
-}
+def _declaration(name: str, trial: Trial) -> _Declared:
+    if name == "status":
+        return Column(name, choices=("ok", *ABSENCES, *trial.statuses))
+    own: list[_Declared] = [*trial.dimensions, *trial.metrics, *trial.columns]
+    elsewhere = replace(installed_schema().declared[name], is_closed=False)
+    declared = next((each for each in own if each.name == name), elsewhere)
+    if isinstance(declared, Column) and declared.reads_back:
+        # A failed sample may have read back anything.
+        return replace(_declaration(declared.reads_back, trial), is_closed=False)
+    return declared
 
 
 class Fields:
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet, self._types = sheet, installed_schema().types
+        proper = {normalize(name): name for name in self._types}
         self.names = [
-            _NAMES.get(normalize(name)) or unguarded(name.strip()) for name in table.header
+            name if name in self._types else proper.get(normalize(name)) or unguarded(name.strip())
+            for name in sheet.header
         ]
         if twice := [name for name, count in Counter(self.names).items() if name and count > 1]:
             problem = f"the column {listed(twice)} is there twice. Delete or rename one."
-            raise table.source.refusal(problem, table.header_line)
-        is_whole = {
-            index: not name.endswith(_FRACTIONAL)
+            raise sheet.source.refusal(problem, sheet.header_line)
+        self._is_whole = {
+            index: self._types[name] == "whole"
             for index, name in enumerate(self.names)
-            if name in _NUMBERS
+            if self._types.get(name) in ("whole", "number")
         }
-        self._numbers = Numbers(table, is_whole)
+        self._numbers = Numbers(sheet, self._is_whole)
         self._last = max(index for index, name in enumerate(self.names) if name)
-        # Most columns repeat a few values, so remembering them saves most of the work.
-        self._parsers = [functools.lru_cache(4096)(self._parser(name)) for name in self.names]
+        self._parsers: dict[str, list[_Parser]] = {}  # by the trial, as the file spells it
 
-    def _parser(self, name: str) -> Callable[[str], object]:
+    def _value_parser(self, declared: _Declared, trial: Trial) -> _Parser:
+        if declared.type == "truth":
+            return _truth
+        if declared.type != "text":
+            whole = declared.type == "whole"
+            return functools.partial(self._numbers.read, whole=whole, signed=declared.is_signed)
+        if declared.name in ("trial", "target"):
+            return functools.partial(
+                _installed, trials() if declared.name == "trial" else targets()
+            )
+        if declared in CONFIGURATION:
+            return lambda text: SPELLERS[declared.name](_label(text))
+        return functools.partial(_choice, declared, trial)
+
+    def _parser(self, name: str, trial: Trial) -> _Parser:
         if name == "error":
             return unguarded
-        if name not in COLUMNS:
+        if name not in self._types:
             return _further
-        parse = _PARSERS.get(name, _label)
-        if name in _NUMBERS:
-            whole, signed = not name.endswith(_FRACTIONAL), name in _SIGNED
-            parse = functools.partial(self._numbers.read, whole=whole, signed=signed)
+        parse = self._value_parser(_declaration(name, trial), trial)
 
+        # Most columns repeat a few values, so remembering them saves most of the work.
+        @functools.lru_cache(4096)
         def parse_padded(text: str) -> object:
             try:
                 return parse(stripped) if (stripped := text.strip()) else None
@@ -140,13 +149,16 @@ class Fields:
 
     def sample(self, line: int, fields: list[str]) -> Sample:
         """What stands in a column without a name has the key ''."""
-        if line == self._table.open_line and self.names[self._last] in _NUMBERS:
-            self._table.check_last_number(line, fields[self._last])
+        if line == self._sheet.open_line and self._last in self._is_whole:
+            self._sheet.check_last_number(line, fields[self._last])
+        if (typed := fields[self.names.index("trial")]) not in self._parsers:
+            trial = trial_named(_installed(trials(), typed))
+            self._parsers[typed] = [self._parser(name, trial) for name in self.names]
         try:
             return {
                 name: value
-                for name, parse, text in zip(self.names, self._parsers, fields, strict=True)
+                for name, parse, text in zip(self.names, self._parsers[typed], fields, strict=True)
                 if text and (value := parse(text)) is not None
             }
         except ValueError as error:
-            raise self._table.source.refusal(str(error), line) from None
+            raise self._sheet.source.refusal(str(error), line) from None

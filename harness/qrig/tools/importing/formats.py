@@ -5,8 +5,8 @@ from pathlib import Path
 from qrig.core.errors import InputError
 from qrig.tools.importing import own_export, pqc_bench, serial_log
 from qrig.tools.importing.serial_lines import is_log
+from qrig.tools.importing.sheet import find_sheet
 from qrig.tools.importing.source import Samples, Source
-from qrig.tools.importing.table import find_table
 
 
 def _recognise(source: Source) -> tuple[str, Samples]:
@@ -14,8 +14,8 @@ def _recognise(source: Source) -> tuple[str, Samples]:
         raise source.refusal("the file is empty. Save or export it again.")
     # Tables first, because one may quote a log.
     for module in (own_export, pqc_bench):
-        if table := find_table(source, module.is_header):
-            return module.KIND, module.read(table)
+        if sheet := find_sheet(source, module.is_header):
+            return module.KIND, module.read(sheet)
     if is_log(source):
         return serial_log.KIND, serial_log.read(source)
     if source.data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from functools import cached_property
 
-from qrig.tools.importing.table import Table
+from qrig.tools.importing.sheet import Sheet
 
 _MOST_DIGITS = 15  # all that a spreadsheet or an export keeps
 _GRAMMARS = {
@@ -48,8 +48,8 @@ def check_amount(text: str, number: Decimal, *, signed: bool = False) -> None:
 class Numbers:
     """Reads a table's numbers with one decimal mark: that of the first value to show it."""
 
-    def __init__(self, table: Table, is_whole: Mapping[int, bool]) -> None:
-        self._table = table
+    def __init__(self, sheet: Sheet, is_whole: Mapping[int, bool]) -> None:
+        self._sheet = sheet
         self._is_whole = is_whole  # by the index of each column of numbers
 
     def _mark_shown(self, text: str, whole: bool) -> str | None:
@@ -58,7 +58,7 @@ class Numbers:
             for mark in _GRAMMARS
             if (number := reading(text, mark)) is not None and not (whole and number != int(number))
         ]
-        if marks == [","] and "," not in text and (not whole or self._table.delimiter == ","):
+        if marks == [","] and "," not in text and (not whole or self._sheet.delimiter == ","):
             # Where points group thousands, a spreadsheet turns 2658.225 into 2.658.225.
             return None
         return marks[0] if len(marks) == 1 else None
@@ -66,7 +66,7 @@ class Numbers:
     @cached_property
     def _mark(self) -> tuple[str | None, int | None]:
         """The decimal mark, and the line that shows it."""
-        for line, fields, _ in self._table.records():
+        for line, fields, _ in self._sheet.records():
             for index, whole in self._is_whole.items():
                 text = fields[index] if index < len(fields) else ""
                 is_marked = "." in text or "," in text
@@ -79,7 +79,7 @@ class Numbers:
         if readings["."] is None and readings[","] is None:
             raise ValueError("is not a finite number. Correct it, or leave the field empty.")
         mark, line = (".", None) if readings["."] == readings[","] else self._mark
-        if mark is None and self._table.delimiter == "," and "," not in text:
+        if mark is None and self._sheet.delimiter == "," and "," not in text:
             mark = "."
         if mark and (number := readings[mark]) is not None:
             return number

@@ -1,26 +1,26 @@
 """The CSV that `qrig export` writes, or a table with the same columns."""
 
-import contextlib
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from qrig.core.cell import Cell
 from qrig.core.names import normalize
 from qrig.core.schema import installed_schema
+from qrig.core.trial import Column
+from qrig.core.workload import trials
 from qrig.store.samples import Sample, bring_up_to_date
 from qrig.tools.importing.export_boards import BoardRows
 from qrig.tools.importing.export_fields import Fields
+from qrig.tools.importing.sheet import Sheet
 from qrig.tools.importing.source import Samples, listed, quoted
-from qrig.tools.importing.table import Table
-from qrig.workloads.qkd import dimensions as hybrid
-from qrig.workloads.token import algorithms as tokens
 
 FORMAT = "qrig-export"
 KIND = "qrig export"
 _NAMING = ("board", "target", "trial", "profile", "status")
 _PLACING = ("boot", "block", "iteration")
-_NAMING_HYBRID = ("kex", "sig", "tls", "combiner", "nodelay")
-_CONDITIONS = ("image", "source", "qkd_source", "aes_hardening", "power_save", "governor")
+# With the columns that trials declare as labels, these keep files apart when they differ.
+_CONDITIONS = ("image", "power_save", "governor")
 
 
 def is_header(keys: set[str]) -> bool:
@@ -52,22 +52,20 @@ class _CellRows:
         self.following = max(self.following, iteration + 1)
 
 
-def _check_columns(table: Table, names: list[str]) -> None:
-    if {"metric", "mean"} <= set(table.keys):
-        raise table.source.refusal(
+def _check_columns(sheet: Sheet, names: list[str]) -> None:
+    if {"metric", "mean"} <= set(sheet.keys):
+        raise sheet.source.refusal(
             "this is a summary.csv, which holds statistics and no samples. Import what "
             "`qrig export RUN` writes."
         )
     if missing := [name for name in _NAMING if name not in names]:
         problem = f"the header lacks {listed(missing)}. An export needs {', '.join(_NAMING)}."
-        raise table.source.refusal(problem, table.header_line)
+        raise sheet.source.refusal(problem, sheet.header_line)
 
 
 def _check_row(sample: Sample, required: set[str], board: BoardRows | None) -> None:
-    if sample.get("trial") == hybrid.TRIAL:
-        required = required.union(_NAMING_HYBRID)
-    if sample.get("trial") == tokens.TRIAL:
-        required = required | {"algorithm", "op"}
+    if trial := trials().get(sample.get("trial", "")):
+        required = required.union(trial.required)
     if not sample.keys() >= required:
         empty = listed(sorted(required - sample.keys()))
         raise ValueError(
@@ -80,26 +78,15 @@ def _check_row(sample: Sample, required: set[str], board: BoardRows | None) -> N
         )
 
 
-def _settle_token_row(sample: Sample) -> None:
-    if sample["op"] not in tokens.OPS:
-        raise ValueError(
-            f"op {quoted(sample['op'])} is none of the token's: {', '.join(tokens.OPS)}. "
-            "Correct it."
-        )
-    # Another token may have an algorithm that ours lacks.
-    with contextlib.suppress(ValueError):
-        sample["algorithm"] = tokens.algorithm_name(sample["algorithm"])
-
-
-def _check_read_back(sample: Sample) -> None:
-    for asked in ("kex", "sig", "session", "cipher", "tls", "combiner"):
-        got = f"negotiated_{asked}"
-        if sample.get(got, name := sample.get(asked)) != name and name and sample["status"] == "ok":
+def _check_read_back(sample: Sample, asked_in: Mapping[str, str]) -> None:
+    for got, asked in asked_in.items() if sample["status"] == "ok" else ():
+        if asked in sample and sample.get(got, sample[asked]) != sample[asked]:
+            has_usual = installed_schema().dimensions[asked].usual
             raise ValueError(
-                f"the status is ok, but {asked} is {quoted(name)} and {got} is "
-                f"{quoted(sample[got])}. Correct the one that is wrong."
-                + " Without a session, the cipher is the profile's."
-                * (asked == "cipher")
+                f"the status is ok, but {asked} is {quoted(str(sample[asked]))} and {got} is "
+                f"{quoted(str(sample[got]))}. Correct the one that is wrong."
+                + f" A row that leaves dimensions out has its profile's {asked}."
+                * bool(has_usual)
             )
 
 
@@ -120,25 +107,30 @@ def _notes(names: list[str], cells: list[_CellRows], boards: list[str]) -> list[
     return notes
 
 
-def read(table: Table) -> Samples:
-    source, fields = table.source, Fields(table)
-    _check_columns(table, fields.names)
+def read(sheet: Sheet) -> Samples:
+    source, fields = sheet.source, Fields(sheet)
+    _check_columns(sheet, fields.names)
     required = {*_NAMING, *_PLACING}.intersection(fields.names)
+    schema = installed_schema()
+    conditions = [*_CONDITIONS, *schema.labels]
+    asked_in = {
+        name: each.reads_back
+        for name, each in schema.declared.items()
+        if isinstance(each, Column) and each.reads_back
+    }
     cells: dict[tuple[object, ...], _CellRows] = {}
     boards: dict[str, BoardRows] = {}
     unnamed_at = None
-    for line, row in table.rows():
+    for line, row in sheet.rows():
         sample = fields.sample(line, row)
         if sample.pop("", None) is not None:
             unnamed_at = unnamed_at or line
         sample.setdefault("imported_from", FORMAT)
         try:
             _check_row(sample, required, boards.get(sample.get("board", "")))
-            if sample["trial"] == tokens.TRIAL:
-                _settle_token_row(sample)
             bring_up_to_date(sample)
-            _check_read_back(sample)
-            if (key := tuple(map(sample.get, installed_schema().cell_columns))) not in cells:
+            _check_read_back(sample, asked_in)
+            if (key := tuple(map(sample.get, schema.cell_columns))) not in cells:
                 cells[key] = _CellRows(cell := Cell.of(sample))
                 boards.setdefault(cell.board, BoardRows(cell.board, cell.target))
             rows = cells[key]
@@ -146,7 +138,7 @@ def read(table: Table) -> Samples:
         except ValueError as error:
             raise source.refusal(str(error), line) from None
         boards[sample["board"]].add(line, sample)
-        source.note_conditions(rows.cell, sample, _CONDITIONS)
+        source.note_conditions(rows.cell, sample, conditions)
         yield rows.cell, sample
     if unnamed_at:
         source.notes.append(f"A column without a name is left out (see line {unnamed_at}).")

@@ -12,8 +12,8 @@ from qrig.core.profiles import ORIGINAL
 from qrig.tools.importing.algorithm_names import kex_name, sig_name
 from qrig.tools.importing.numbers import check_amount, reading
 from qrig.tools.importing.pqc_bench_name import read_setting
+from qrig.tools.importing.sheet import Row, Sheet
 from qrig.tools.importing.source import NOT_STATED, Samples, Source, first_response_board, quoted
-from qrig.tools.importing.table import Row, Table
 
 FORMAT = "libcoap-pqc-bench"
 KIND = "libcoap-pqc-bench CSV"
@@ -90,8 +90,8 @@ def _seconds(text: str) -> Decimal:
     return number
 
 
-def _durations(table: Table, rows: list[Row]) -> Iterator[Decimal]:
-    source, keys = table.source, table.keys
+def _durations(sheet: Sheet, rows: list[Row]) -> Iterator[Decimal]:
+    source, keys = sheet.source, sheet.keys
     column = keys.index("duration")
     others = [index for index, key in enumerate(keys) if key in _OTHER_COLUMNS]
     shapes = {tuple(bool(row[index].strip()) for index in others): line for line, row in rows}
@@ -105,14 +105,14 @@ def _durations(table: Table, rows: list[Row]) -> Iterator[Decimal]:
         source.notes.append("Only the durations are imported, not the columns beside them.")
     for line, row in rows:
         if not any(keys[column + 1 :]):
-            table.check_last_number(line, row[column])
+            sheet.check_last_number(line, row[column])
         try:
             yield _seconds(row[column])
         except ValueError as error:
             raise source.refusal(f"duration {quoted(row[column])} {error}", line) from None
 
 
-def _statistics_note(table: Table, rows: list[Row], durations: list[Decimal]) -> str:
+def _statistics_note(sheet: Sheet, rows: list[Row], durations: list[Decimal]) -> str:
     """Takes the rows from the dashes on."""
     if not rows:
         return "The file has no row of dashes and no statistics, so its end may be missing."
@@ -120,7 +120,7 @@ def _statistics_note(table: Table, rows: list[Row], durations: list[Decimal]) ->
         f"The rows from line {rows[0][0]} on are the tool's statistics, not samples. Its cycles, "
         "traffic and energy are only there, and are not imported."
     )
-    text = rows[1][1][table.keys.index("duration")] if len(rows) > 1 else ""
+    text = rows[1][1][sheet.keys.index("duration")] if len(rows) > 1 else ""
     stated, mean = reading(text, "," if "," in text else "."), statistics.mean(durations)
     # The stated mean may have been rounded.
     if stated is not None and abs(stated - mean) > mean / 100 + Decimal("0.0005"):
@@ -140,10 +140,10 @@ def _setting_notes(facts: dict[str, str], count: int) -> Iterator[str]:
         yield f"The network, {facts['network']}, is taken from the folder {facts['session']}."
 
 
-def read(table: Table) -> Samples:
-    source = table.source
+def read(sheet: Sheet) -> Samples:
+    source = sheet.source
     source.facts = read_setting(source)
-    rows, column = list(table.rows()), table.keys.index("duration")
+    rows, column = list(sheet.rows()), sheet.keys.index("duration")
     dividers = [
         index
         for index, (_, row) in enumerate(rows)
@@ -151,11 +151,11 @@ def read(table: Table) -> Samples:
         or row[column].strip().startswith("---")
     ]
     end = dividers[0] if dividers else len(rows)
-    if again := [line for line, row in rows if row == table.header]:
+    if again := [line for line, row in rows if row == sheet.header]:
         raise source.refusal("a second table starts here. Give each as its own file.", again[0])
-    if not (durations := list(_durations(table, rows[:end]))):
+    if not (durations := list(_durations(sheet, rows[:end]))):
         return
-    source.notes.append(_statistics_note(table, rows[end:], durations))
+    source.notes.append(_statistics_note(sheet, rows[end:], durations))
     source.notes += _setting_notes(source.facts, len(durations))
     board, meaning = _board(source)
     source.boards[board] = first_response_board("host", meaning, NOT_STATED, None)

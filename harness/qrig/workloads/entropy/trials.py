@@ -14,16 +14,21 @@ from qrig.core.trial import (
     Metric,
     Trial,
 )
-from qrig.workloads.entropy.sessions import FULL, PROFILE_CIPHERS
+from qrig.workloads.entropy.sessions import CIPHERS, FULL, PROFILE_CIPHERS, SESSIONS
 
+POOL_OPS = ("extract", "inject", "both")
 _DIMENSIONS = (
     *CONFIGURATION,
     # The session comes before the size, so that a glob can ask for the usual one alone.
     Dimension(
-        "session", is_condition=True, usual=dict.fromkeys(PROFILE_CIPHERS, FULL), needs="sig"
+        "session",
+        is_condition=True,
+        usual=dict.fromkeys(PROFILE_CIPHERS, FULL),
+        needs="sig",
+        choices=SESSIONS,
     ),
-    Dimension("cipher", is_condition=True, usual=PROFILE_CIPHERS, needs="sig"),
-    Dimension("op"),
+    Dimension("cipher", is_condition=True, usual=PROFILE_CIPHERS, needs="sig", choices=CIPHERS),
+    Dimension("op", choices=POOL_OPS),
     Dimension("size", "whole"),
     Dimension("path", is_condition=True),  # the server's, where the campaign chooses one
     Dimension("network", is_condition=True),  # None without a relay
@@ -56,8 +61,8 @@ _trial = partial(
     metrics=_WITH_SERVER,
     columns=(
         *READ_BACK,
-        Column("negotiated_session"),
-        Column("negotiated_cipher", is_label=True),
+        Column("negotiated_session", reads_back="session"),
+        Column("negotiated_cipher", is_label=True, reads_back="cipher"),
         Column("aes_hardening", "truth", is_label=True),
         Column("source", is_label=True),
     ),
@@ -99,7 +104,6 @@ REFILL = _trial(
     warmups=2,
     effort=4,
 )
-POOL_OPS = ("extract", "inject", "both")
 
 
 def uses_server(trial: Trial) -> bool:

@@ -2,15 +2,20 @@
 
 from functools import partial
 
-from qrig.core.operations import CIPHERTEXT_SIZE, KEY_SIZES, SIGNATURE_SIZE
+from qrig.core.operations import CIPHERTEXT_SIZE, EVERY_OP, KEY_SIZES, SIGNATURE_SIZE
 from qrig.core.trial import BURST, INSTRUCTIONS, METERED, TIME, Column, Dimension, Trial
+from qrig.workloads.primitives.algorithms import IMPLEMENTATIONS
 
 VALID, CORRUPTED = INPUTS = ("valid", "corrupted")
 _trial = partial(
     Trial,
     workload="primitives",
-    dimensions=(Dimension("algorithm"), Dimension("op"), Dimension("implementation")),
-    columns=(Column("input"), Column("checked_against", is_label=True)),
+    dimensions=(
+        Dimension("algorithm"),
+        Dimension("op", choices=EVERY_OP),
+        Dimension("implementation", choices=tuple(IMPLEMENTATIONS)),
+    ),
+    columns=(Column("input", choices=INPUTS), Column("checked_against", is_label=True)),
     application="primitives-{implementation}",
 )
 

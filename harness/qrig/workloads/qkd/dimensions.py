@@ -6,6 +6,7 @@ from qrig.core.names import choose
 TRIAL = APPLICATION = "hybrid"
 TLS_VERSIONS = ("1.2", "1.3")
 NO_COMBINER, CONCATENATE, XOR = COMBINERS = ("none", "concatenate", "xor")
+COMBINER_ALIASES = (("concat", CONCATENATE), ("concatenation", CONCATENATE))
 FAIL, POST_QUANTUM = POLICIES = ("fail", "post-quantum")
 KEY_BITS = 256
 # The simulated key managers': bits a second, and keys.
@@ -36,8 +37,7 @@ def tls_version(typed: object) -> str:
 
 
 def combiner_name(typed: str) -> str:
-    aliases = {"concat": CONCATENATE, "concatenation": CONCATENATE}
-    return choose(typed, COMBINERS, "combiner", aliases)
+    return choose(typed, COMBINERS, "combiner", dict(COMBINER_ALIASES))
 
 
 def why_not(kex: str, sig: str | None, tls: str, combiner: str) -> str | None:

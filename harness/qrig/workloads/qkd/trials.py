@@ -14,10 +14,16 @@ SESSION = Trial(
     ),
     dimensions=(
         *CONFIGURATION,
-        Dimension("tls", prefix="tls"),
-        Dimension("combiner"),
+        Dimension("tls", prefix="tls", choices=dimensions.TLS_VERSIONS, is_closed=True),
+        Dimension(
+            "combiner",
+            choices=dimensions.COMBINERS,
+            aliases=dimensions.COMBINER_ALIASES,
+            is_closed=True,
+        ),
         Dimension("nodelay", "truth", words=("nagle", "nodelay")),
     ),
+    required=("kex", "sig", "tls", "combiner", "nodelay"),
     metrics=(
         *(TIME, *TRAFFIC, FIRST_RESPONSE_TIME),
         *(
@@ -28,10 +34,11 @@ SESSION = Trial(
     ),
     columns=(
         *READ_BACK,
-        Column("negotiated_tls"),
-        Column("negotiated_combiner"),
-        Column("qkd_source", is_label=True),
+        Column("negotiated_tls", reads_back="tls"),
+        Column("negotiated_combiner", reads_back="combiner"),
+        Column("qkd_source", is_label=True, choices=(dimensions.SIMULATED, dimensions.EXTERNAL)),
     ),
+    statuses=(dimensions.FALLBACK,),
     application=dimensions.APPLICATION,
     effort=50,
 )

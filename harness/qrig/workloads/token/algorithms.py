@@ -20,6 +20,7 @@ ALGORITHMS = {
     # ES512 is the name that gives SHA-512 to Web eID's validators, whatever the curve.
     "ecdsa-p384": TokenAlgorithm(3, "ECDSA P-384", "ES512", 48),
 }
+ALIASES = tuple((alias, "ecdsa-p384") for alias in ("p384", "secp384r1", "ecdsa"))
 OPS = ("keygen", "unlock", "sign", "transfer", "login")
 # In order, by the harness's clock. They add up to a login's time.
 LOGIN_STEPS = {
@@ -36,5 +37,4 @@ DEFAULT_HEAP = 128 * 1024
 
 
 def algorithm_name(typed: str) -> str:
-    aliases = dict.fromkeys(("p384", "secp384r1", "ecdsa"), "ecdsa-p384")
-    return choose(typed, ALGORITHMS, "algorithm", aliases)
+    return choose(typed, ALGORITHMS, "algorithm", dict(ALIASES))

@@ -12,7 +12,12 @@ TOKEN = Trial(
         "Key generation, unlocking and signing are one command each, by the board's own clock. "
         "Transfer and the whole login are by the harness's clock, and include the link."
     ),
-    dimensions=(Dimension("algorithm"), Dimension("op")),
+    dimensions=(
+        # It is not closed, since another token may have an algorithm that ours lacks.
+        Dimension("algorithm", choices=tuple(algorithms.ALGORITHMS), aliases=algorithms.ALIASES),
+        Dimension("op", choices=algorithms.OPS, is_closed=True),
+    ),
+    required=("algorithm", "op"),
     metrics=(
         *(*METERED, *TRAFFIC, *KEY_SIZES, SIGNATURE_SIZE),
         *(Metric(f"step_{key}_us", label, "µs") for key, label in algorithms.LOGIN_STEPS.items()),

@@ -5,6 +5,7 @@ import typer
 
 from qrig.cli import terminal
 from qrig.cli.tables import print_table
+from qrig.tools.profiling import api, files, tables
 
 
 def profile(
@@ -32,14 +33,10 @@ def profile(
         Path | None, typer.Option(metavar="DIR", help="A new folder. Default: one under results/.")
     ] = None,
 ) -> None:
-    # Late, so that other commands do not wait for the plotting library.
-    from qrig.api import profiling
-    from qrig.tools.profiling import files, tables
-
     matrix = {"kex": kex, "sig": sig, "verify": verify, "profile": build}
     matrix |= {"session": session, "cipher": cipher}
     with terminal.err.status("Profiling"):
-        found, folder = profiling.profile(trial, matrix, out)
+        found, folder = api.profile(trial, matrix, out)
     terminal.out.print(f"{tables.ORIGIN}: {tables.subject(found)}", style="bold", soft_wrap=True)
     terminal.out.print(" ".join(tables.remarks(found)), soft_wrap=True)
     print_table(tables.phase_table(found))

@@ -1,11 +1,15 @@
 """Adding a power meter's trace to a run."""
 
+import dataclasses
 import logging
 from pathlib import Path
 
 from qrig.api.results import write_report
+from qrig.report.energy.measured import trace_sentence
 from qrig.store.energy import add_trace
 from qrig.store.run_folder import open_run
+from qrig.tools.energy.measuring import measure
+from qrig.tools.energy.options import Options
 
 _log = logging.getLogger(__name__)
 
@@ -30,26 +34,10 @@ def import_energy(
 ) -> Path:
     """Finds a board's marked samples in a power meter's CSV, and stores their energy in the run.
     Rewrites the report, and returns its path."""
+    marker_file = None if marker_file is None else Path(marker_file)
+    given = dict(locals())
     run = open_run(folder)
-    # Late, because their libraries take a second to load.
-    from qrig.report.energy.measured import trace_sentence
-    from qrig.tools.energy.measuring import measure
-    from qrig.tools.energy.options import Options
-
-    options = Options(
-        marker=marker,
-        marker_file=None if marker_file is None else Path(marker_file),
-        threshold=threshold,
-        volts=volts,
-        time=time,
-        current=current,
-        power=power,
-        voltage=voltage,
-        time_unit=time_unit,
-        current_unit=current_unit,
-        power_unit=power_unit,
-        voltage_unit=voltage_unit,
-    )
+    options = Options(**{each.name: given[each.name] for each in dataclasses.fields(Options)})
     record = measure(run, Path(trace), board, options)
     add_trace(run, record)
     _log.info("%s", trace_sentence(record))

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
-from qrig.api.energy import import_energy
+from qrig.tools.energy.api import import_energy
 
 _PANEL = "Where the header does not say"
 

@@ -26,7 +26,7 @@ def _text(data: bytes, encoding: str) -> TextIO:
 
 
 @dataclass
-class Table:
+class Sheet:
     source: Source
     encoding: str
     delimiter: str
@@ -106,7 +106,7 @@ class Table:
             )
 
 
-def find_table(source: Source, is_header: Callable[[set[str]], bool]) -> Table | None:
+def find_sheet(source: Source, is_header: Callable[[set[str]], bool]) -> Sheet | None:
     """Passes over titles and a `sep=` line. `is_header` takes a line's normalized fields."""
     encoding = encoding_of(source.data, (*UNICODE, _LEGACY))
     text = _text(source.data, encoding)
@@ -115,5 +115,5 @@ def find_table(source: Source, is_header: Callable[[set[str]], bool]) -> Table |
         for delimiter in _DELIMITERS:
             fields = next(csv.reader([line], delimiter=delimiter), [])
             if is_header({normalize(field) for field in fields}):
-                return Table(source, encoding, delimiter, number, fields)
+                return Sheet(source, encoding, delimiter, number, fields)
     return None
