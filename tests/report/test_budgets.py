@@ -5,8 +5,8 @@ import json
 import pytest
 
 import qrig
-from qrig.report.caveats import caveats, problems
 from qrig.report.results import load_results
+from support.reports import caveats, data_of, kinds, problems
 from support.runs import handshake, made_up_run
 
 CELL = handshake("ml-kem-512", "ml-dsa-44")
@@ -22,26 +22,30 @@ def results_of(folder, failures, *budgets):
     ("failures", "budgets", "complaint"),
     [
         (2, [], None),
-        (3, [], "0.15, over the default budget of 0.1"),
-        (16, [{"median_instructions": 200}], "0.8, over the default budget of 0.1"),
-        (16, [{"cells": "p256", "failure_rate": 0.9}], "0.8, over the default budget of 0.1"),
+        (3, [], (0.15, 0.1, True)),
+        (16, [{"median_instructions": 200}], (0.8, 0.1, True)),
+        (16, [{"cells": "p256", "failure_rate": 0.9}], (0.8, 0.1, True)),
         (16, [{"failure_rate": 0.9}], None),
-        (1, [{"failure_rate": 0}], "0.05, over its budget of 0"),
+        (1, [{"failure_rate": 0}], (0.05, 0, False)),
     ],
 )
 def test_a_tenth_may_fail_unless_the_campaign_says_otherwise(
     tmp_path, failures, budgets, complaint
 ):
     found = problems(results_of(tmp_path, ["timeout"] * failures, *budgets))
-    assert found == ([f"{CELL.name}: failure_rate is {complaint}"] if complaint else [])
+    assert kinds(found) == ["over-budget"] * bool(complaint)
+    for each in found:
+        assert (each.data["cell"], each.data["limit_name"]) == (CELL, "failure_rate")
+        assert tuple(map(each.data.get, ("found", "limit", "is_default"))) == complaint
+        assert "failure_rate is {}, over ".format(*complaint) in each.text
 
 
 @pytest.mark.parametrize("status", ["wrong-group", "wrong-result", "bad-entropy"])
 def test_no_budget_allows_a_wrong_result(tmp_path, status):
     results = results_of(tmp_path, [status], {"failure_rate": 0.9})
     (problem,) = problems(results)
-    assert problem == f"{CELL.name} gave 1 wrong result: {status}: because {status}"
-    assert f"{problem}." in caveats(results)
+    assert problem.text == f"{CELL.name} gave 1 wrong result: {status}: because {status}"
+    assert data_of(caveats(results), "wrong-results") == {"cells": [CELL]}
 
 
 def test_a_wrong_result_in_a_warm_up_fails_too(tmp_path):
@@ -49,7 +53,7 @@ def test_a_wrong_result_in_a_warm_up_fails_too(tmp_path):
     sample = json.loads(run.samples.read_text().splitlines()[0])
     run.warmups.write_text(json.dumps(sample | {"status": "bad-entropy"}) + "\n")
     (problem,) = problems(load_results(run))
-    assert "gave 1 wrong result: bad-entropy" in problem
+    assert (problem.kind, problem.data) == ("wrong-result", {"cell": CELL})
 
 
 def test_a_users_test_gets_no_figure_from_beside_a_wrong_result(tmp_path):

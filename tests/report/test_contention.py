@@ -1,13 +1,10 @@
 """Times that other programs lengthened."""
 
-import re
-
 import numpy as np
 import pytest
 
 import qrig
-from qrig.report.caveats import caveats
-from qrig.report.results import load_results
+from support.reports import caveats, data_of, kinds
 from support.runs import handshake, made_up_run
 
 CELL = handshake("ml-kem-512", "ml-dsa-44")
@@ -43,9 +40,9 @@ def test_waiting_for_a_processor_is_no_regression(tmp_path, inside, outside):
     assert found.ok
     assert "1 explained by a busy machine, and no regression" in found.html()
     assert gate(busy, quiet).ok
-    (warning,) = (each for each in caveats(load_results(busy)) if "busy" in each)
-    assert float(re.search(r"about (\S+) ms without", warning)[1]) == pytest.approx(2.5, rel=0.05)
-    assert not any("busy" in each for each in caveats(load_results(quiet)))
+    warning = data_of(caveats(busy), "busy-machine")
+    assert warning["without_waits"] == pytest.approx(2500, rel=0.05)
+    assert "busy-machine" not in kinds(caveats(quiet))
 
 
 @pytest.mark.parametrize(("cost_us", "inside"), [(2500, 0.4), (2500, 1), (20, 0)])

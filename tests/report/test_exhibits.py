@@ -13,14 +13,15 @@ from playwright.sync_api import sync_playwright
 
 import qrig as api
 from qrig.report import markup
-from qrig.report.published import published_exhibit, studies
 from qrig.report.results import load_results
-from qrig.report.table import Row, Table
+from qrig.report.table import Row, TextTable
+from qrig.stats.quantity import average
 from qrig.store.run_folder import open_run
 from qrig.workloads.entropy.report.effects import effects
 from support.cli import exported, qrig, rows
 from support.latex import text_of, typeset
 from support.paths import ROOT
+from support.reports import exhibits
 from support.runs import handshake, made_up_run
 
 EXAMPLE = ROOT / "results/example"
@@ -48,7 +49,7 @@ def additive_costs(**cell):
 
 def test_the_effects_are_recovered_whatever_the_boots_do(tmp_path):
     (found,) = effects(load_results(made_up_run(tmp_path, additive_costs())).cells).values()
-    assert {effect.name: effect.mean.interval() for effect in found} == {
+    assert {name: average(pairs).interval() for name, pairs in found.items()} == {
         name: pytest.approx((size, size))
         for name, size in {
             "Key exchange: ML-KEM-512 instead of P-256": -170,
@@ -71,15 +72,15 @@ def test_every_pair_has_a_verdict(tmp_path):
 
 def test_published_ratios_stand_beside_ours_to_the_first_response(example):
     results = load_results(open_run(example))
-    _, table = published_exhibit(results, "rv32", studies()["qeaas"])
-    assert "(emulated) beside the original study (published, ESP32)" in table.caption
+    (table,) = (each.table for each in exhibits(results, "published", board="rv32"))
+    assert "(emulated): handshakes, beside the original study (published, ESP32)" in table.caption
     assert "arXiv:2603.10274" in table.note
-    ratios = table.groups["Ratios"]
-    assert [row.fields[1].split()[0] for row in ratios] == ["0.65", "0.72", "0.37", "0.09"]
+    ratios = [row for row in table.groups["Ratios"] if row.fields[1] == "paper profile"]
+    assert [row.fields[2].split()[0] for row in ratios] == ["0.65", "0.72", "0.37", "0.09"]
     samples = api.load(example).query("board == 'rv32' and profile == 'paper' and verify == True")
     means = samples.groupby(["kex", "sig"]).first_response_instructions.mean()
     ours = means["ml-kem-512", "ml-dsa-44"] / means["p256", "ecdsa-p256"]
-    assert ratios[2].fields[2].startswith(f"{ours:.3f} (")
+    assert ratios[2].fields[3].startswith(f"{ours:.3f} (")
 
 
 @pytest.mark.parametrize(
@@ -119,13 +120,13 @@ def test_a_users_names_stay_text_in_a_paper(tmp_path):
 
 def test_a_long_table_loses_no_row_off_the_page(tmp_path):
     groups = {name: [Row([f"{name}{at}x", "1"]) for at in range(50)] for name in ("a", "b")}
-    (tmp_path / "long.tex").write_text(markup.latex(Table("Long", ["A", "B"], groups), "long"))
+    (tmp_path / "long.tex").write_text(markup.latex(TextTable("Long", ["A", "B"], groups), "long"))
     assert len(set(re.findall(r"[ab]\d+x", typeset(tmp_path)))) == 100
 
 
 @given(st.text(r"a1 \`*_[]()<>|~&$@#:!./w-" + "\n"))
 def test_any_text_stays_text_in_markdown(text):
-    table = Table("Caption", ["A", "B"], {"": [Row([text, "end"])]})
+    table = TextTable("Caption", ["A", "B"], {"": [Row([text, "end"])]})
     tokens = (
         MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markup.markdown(table))
     )

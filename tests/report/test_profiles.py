@@ -7,13 +7,14 @@ import pytest
 
 import qrig
 from qrig.build import sources
-from qrig.report.profiles.comparison import pairs, profile_exhibit
+from qrig.report.profiles.comparison import pairs
 from qrig.report.profiles.notes import description
 from qrig.report.results import load_results
 from qrig.runner.provenance import _library_record
 from qrig.stats.verdicts import Verdict
 from qrig.store.manifest import ProfileRecord
 from support.primitive_runs import primitive, primitive_run
+from support.reports import data_of, exhibits
 from support.runs import handshake, made_up_run
 
 STOCK = handshake("p256", "ecdsa-p256", "stock")
@@ -64,5 +65,6 @@ def test_waits_for_a_processor_decide_no_verdict(tmp_path, cost, verdict):
     results = load_results(run)
     ((pair,),) = pairs(results, "rv32").values()
     assert (pair.measured.verdict, pair.measured.sign) == (Verdict.DIFFERENT, 1)
-    ((row,),) = profile_exhibit(results, "rv32").table.groups.values()
-    assert row.fields[4] == f"{verdict} without the waits for a processor"
+    (exhibit,) = exhibits(results, "profiles")
+    verdicts = data_of(exhibit.findings, "profile")["verdicts"]
+    assert verdicts == {f"{verdict} without the waits for a processor": 1}

@@ -7,10 +7,8 @@ import xml.etree.ElementTree as ET
 import pytest
 
 import qrig as api
-from qrig.report import memory
-from qrig.report.results import load_results
-from qrig.workloads.entropy.report.answer import answers
 from support.cli import qrig, rows
+from support.reports import answer, caveats, data_of, exhibits, kinds
 from support.runs import handshake, made_up_run
 
 QUANTUM, MIXED, CLASSICAL = (
@@ -24,13 +22,6 @@ def around(mean, spread=1):
     return [mean + spread * step for step in (-2, -1, 0, 1, 2) for _ in range(2)]
 
 
-def said(run):
-    (answer,) = answers(load_results(run))
-    return " ".join(
-        text for f in answer.findings for text in (f.headline, *f.details)
-    ), answer.lead_left
-
-
 def test_the_answer_names_the_cheapest_its_margin_and_the_lead_left(tmp_path):
     costs = {
         handshake(*CLASSICAL, "paper"): around(1000),
@@ -41,15 +32,17 @@ def test_the_answer_names_the_cheapest_its_margin_and_the_lead_left(tmp_path):
         handshake(*CLASSICAL): around(500),
         handshake(*QUANTUM): around(300),
     }
-    text, lead_left = said(made_up_run(tmp_path, costs))
-    assert text.startswith(
-        "ML-KEM-512 + ML-DSA-44 is the cheapest verified handshake, at 200 instr"
+    found = answer(made_up_run(tmp_path, costs), "rv32")
+    headline, margins, certainty = found[:3]
+    assert headline.data == {"profile": "paper", "cell": handshake(*QUANTUM, "paper"), "mean": 200}
+    assert headline.text.startswith("ML-KEM-512 + ML-DSA-44 is the cheapest verified handshake")
+    assert {cell: each.fraction for cell, each in margins.data["savings"].items()} == pytest.approx(
+        {handshake(*MIXED, "paper"): 0.6, handshake(*CLASSICAL, "paper"): 0.8}
     )
-    assert re.search(r"60.0% \(.*\) less than the next, ML-KEM-512 \+ ECDSA P-256, and 80.0%", text)
-    assert "cheaper than all 2 others with 95% confidence" in text
-    assert re.search(
-        r"80.0% .* under paper and 40.0% .* under fast, so about 50% of that", lead_left
-    )
+    assert (certainty.kind, certainty.data) == ("surely-cheapest", {"rivals": 2})
+    lead = data_of(found, "lead-left")
+    shares = lead["before"].fraction, lead["after"].fraction, lead["share"]
+    assert shares == pytest.approx((0.8, 0.4, 0.5))
 
 
 @pytest.mark.parametrize(
@@ -66,9 +59,10 @@ def test_the_headline_says_what_it_ranks(tmp_path, other, ranked, apart):
         handshake(*CLASSICAL): around(1500),
         handshake(*QUANTUM).but(**other): around(200),
     }
-    text, _ = said(made_up_run(tmp_path, costs))
-    assert f"is the cheapest verified handshake ({ranked}), at 900 instructions" in text
-    assert f"mean is 200 instructions, for ML-KEM-512 + ML-DSA-44, verified ({apart})" in text
+    headline, *_, elsewhere = answer(made_up_run(tmp_path, costs), "rv32")
+    assert (headline.data["mean"], f"({ranked})" in headline.text) == (900, True)
+    assert (elsewhere.kind, elsewhere.data["mean"]) == ("lower-elsewhere", 200)
+    assert f"({apart})" in elsewhere.text
 
 
 def test_a_lead_within_the_noise_is_not_claimed(tmp_path):
@@ -77,10 +71,11 @@ def test_a_lead_within_the_noise_is_not_claimed(tmp_path):
         for profile in ("paper", "fast")
         for pair, mean, spread in ((QUANTUM, 990, 50), (CLASSICAL, 1000, -50))
     }
-    text, lead_left = said(made_up_run(tmp_path, costs))
-    assert "may be the cheapest" in text
-    assert "cannot tell it from: P-256 + ECDSA P-256" in text
-    assert "cannot say" in lead_left
+    found = answer(made_up_run(tmp_path, costs), "rv32")
+    assert "surely-cheapest" not in kinds(found)
+    assert "may be the cheapest" in found[0].text
+    assert data_of(found[:3], "too-close") == {"cells": [handshake(*CLASSICAL, "paper")]}
+    assert data_of(found, "lead-left")["share"] is None
 
 
 def test_failures_are_counted_and_kept_out_of_the_statistics(tmp_path):
@@ -100,19 +95,18 @@ def test_failures_are_counted_and_kept_out_of_the_statistics(tmp_path):
         ["instructions", "0", "5", "", ""],
         ["instructions", "0", "0", "", ""],
     ]
-    for expected in (
-        "6 samples failed",
-        "because timeout",
-        "incomplete: it has 10 of 15",
-        "failed 1 time",
-    ):
-        assert expected in page
+    assert data_of(caveats(run), "failures") == {"count": 6}
+    assert data_of(caveats(run), "incomplete") == {"taken": 10, "due": 15}
+    assert data_of(answer(run, "rv32"), "also-failed") == {"count": 1}
+    assert all(each.text in page for each in (caveats(run)[1], *answer(run, "rv32")))
+    assert "because timeout" in page
     assert "nan" not in re.sub(r'"data:[^"]*"|provenance', "", page).lower()
 
 
 def test_one_sample_gets_no_interval(tmp_path):
     run = made_up_run(tmp_path, {handshake(*QUANTUM): [7], handshake(*CLASSICAL): [9]})
-    assert "How sure is unknown" in api.write_report(run.path).read_text()
+    api.write_report(run.path)
+    assert "too-few-boots" in kinds(answer(run, "rv32"))
     assert {(row["sd"], row["ci_low"]) for row in rows(run.summary.read_text())} == {("", "")}
 
 
@@ -122,7 +116,7 @@ def test_one_sample_gets_no_interval(tmp_path):
 )
 def test_which_configurations_fit_beside_wifi(tmp_path, peak, needed, verdict):
     run = made_up_run(tmp_path, {handshake(*QUANTUM): [1]}, heap_peak=peak, heap_needed=needed)
-    ((row,),) = memory.memory_table(load_results(run), "rv32").groups.values()
+    ((row,),) = exhibits(run, "memory")[0].table.groups.values()
     assert row.fields[-1] == verdict
 
 
@@ -130,10 +124,10 @@ def fit_table(folder, target, heap, image_heaps, costs=(1,)):
     cells = [handshake(*QUANTUM, profile).but(target=target) for profile in image_heaps]
     run = made_up_run(folder, dict.fromkeys(cells, costs), heap_peak=57_000, heap_needed=58_000)
     board = run.manifest.boards["rv32"]
-    board.heap = heap
+    board.heap, board.emulated = heap, target != "zephyr"
     for profile, size in image_heaps.items():
         board.images[profile] = board.images[profile].model_copy(update={"heap": size})
-    table = memory.memory_table(load_results(run), "rv32")
+    table = exhibits(run, "memory")[0].table
     return [table.columns[4:], *(row.fields[4:] for (row,) in table.groups.values())]
 
 

@@ -28,7 +28,7 @@ def run_into(folder, iterations):
 
 def test_two_runs_never_measure_at_the_same_time(tmp_path, monkeypatch):
     # matplotlib is not for threads.
-    monkeypatch.setattr("qrig.report.report._render", lambda results: "")
+    monkeypatch.setattr("qrig.report.report._render", lambda *_: "")
     runs = threads.side_by_side([lambda n=n: run_into(tmp_path / n, 40) for n in "ab"])
     samples = [
         (sample["timestamp"], run.path.name, sample["boot"])

@@ -12,7 +12,7 @@ from qrig.store.run_folder import open_run
 if TYPE_CHECKING:
     import pandas as pd
 
-    from qrig.report.compare.findings import Findings
+    from qrig.report.compare.diff import RunDiff
 
 _SHORT_NAMES = {"flash": "flash_bytes", "ram": "ram_bytes", "heap": "heap_peak"}
 
@@ -20,42 +20,42 @@ _SHORT_NAMES = {"flash": "flash_bytes", "ram": "ram_bytes", "heap": "heap_peak"}
 class Comparison:
     """What `compare` found. Jupyter shows it as Markdown."""
 
-    def __init__(self, findings: "Findings") -> None:
-        self._findings = findings
+    def __init__(self, diff: "RunDiff") -> None:
+        self._diff = diff
 
     @property
     def regressions(self) -> tuple[str, ...]:
         """A sentence for each cell that fails the gate. Empty without `fail_above`."""
-        return tuple(self._findings.regressions)
+        return tuple(self._diff.regressions)
 
     @property
     def unchecked(self) -> tuple[str, ...]:
         """A sentence for each cell of the base that the gate could not check."""
-        return tuple(self._findings.unchecked)
+        return tuple(self._diff.unchecked)
 
     @property
     def ok(self) -> bool:
-        return not self._findings.objections
+        return not self._diff.objections
 
     def table(self) -> "pd.DataFrame":
         from qrig.report import frames
         from qrig.report.compare import views
 
         return frames.frame(
-            self._findings.new.results.manifest.schema,
+            self._diff.new.results.manifest.schema,
             views.CHANGE_COLUMNS,
-            views.change_rows(self._findings),
+            views.change_rows(self._diff),
         )
 
     def markdown(self) -> str:
         from qrig.report.compare import views
 
-        return views.markdown(self._findings)
+        return views.markdown(self._diff)
 
     def html(self) -> str:
         from qrig.report.compare import views
 
-        return views.page(self._findings)
+        return views.page(self._diff)
 
     _repr_markdown_ = markdown
 
@@ -87,7 +87,7 @@ def compare(
     except ValueError as error:
         raise InputError(f"--metric: {error}") from None
     # Late, so that bad input is refused without waiting for the libraries to load.
-    from qrig.report.compare.findings import find
+    from qrig.report.compare.diff import find
     from qrig.report.compare.matching import Side
     from qrig.report.results import load_results
 

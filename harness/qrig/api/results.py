@@ -31,7 +31,7 @@ def write_for_paper(folder: str | Path, out: str | Path | None = None) -> list[P
     """Writes figures as PDF and SVG, and tables as LaTeX and Markdown, by default in `paper`
     inside the run folder."""
     run = open_run(folder)
-    from qrig.report import paper
+    from qrig.report import publication
     from qrig.report.results import load_results
 
     results = load_results(run)
@@ -40,7 +40,7 @@ def write_for_paper(folder: str | Path, out: str | Path | None = None) -> list[P
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make the folder {out}: {error.strerror}") from error
-    return paper.write_for_paper(results, out)
+    return publication.write_files(results, out)
 
 
 def load(folder: str | Path) -> "pd.DataFrame":

@@ -52,16 +52,16 @@ def _complete(run: RunFolder, setup: Setup, on_progress: Callable[[Progress], No
     try:
         execute(run, setup, on_progress)
         # Late, so that bad input is refused without waiting for the plotting libraries to load.
-        from qrig.report.caveats import problems
         from qrig.report.report import write_report
+        from qrig.report.sections import problems
 
-        results = write_report(open_run(run.path))
+        report = write_report(open_run(run.path))
     except BaseException as error:
         if not isinstance(error, InputError):
             command = f"qrig run --resume {shlex.quote(str(run.path))}"
             error.add_note(f"The samples so far are saved. To carry on: {command}")
         raise
-    return Run(run.path, run.report, tuple(problems(results)))
+    return Run(run.path, run.report, tuple(map(str, problems(report))))
 
 
 def run_campaign(

@@ -28,7 +28,7 @@ def _print(comparison: comparing.Comparison) -> None:
     from qrig.cli.tables import print_table
     from qrig.report.compare import views
 
-    found = comparison._findings
+    found = comparison._diff
     for table in [*views.change_tables(found), *filter(None, [found.differences])]:
         print_table(table)
     for why, names in found.missing.items():
@@ -36,7 +36,7 @@ def _print(comparison: comparing.Comparison) -> None:
         out.print("\n".join(f"  {name}" for name in names), soft_wrap=True)
     out.print(f"\n{views.METHOD}", soft_wrap=True)
     for warning in found.warnings:
-        out.print(warning, style="yellow", soft_wrap=True)
+        out.print(warning.text, style="yellow", soft_wrap=True)
     out.print(f"\n{found.tally}", soft_wrap=True)
     if found.outcome:
         out.print(found.outcome, style="bold" if comparison.ok else "bold red", soft_wrap=True)

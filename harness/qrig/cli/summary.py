@@ -1,96 +1,52 @@
-"""The tables and the answer that end a run."""
+"""The tables, the findings and the caveats that end a run."""
 
-from dataclasses import replace
+import itertools
+from collections.abc import Iterable
 from pathlib import Path
 
 from qrig.cli.tables import print_table
 from qrig.cli.terminal import out
-from qrig.report import board_tables, tables
-from qrig.report.caveats import caveats
-from qrig.report.exhibits import OWN_SECTIONS
-from qrig.report.profiles.comparison import profile_exhibit
 from qrig.report.profiles.notes import profile_notes
 from qrig.report.results import Results, load_results
+from qrig.report.section import Finding, Section
+from qrig.report.sections import caveats, sections
 from qrig.store.run_folder import open_run
-from qrig.workloads.entropy.report.answer import answers
-from qrig.workloads.entropy.report.networks.crossover import crossover
-from qrig.workloads.entropy.report.sessions import session_table
-from qrig.workloads.primitives.report.answer import primitive_answers
-from qrig.workloads.primitives.report.leakage.exhibits import leakage_lines
-from qrig.workloads.primitives.report.matrix import matrices
-from qrig.workloads.qkd.report import exhibits as hybrid
-from qrig.workloads.qkd.report.answer import hybrid_answers
-from qrig.workloads.qkd.report.sessions import sessions_of
-from qrig.workloads.token.report.answer import token_answers
-from qrig.workloads.token.report.cells import tokens_of
-from qrig.workloads.token.report.costs import operation_table
-
-# Name, valid, failed, mean and interval: what fits a terminal.
-_COLUMNS_SHOWN = 5
 
 
-def _print_costs(results: Results, main_trial: str) -> None:
-    for board, record in results.manifest.boards.items():
-        if any(result.taken for result in results.of(board, main_trial)):
-            print_table(tables.cost_table(results, board, main_trial), _COLUMNS_SHOWN)
-        if by_session := session_table(results, board, main_trial):
-            print_table(by_session, _COLUMNS_SHOWN)
-        if record.is_per_config and (sizes := board_tables.size_table(results, board)):
-            print_table(sizes)
+def _print_tables(section: Section) -> None:
+    shown = [each for each in section.exhibits if each.terminal_columns != 0]
+    for each, following in itertools.zip_longest(shown, shown[1:]):
+        is_repeated = following is not None and following.table.note == each.table.note
+        print_table(each.table, each.terminal_columns, with_note=not is_repeated)
 
 
-def _print_primitives(results: Results) -> None:
-    shown = [table for _, table in matrices(results)]
-    for table in shown:
-        # They all have the same note.
-        print_table(table if table is shown[-1] else replace(table, note=""))
-
-
-def _print_hybrid(results: Results) -> None:
-    for sessions in sessions_of(results):
-        print_table(hybrid.cost_table(sessions), _COLUMNS_SHOWN)
-        if fallbacks := hybrid.fallback_table(sessions):
-            print_table(fallbacks)
+def _print_findings(results: Results, report: Iterable[Section]) -> None:
+    said: set[tuple[str, str]] = set()
+    for section in report:
+        by_board = {board: list(found) for board, found in section.findings.items()}
+        for each in section.exhibits:
+            by_board.setdefault(each.board, []).extend(each.findings)
+        for board, findings in by_board.items():
+            # A leading section may have quoted an exhibit's findings already.
+            new: list[Finding] = [f for f in findings if (board, f.text) not in said]
+            if new:
+                origin = f"{results.origin(board)}: " if board else ""
+                out.print(f"\n{origin}{section.title}", style="bold")
+                out.print("\n".join(str(f) if f.is_headline else f"- {f}" for f in new))
+        said |= {(key, f.text) for b, found in by_board.items() for f in found for key in (b, "")}
 
 
 def print_summary(folder: Path) -> None:
     results = load_results(open_run(folder))
     if not results.taken:
         return
-    if trials := [trial for trial in results.trials if trial not in OWN_SECTIONS]:
-        _print_costs(results, "handshake" if "handshake" in trials else trials[0])
-    _print_primitives(results)
-    _print_hybrid(results)
-    for token in tokens_of(results):
-        print_table(operation_table(token))
-    print_table(tables.overview_table(results))
-    for answer in primitive_answers(results):
-        out.print(f"\n{results.origin(answer.board)}", style="bold")
-        for finding in answer.findings:
-            lead = " The lowest means, whatever the security level:" * bool(finding.details)
-            out.print(
-                "\n  ".join([f"{finding.profile}: {finding.headline}{lead}", *finding.details])
-            )
-    for board, headline, details in (*hybrid_answers(results), *token_answers(results)):
-        out.print(f"\n{results.origin(board)}", style="bold")
-        out.print("\n- ".join([headline, *details]))
-    for heading, sentences in leakage_lines(results).items():
-        out.print(f"\n{heading}", style="bold")
-        out.print("\n".join(sentences))
-    for answer in answers(results):
-        out.print(f"\n{results.origin(answer.board)}", style="bold")
-        for finding in answer.findings:
-            out.print(" ".join([f"{finding.profile}:", finding.headline, *finding.details]))
-        if answer.lead_left:
-            out.print(answer.lead_left)
-        if crossing := crossover(results, answer.board):
-            out.print("\n".join(crossing.findings))
-    for board in results.manifest.boards:
-        if compared := profile_exhibit(results, board):
-            print_table(compared.table, _COLUMNS_SHOWN)
-            out.print("\n".join(compared.findings))
+    report = sections(results)
+    # The answers come last, where a terminal leaves them in view.
+    for section in sorted(report, key=lambda each: each.name == "summary"):
+        _print_tables(section)
+    _print_findings(results, report)
     out.print()
     for note in profile_notes(results.manifest):
         out.print(note)
-    for caveat in caveats(results):
-        out.print(caveat, style="yellow")
+    for caveat in caveats(report):
+        out.print(caveat.text, style="yellow")

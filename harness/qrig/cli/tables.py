@@ -1,16 +1,18 @@
 """Drawing a table in the terminal."""
 
 from rich import box
-from rich.table import Table as Grid
+from rich.table import Table
 
 from qrig.cli.terminal import out
-from qrig.report.table import Table
+from qrig.report.table import TextTable
 
 _WIDTH_IN_A_LOG = 170
 
 
-def print_table(table: Table, most_columns: int | None = None) -> None:
-    drawn = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+def print_table(
+    table: TextTable, most_columns: int | None = None, *, with_note: bool = True
+) -> None:
+    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, column in enumerate(table.columns[:most_columns]):
         # Folded, never cut: half a name would mislabel the figure beside it.
         is_text = index < table.text_columns
@@ -26,5 +28,5 @@ def print_table(table: Table, most_columns: int | None = None) -> None:
     if not out.is_terminal:
         out.width = _WIDTH_IN_A_LOG
     out.print(drawn)
-    if table.note:
+    if with_note and table.note:
         out.print(table.note, soft_wrap=True)

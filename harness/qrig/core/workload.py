@@ -30,6 +30,7 @@ class Workload:
     planner: str  # a subclass of Planner
     runner: str  # a subclass of Runner
     report: str | None = None  # a function from Results to Sections
+    description: str | None = None  # a subclass of Description, which words its cells
     # From a cell, and whether its image is to hold one configuration, to that image's Contents.
     # Without it, `Trial.application` decides.
     contents: Callable[[Any, bool], Any] | None = None

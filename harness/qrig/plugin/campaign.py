@@ -20,7 +20,6 @@ from qrig.campaign.rig_file import Rig
 from qrig.core.cell import Cell
 from qrig.core.errors import QrigError
 from qrig.plugin.cells import CampaignTests, CellTest
-from qrig.report.caveats import caveats
 from qrig.report.results import Results, load_results
 from qrig.runner.execute import Share, execute
 from qrig.runner.progress import Progress
@@ -117,10 +116,11 @@ class CampaignPlugin:
             return
         # Late, because the plotting libraries take a second to load.
         from qrig.report.report import write_report
+        from qrig.report.sections import caveats
 
         try:
             run = open_run(self._folder)
-            self._summary = [*caveats(write_report(run)), f"Report: {run.report}"]
+            self._summary = [*map(str, caveats(write_report(run))), f"Report: {run.report}"]
         except QrigError as error:
             self._summary = [f"No report was written: {error}"]
 

@@ -11,7 +11,6 @@ from qrig.core.errors import QrigError
 from qrig.core.names import file_name
 from qrig.report.budgets import complaints
 from qrig.report.results import CellResult, Results
-from qrig.workloads.primitives.report import absences
 
 PREFIX = "qrig-campaign-"
 # Gives the results of a board, and measures it first if that has not been done.
@@ -21,7 +20,7 @@ Measure = Callable[[str], Results]
 def _figures(results: Results, result: CellResult) -> Iterator[tuple[str, object]]:
     yield "origin", results.origin(result.cell.board)
     yield from result.cell.columns().items()
-    yield from (("n", result.valid), ("failed", absences.failed([result])))
+    yield from (("n", result.valid), ("failed", result.true_failures.total()))
     for metric, found in result.estimates.items():
         yield from ((f"{metric}.{key}", getattr(found, key)) for key in ("mean", "median", "p95"))
         yield f"{metric}.max", found.maximum
@@ -37,7 +36,7 @@ def _complaints(results: Results, result: CellResult) -> Iterator[str]:
     if taken < planned:
         why = results.manifest.boards[result.cell.board].given_up or "the run stopped"
         yield f"only {taken} of {planned} samples were taken: {why}"
-    yield from complaints(results, result)
+    yield from map(str, complaints(results, result))
 
 
 class CellTest(pytest.Item):

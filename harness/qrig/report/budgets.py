@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from qrig.core.budgets import DEFAULT_FAILURE_RATE, Budget
 from qrig.core.cell import Cell
+from qrig.report.description import qualified
 from qrig.report.results import CellResult, Results
-from qrig.workloads.primitives.report import absences
+from qrig.report.section import Finding
+from qrig.report.table import TextTable
 
 
-class Verdict(NamedTuple):
+class Check(NamedTuple):
     cell: Cell
     limit_name: str
     limit: float
@@ -31,56 +33,66 @@ class Verdict(NamedTuple):
         short = f"{self.found:,.{digits}g}"
         return f"{self.found:,.15g}" if short == limit else short, limit
 
-    def __str__(self) -> str:
-        if self.absence and self.found is None:
-            return (
-                f"{self.cell.name}: {self.absence}, so it cannot keep its {self.limit_name} budget"
-            )
+    @property
+    def complaint(self) -> Finding:
         found, limit = self.shown
         whose = "the default" if self.is_default else "its"
-        return f"{self.cell.name}: {self.limit_name} is {found}, over {whose} budget of {limit}"
+        text = f"{self.limit_name} is {found}, over {whose} budget of {limit}"
+        if self.absence and self.found is None:
+            text = f"{self.absence}, so it cannot keep its {self.limit_name} budget"
+        return Finding("over-budget", f"{self.cell.name}: {text}", **self._asdict())
 
 
 def _figure(result: CellResult, limit_name: str) -> float | None:
     if limit_name == "failure_rate":
-        return absences.failed([result]) / result.taken if result.taken else None
+        return result.true_failures.total() / result.taken if result.taken else None
     if limit_name == "heap_peak":
-        return heap.maximum if (heap := result.estimates.get("heap_peak")) else None
+        return result.peak("heap_peak")
     return result.cost.median / (1000 if limit_name == "median_ms" else 1) if result.cost else None
 
 
-def _own_verdicts(results: Results, result: CellResult) -> Iterator[Verdict]:
+def _own_checks(results: Results, result: CellResult) -> Iterator[Check]:
+    absence = result.why_blank if result.absence else ""
     for stored in results.manifest.campaign.get("budgets", ()):
         limits = Budget.model_validate(stored).limits_for(result.cell, result.cost_metric)
         for name, limit in limits.items():
-            yield Verdict(result.cell, name, limit, _figure(result, name), absences.absent(result))
+            yield Check(result.cell, name, limit, _figure(result, name), absence)
 
 
-def verdicts_on(results: Results, result: CellResult) -> list[Verdict]:
+def _checks(results: Results, result: CellResult) -> list[Check]:
     """The default budget is listed only where it is broken."""
-    found, manifest = list(_own_verdicts(results, result)), results.manifest
+    found, manifest = list(_own_checks(results, result)), results.manifest
     # With no valid sample, or no board any more, there is a better reason to give.
     is_judged = result.valid and not (
         manifest.imports or manifest.boards[result.cell.board].given_up
     )
-    if is_judged and not any(verdict.limit_name == "failure_rate" for verdict in found):
+    if is_judged and not any(check.limit_name == "failure_rate" for check in found):
         rate = _figure(result, "failure_rate")
-        default = Verdict(result.cell, "failure_rate", DEFAULT_FAILURE_RATE, rate, is_default=True)
+        default = Check(result.cell, "failure_rate", DEFAULT_FAILURE_RATE, rate, is_default=True)
         found += [] if default.kept else [default]
     return found
 
 
-def complaints(results: Results, result: CellResult) -> Iterator[str]:
+def complaints(results: Results, result: CellResult) -> Iterator[Finding]:
     """Why the cell fails its run, or its test."""
+    cell = result.cell
     if result.failed and not result.valid and not result.absence:
         (status, error), _ = result.failures.most_common(1)[0]
-        yield f"{result.cell.name} has no valid sample: {status}: {error}"
+        text = f"{cell.name} has no valid sample: {status}: {error}"
+        yield Finding("no-valid-sample", text, cell=cell, status=status, error=error)
     elif result.wrong_results:
-        yield f"{result.cell.name} gave {result.wrong_results}"
+        yield Finding("wrong-result", f"{cell.name} gave {result.wrong_results}", cell=cell)
     # A cell that never ran is explained by its board.
     if result.taken:
-        yield from (str(verdict) for verdict in verdicts_on(results, result) if not verdict.kept)
+        yield from (check.complaint for check in _checks(results, result) if not check.kept)
 
 
-def verdicts(results: Results) -> list[Verdict]:
-    return [verdict for result in results.cells for verdict in verdicts_on(results, result)]
+def budget_table(results: Results) -> TextTable:
+    judged = {result: found for result in results.cells if (found := _checks(results, result))}
+    columns = ["Cell", "Figure", "Found", "Budget", "Verdict"]
+    table = TextTable(qualified("Budgets", results, judged), columns, text_columns=2)
+    for check in (check for checks in judged.values() for check in checks):
+        word = "kept" if check.kept else "no figure" if check.found is None else "broken"
+        fields = check.cell.name, check.limit_name, *check.shown, word
+        table.add(results.origin(check.cell.board), *fields, flagged=not check.kept)
+    return table

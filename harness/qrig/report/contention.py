@@ -6,6 +6,7 @@ import numpy as np
 
 from qrig.report import wording
 from qrig.report.results import CellResult
+from qrig.report.section import Finding
 from qrig.stats.errors import Values
 from qrig.stats.estimates import Estimate
 
@@ -55,7 +56,7 @@ def was_busy(cells: Sequence[CellResult]) -> bool:
     return held_up > _SHARE_OF_SAMPLES * timed
 
 
-def contention_warnings(cells: Sequence[CellResult]) -> Iterator[str]:
+def contention_warnings(cells: Sequence[CellResult]) -> Iterator[Finding]:
     inflated = [
         (whole.mean, rest.mean, result)
         for result in cells
@@ -66,14 +67,16 @@ def contention_warnings(cells: Sequence[CellResult]) -> Iterator[str]:
     if inflated:
         mean, less, worst = min(inflated, key=lambda each: each[1] / each[0])
         unit = wording.Unit.suiting(worst.cost_metric, [less])
-        yield (
+        text = (
             f"the machine was busy. Waiting for a processor lengthened "
             f"{wording.counted(len(inflated), 'cell')}, and most of all {worst.cell.name}: its "
             f"mean is {unit.amount(mean)}, and about {unit.amount(less)} without the waits. The "
             "statistics include them. Measure again on a quiet machine."
         )
+        yield Finding("busy-machine", text, worst=worst.cell, mean=mean, without_waits=less)
     elif was_busy(cells):
-        yield (
+        text = (
             "the machine was busy. Waiting for a processor added little to any mean, but other "
             "programs also slow down code that is running. Measure again on a quiet machine."
         )
+        yield Finding("busy-machine", text)

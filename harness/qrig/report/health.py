@@ -3,11 +3,13 @@
 import cmath
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from operator import methodcaller
 from typing import Any
 
 from qrig.report.contention import contention_warnings
-from qrig.report.results import CellResult, Results
+from qrig.report.results import CellResult, Results, readings
+from qrig.report.section import Finding
 from qrig.report.wording import counted
 
 # An access point wakes sleeping clients every 100 time units of 1,024 µs.
@@ -46,7 +48,7 @@ def leak(blocks: Sequence[Sequence[int]]) -> float | None:
     return sum(used[-1] - used[0] for used, _ in rising) / sum(len(used) - 1 for used, _ in rising)
 
 
-def _leaks(cells: Sequence[CellResult]) -> Iterator[str]:
+def _leaks(cells: Sequence[CellResult]) -> Iterator[Finding]:
     for column, (heap, sign) in _HEAPS.items():
         rates = {
             result.cell.name: rate
@@ -56,7 +58,8 @@ def _leaks(cells: Sequence[CellResult]) -> Iterator[str]:
         if rates:
             worst = max(rates, key=rates.__getitem__)
             others = f", and in {counted(len(rates) - 1, 'other cell')}" if len(rates) > 1 else ""
-            yield f"{heap} leaks: about {rates[worst]:,.0f} bytes an iteration in {worst}{others}."
+            text = f"{heap} leaks: about {rates[worst]:,.0f} bytes an iteration in {worst}{others}."
+            yield Finding("leak", text, column=column, rates=rates)
 
 
 def arrives_on_ticks(arrivals_us: Sequence[int]) -> bool:
@@ -67,89 +70,70 @@ def arrives_on_ticks(arrivals_us: Sequence[int]) -> bool:
     return abs(sum(phases)) / len(phases) > _ON_TICKS
 
 
-def _power_saving(cells: Sequence[CellResult]) -> Iterator[str]:
+def _power_saving(cells: Sequence[CellResult]) -> Iterator[Finding]:
     by_boot: dict[int, list[int]] = defaultdict(list)
     for result in cells:
         for (boot, _), block in result.blocks.items():
             by_boot[boot] += block.get("arrived_at_us", [])
     judged = [arrivals for arrivals in by_boot.values() if len(arrivals) >= _FEWEST_ARRIVALS]
-    was_on = any(any(block) for result in cells for block in result.series("power_save"))
+    was_on = any(readings(cells, "power_save"))
     if 2 * sum(map(arrives_on_ticks, judged)) > len(judged):
         state = "was on" if was_on else "was reported off"
-        yield (
+        text = (
             f"replies arrived only on {BEACON_US / 1000} ms ticks, the pattern of Wi-Fi power "
             f"save, which {state}. Its times are mostly waits for the next beacon."
         )
+        yield Finding("beacon-ticks", text, power_save=was_on)
     elif was_on:
-        yield "Wi-Fi power save was on, which can add a wait for the next beacon to every reply."
-    if was_on and any(result.cell.trial in ("pool", "refill") for result in cells):
-        yield (
-            "under power save the hardware generator earns no credit, so its pool and refill "
-            "times include reading it."
-        )
+        text = "Wi-Fi power save was on, which can add a wait for the next beacon to every reply."
+        yield Finding("power-save", text)
 
 
-def _first_few(blocks: Sequence[str]) -> str:
+def _blocks_with(cells: Sequence[CellResult], column: str, test: Callable[[Any], bool]) -> str:
+    """Names the first few blocks that have such a reading."""
+    blocks = [
+        f"block {index} of {result.cell.name}"
+        for result in cells
+        for (_, index), block in result.blocks.items()
+        if any(map(test, block.get(column, [])))
+    ]
     more = f", and {len(blocks) - _MOST_NAMED} more" if len(blocks) > _MOST_NAMED else ""
     return ", ".join(blocks[:_MOST_NAMED]) + more
 
 
-def _disturbed_blocks(cells: Sequence[CellResult]) -> Iterator[str]:
+def _disturbed_blocks(cells: Sequence[CellResult]) -> Iterator[Finding]:
     for word, what in _DISTURBANCES.items():
-        marked = [
-            f"block {index} of {result.cell.name}"
-            for result in cells
-            for (_, index), block in result.blocks.items()
-            if any(word in each for each in block.get("disturbance", []))
-        ]
-        if marked:
-            yield (
-                f"{what} during {_first_few(marked)}. The export marks them in "
-                "its column block_disturbance, and the statistics include them."
+        if blocks := _blocks_with(cells, "disturbance", methodcaller("__contains__", word)):
+            text = (
+                f"{what} during {blocks}. The export marks them in its column block_disturbance, "
+                "and the statistics include them."
             )
+            yield Finding("disturbance", text, disturbance=word)
 
 
-def _readings(cells: Sequence[CellResult], column: str) -> list[Any]:
-    return [value for result in cells for block in result.series(column) for value in block]
-
-
-def _throttling(cells: Sequence[CellResult]) -> Iterator[str]:
-    marked = [
-        f"block {index} of {result.cell.name}"
-        for result in cells
-        for (_, index), block in result.blocks.items()
-        if any(block.get("throttled", []))
-    ]
-    if marked:
-        heat = _readings(cells, "temperature_c")
-        yield (
-            f"its processor was throttled, or short of power, in or around {_first_few(marked)}. "
-            + (f"It reached {max(heat):.1f} °C. " if heat else "")
+def _processor(cells: Sequence[CellResult]) -> Iterator[Finding]:
+    if blocks := _blocks_with(cells, "throttled", bool):
+        hottest = max(readings(cells, "temperature_c"), default=None)
+        text = (
+            f"its processor was throttled, or short of power, in or around {blocks}. "
+            + ("" if hottest is None else f"It reached {hottest:.1f} °C. ")
             + "The statistics include those times. Improve its cooling or its power supply, and "
             "measure again."
         )
-
-
-def _scaling(cells: Sequence[CellResult]) -> Iterator[str]:
-    governors = {word for each in _readings(cells, "governor") for word in each.split()}
+        yield Finding("throttled", text, hottest=hottest)
+    governors = {word for each in readings(cells, "governor") for word in each.split()}
     if scaling := sorted(governors - _STEADY_GOVERNORS):
-        yield (
+        text = (
             f"its processor's governor was {' and '.join(scaling)}, which can lower the clock "
             "between operations and so lengthen and spread times. Set it to performance."
         )
+        yield Finding("governor", text, governors=scaling)
 
 
-def health_warnings(results: Results) -> list[str]:
+def health_warnings(results: Results) -> list[Finding]:
     return [
-        f"Board {board}: {warning}"
+        Finding(warning.kind, f"Board {board}: {warning}", board=board, **warning.data)
         for board in results.manifest.boards
-        for find in (
-            _leaks,
-            _power_saving,
-            _disturbed_blocks,
-            _throttling,
-            _scaling,
-            contention_warnings,
-        )
+        for find in (_leaks, _power_saving, _disturbed_blocks, _processor, contention_warnings)
         for warning in find(results.of(board))
     ]

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
-from qrig.report.table import Row, Table
+from qrig.report.table import Row, TextTable
 
 # Entities, because a backslash does not stop GitHub from making a mention or an issue link.
 _MARKDOWN = {ord(letter): f"\\{letter}" for letter in "\\`*_[]<>|~&$"} | {
@@ -68,7 +68,7 @@ def _latex_fields(row: Row) -> list[str]:
     ]
 
 
-def markdown(table: Table) -> str:
+def markdown(table: TextTable) -> str:
     def line(fields: list[str]) -> str:
         return f"| {' | '.join(fields)} |"
 
@@ -86,7 +86,9 @@ def _latex_line(fields: Iterable[str]) -> str:
     return " & ".join(fields) + r" \\"
 
 
-def _float(table: Table, caption: str, label: str, rows: Sequence[tuple[str, Row]]) -> list[str]:
+def _float(
+    table: TextTable, caption: str, label: str, rows: Sequence[tuple[str, Row]]
+) -> list[str]:
     """It shrinks to the line's width if it must. Each row comes with its heading."""
     count = len(table.columns)
     alignment = "l" * table.text_columns + "r" * (count - table.text_columns)
@@ -108,7 +110,7 @@ def _float(table: Table, caption: str, label: str, rows: Sequence[tuple[str, Row
     return [*lines, r"\bottomrule", r"\end{tabular}}", r"\end{table}"]
 
 
-def latex(table: Table, label: str) -> str:
+def latex(table: TextTable, label: str) -> str:
     """A long table becomes several floats, because LaTeX drops what runs off a float's page."""
     rows = [(heading, row) for heading, group in table.groups.items() for row in group]
     is_shaded = any(row.shades for _, row in rows)

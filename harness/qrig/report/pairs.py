@@ -1,22 +1,22 @@
-"""Every pair of configurations that were measured in the same setting."""
+"""Every pair of rivals: cells that were measured in the same setting, and can be ranked."""
 
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from qrig.core.algorithms import PLAIN
 from qrig.core.cell import Cell
 from qrig.report import wording
+from qrig.report.description import describe, origin
 from qrig.report.results import CellResult, Results, grouped, one_boot_remark
+from qrig.report.section import Csv, Exhibit
 from qrig.report.summary import ends
-from qrig.report.table import Row, Table
+from qrig.report.table import TextTable
 from qrig.stats.estimates import Estimate
 from qrig.stats.verdicts import MARGIN, Judgement, Verdict, judge
-from qrig.workloads.qkd.report import key_managers
 
-PAIR_COLUMNS = (
+# Programs may count on these, which a release had. Other dimensions' columns come after them.
+_RELEASED_COLUMNS = (
     *("against_kex", "against_sig", "metric", "ratio", "ratio_low", "ratio_high"),
     *("p_corrected", "verdict", "more_samples", "origin"),
     *("against_algorithm", "against_implementation", "against_tls", "against_combiner"),
@@ -49,98 +49,90 @@ def shortfall(judgement: Judgement, *sides: Estimate) -> str:
     return f"about {samples:,}, in {wording.counted(boots, 'new boot')}"
 
 
-@dataclass(frozen=True)
-class Entry:
+def judgement_columns(judgement: Judgement, *sides: Estimate) -> dict[str, Any]:
+    ratio = judgement.ratio
+    return {
+        "ratio": ratio and ratio.value,
+        **ends("ratio", ratio.interval() if ratio else None),
+        "p_corrected": judgement.p_value,
+        "verdict": judgement.verdict.value,
+        "more_samples": more_samples(judgement, *sides),
+    }
+
+
+class Entry(NamedTuple):
     cell: Cell
     cost: Estimate
     result: CellResult
 
     @property
-    def algorithms(self) -> str:
-        return wording.primitive(self.cell) or wording.algorithms(self.cell)
+    def name(self) -> str:
+        return describe(self.cell).contender
 
 
-@dataclass(frozen=True)
-class Ranking:
-    """Configurations that differ only in their algorithms, TLS version and combiner."""
-
+class Ranking(NamedTuple):
     entries: list[Entry]  # cheapest first
     # By the places of the cheaper and the dearer. The ratio is the dearer over the cheaper.
     judgements: dict[tuple[int, int], Judgement]
 
 
-def _ranking(cells: Sequence[CellResult]) -> Ranking:
-    entries = sorted((Entry(r.cell, r.cost, r) for r in cells if r.cost), key=lambda e: e.cost.mean)
+def cheapest_entries(cells: Sequence[CellResult]) -> list[Entry]:
+    return sorted((Entry(r.cell, r.cost, r) for r in cells if r.cost), key=lambda e: e.cost.mean)
+
+
+def ranking(cells: Sequence[CellResult]) -> Ranking:
+    entries = cheapest_entries(cells)
     places = list(itertools.combinations(range(len(entries)), 2))
     ratios = [entries[dearer].cost.over(entries[cheaper].cost) for cheaper, dearer in places]
     return Ranking(entries, dict(zip(places, judge(ratios), strict=True)))
 
 
-def _contest(cell: Cell) -> tuple[Cell, str]:
-    rest = cell.but(kex=None, sig=None, algorithm=None, implementation=None)
-    rest = rest.but(tls=None, combiner=None)
-    return rest, wording.operation(cell) if cell.algorithm else ""
+def _shared_by_rivals(cell: Cell) -> tuple[Cell, str]:
+    said = describe(cell)
+    return cell.but(**dict.fromkeys(said.rival_dimensions)), said.task
 
 
 def rankings(cells: Sequence[CellResult]) -> list[Ranking]:
-    """Plain CoAP secures nothing, so it is no contender."""
-    contenders = (
-        r
-        for r in cells
-        if r.cell.kex not in (None, PLAIN) or r.cell.trial in ("primitive", "token")
-    )
-    groups = grouped(contenders, _contest)
-    return [found for group in groups.values() if (found := _ranking(group)).entries]
+    rivals = (result for result in cells if describe(result.cell).rival_dimensions)
+    return [ranking(group) for group in grouped(rivals, _shared_by_rivals).values()]
 
 
-def pair_rows(results: Results) -> Iterator[dict[str, Any]]:
-    for ranking in rankings(results.cells):
-        for places, judgement in ranking.judgements.items():
-            cheaper, dearer = (ranking.entries[place] for place in places)
-            ratio = judgement.ratio
+def _pair_rows(results: Results) -> Iterator[dict[str, Any]]:
+    for entries, judgements in rankings(results.cells):
+        for places, judgement in judgements.items():
+            cheaper, dearer = (entries[place] for place in places)
+            rival = describe(cheaper.cell).rival_dimensions
             yield {
                 **dearer.cell.columns(),
-                "against_kex": cheaper.cell.kex,
-                "against_sig": cheaper.cell.sig,
-                "against_algorithm": cheaper.cell.algorithm,
-                "against_implementation": cheaper.cell.implementation,
-                "against_tls": cheaper.cell.tls,
-                "against_combiner": cheaper.cell.combiner,
+                **{f"against_{name}": cheaper.cell.get(name) for name in rival},
+                **judgement_columns(judgement, cheaper.cost, dearer.cost),
                 "metric": dearer.result.cost_metric,
-                "ratio": ratio and ratio.value,
-                **ends("ratio", ratio.interval() if ratio else None),
-                "p_corrected": judgement.p_value,
-                "verdict": judgement.verdict.value,
-                "more_samples": more_samples(judgement, cheaper.cost, dearer.cost),
-                "origin": key_managers.origin(
-                    results, dearer.cell.board, [dearer.result, cheaper.result]
-                ),
+                "origin": origin(results, [dearer.result, cheaper.result]),
             }
 
 
-def neighbour_table(results: Results, board: str, trial: str) -> Table | None:
-    cells = results.of(board, trial)
-    groups: dict[str, list[Row]] = {}
-    for ranking in rankings(cells):
-        for place, (cheaper, dearer) in enumerate(itertools.pairwise(ranking.entries)):
-            judgement = ranking.judgements[place, place + 1]
-            fields = [dearer.algorithms, cheaper.algorithms, wording.change(judgement.ratio)]
-            fields.append(judgement.verdict.value)
-            fields.append(shortfall(judgement, cheaper.cost, dearer.cost) or wording.MISSING)
-            heading = [wording.setting(dearer.cell), wording.verification(dearer.cell)]
-            if dearer.cell.algorithm:
-                heading.insert(0, wording.operation(dearer.cell))
-            groups.setdefault(", ".join(filter(None, heading)), []).append(Row(fields))
-    if not groups:
-        return None
-    return Table(
-        f"{results.origin(board)}: each {trial}{wording.span(cells[0].cost_metric)} against the "
-        "next cheaper",
+def pair_csv(results: Results) -> Csv:
+    own = (f"against_{name}" for r in results.cells for name in describe(r.cell).rival_dimensions)
+    return Csv("pairs.csv", list(dict.fromkeys([*_RELEASED_COLUMNS, *own])), _pair_rows(results))
+
+
+def neighbour_exhibit(results: Results, cells: Sequence[CellResult], what: str = "") -> Exhibit:
+    first = cells[0].cell
+    table = TextTable(
+        f"{origin(results, cells)}: each {what or cells[0].span} against the next cheaper",
         ["Configuration", "Against", "Difference (95% CI)", "Verdict", "Further samples of each"],
-        groups,
         text_columns=2,
-        note=(
-            f"Equivalent means surely within {MARGIN:.0%}. Verdicts allow for every pair under a "
-            f"heading (Holm), and the intervals do not. {one_boot_remark(cells)}"
-        ).strip(),
     )
+    table.notes += [
+        f"Equivalent means surely within {MARGIN:.0%}. Verdicts allow for every pair under a "
+        "heading (Holm), and the intervals do not.",
+        one_boot_remark(cells),
+    ]
+    for entries, judgements in rankings(cells):
+        for place, (cheaper, dearer) in enumerate(itertools.pairwise(entries)):
+            found = judgements[place, place + 1]
+            fields = [dearer.name, cheaper.name, wording.change(found.ratio), found.verdict.value]
+            fields.append(shortfall(found, cheaper.cost, dearer.cost) or wording.MISSING)
+            table.add(describe(dearer.cell).ranking_name, *fields)
+    fold = f"Which {describe(first).subject.lower()}s differ"
+    return Exhibit("pairs", first.board, first.trial, table, fold=fold)

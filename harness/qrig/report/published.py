@@ -1,150 +1,251 @@
-"""Figures that papers state, set beside a run's. They are in configs/published."""
+"""Figures that studies have published, set beside a run's. docs/papers.md has the format."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
-from typing import Any, Literal
+import functools
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from importlib import resources
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from qrig.core import files
-from qrig.core.paths import CONFIGS
+from qrig.core.cell import Cell
 from qrig.core.saved_text import read_toml
+from qrig.core.schema import installed_schema
 from qrig.report import wording
+from qrig.report.description import origin
 from qrig.report.plots.forest import PUBLISHED, Forest, Panel, Point
-from qrig.report.results import Results, one_boot_remark, plainest
-from qrig.report.table import Row, Table
-from qrig.report.wording import MISSING, Unit
-from qrig.stats.quantity import Quantity, Ratio, average
-from qrig.workloads.entropy.report.effects import Means, chosen, differences
+from qrig.report.results import CellResult, Results, one_boot_remark
+from qrig.report.section import Exhibit
+from qrig.report.table import TextTable
+from qrig.report.wording import MISSING, Unit, joined
+from qrig.stats.quantity import Quantity, Ratio, average, weighted_sum
+
+_NOT_OURS = "The published figures were not measured here."
 
 
-class _Table(BaseModel):
+class _Record(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class _Amount(_Table):
+class Figure(_Record):
     what: str
-    cells: dict[str, Any]  # ours that correspond to it
-    less: dict[str, Any] = {}  # makes it a difference: what is otherwise in the cells taken away
-    ms: float | None = None  # None if the paper uses it only in a ratio
-    qualifier: str = ""
+    stated: list[str]  # text, so that a study's rounding and its bounds stay as they were printed
+    cells: dict[str, Any] = {}  # the columns that choose ours
+    metric: str = ""
+    less: dict[str, Any] = {}
+    over: dict[str, Any] = {}
+    flagged: bool = False
+
+    @property
+    def number(self) -> float:
+        """The first that is stated."""
+        return float(re.findall(r"[\d.]+", self.stated[0].replace(",", ""))[0])
+
+    @property
+    def parts(self) -> int:
+        """How many cells it is the total of."""
+        return math.prod(len(each) for each in self.cells.values() if isinstance(each, list))
+
+    def chosen(self, cells: Sequence[CellResult]) -> list[CellResult]:
+        return [result for result in cells if self.cells and is_chosen(result.cell, self.cells)]
 
 
-class _Ratio(_Table):
-    what: str
-    top: str
-    bottom: str
-    stated: float | None = None  # None if the paper states the two amounts instead
+class StudyTable(_Record):
+    title: str
+    platform: str = ""
+    columns: list[str]
+    text_columns: int = 0
+    note: str = ""
+    remarks: dict[str, str] = {}  # by a glob of our cells
+    axis: str = ""
+    in_full: bool = False
+    rows: dict[str, list[Figure]]  # by heading
+
+    @model_validator(mode="after")
+    def _rows_fit(self) -> Self:
+        for figure in (figure for figures in self.rows.values() for figure in figures):
+            if len(figure.stated) != len(self.columns):
+                raise ValueError(f"{figure.what}: state a figure for each column.")
+            named = {*figure.cells, *figure.less, *figure.over}
+            if unknown := named.difference(installed_schema().cell_columns):
+                raise ValueError(f"{figure.what}: {min(unknown)!r} is not a column of a cell.")
+        return self
 
 
-class Study(_Table):
-    format: Literal[1]
+class Study(_Record):
+    format: Literal[2]
     name: str
     source: str
-    platform: str
-    note: str
-    amounts: dict[str, _Amount]
-    ratios: list[_Ratio]
+    constants: dict[str, float] = {}
+    tables: dict[str, StudyTable]
 
-    def ratio(self, ratio: _Ratio) -> tuple[float, str]:
-        top, bottom = self.amounts[ratio.top].ms, self.amounts[ratio.bottom].ms
-        if ratio.stated:
-            return ratio.stated, f"{ratio.stated:g}"
-        if not (top and bottom):
-            raise ValueError(f"{self.name} states neither {ratio.what!r} nor its parts")
-        return top / bottom, f"{top / bottom:.2f} ({top:g} ms / {bottom:g} ms)"
+    def label(self, table: StudyTable) -> str:
+        return f"{self.name} ({wording.listed('published', table.platform)})"
 
 
-@cache
-def studies() -> dict[str, Study]:
-    paths = sorted((CONFIGS / "published").glob("*.toml"))
+@functools.cache
+def studies(package: str) -> dict[str, Study]:
+    """Those in the package's folder `published`, by the names of their files."""
+    paths = sorted(Path(str(resources.files(package)), "published").glob("*.toml"))
     return {path.stem: files.validate(Study, read_toml(path), path) for path in paths}
 
 
-@dataclass(frozen=True)
-class _Ours:
-    heading: str
-    means: Means
-
-    def amount(self, amount: _Amount) -> Quantity | None:
-        if amount.less:
-            terms = differences(self.means, amount.cells, amount.less)
-        else:
-            terms = [self.means[cell] for cell in chosen(self.means, amount.cells)]
-        return average(terms) if terms else None
-
-    def ratio(self, study: Study, ratio: _Ratio) -> Ratio | None:
-        top, bottom = (self.amount(study.amounts[name]) for name in (ratio.top, ratio.bottom))
-        if top is None or bottom is None:
-            return None
-        # A difference that may be zero has no ratio worth drawing.
-        is_sure = all((each.interval() or (1, 1))[0] > 0 for each in (top, bottom))
-        return Ratio.of(top, bottom) if is_sure else None
-
-
-def _ours(results: Results, board: str) -> Iterator[_Ours]:
-    """For each profile, in one setting, which the heading names."""
-    cost = results.manifest.boards[board].cost
-    for profile in results.profiles(board):
-        cells = [result for result in results.of(board) if result.cell.profile == profile]
-        cells = [result for result in cells if not result.cell.tls]  # the studies are of DTLS
-        if not (secured := [r for r in cells if r.cell.trial == "handshake" and r.cell.sig]):
-            continue
-        first = plainest(secured).cell
-        means = {}
-        for result in cells:
-            is_handshake = result.cell.trial == "handshake"
-            found = result.estimates.get(f"first_response_{cost}" if is_handshake else cost)
-            is_alike = all(
-                getattr(result.cell, key) in (None, getattr(first, key))
-                for key in ("session", "cipher")
-            ) and (result.cell.path, result.cell.network) == (first.path, first.network)
-            if found and (is_alike or not result.cell.kex):
-                means[result.cell] = found.quantity
-        yield _Ours(wording.setting(first), means)
-
-
-def _amount_rows(study: Study, ours: list[_Ours], cost: str) -> dict[str, list[Row]]:
-    groups: dict[str, list[Row]] = {}
-    for amount in study.amounts.values():
-        found = [each.amount(amount) for each in ours]
-        if amount.ms and any(found):
-            unit = Unit.suiting(cost, (abs(each.value) for each in found if each))
-            fields = [amount.what, f"{amount.qualifier} {amount.ms:g} ms".strip()]
-            fields += [unit.within(each) if each else MISSING for each in found]
-            groups.setdefault(f"Amounts, with this run's in {unit.name}", []).append(Row(fields))
-    return groups
-
-
-def published_exhibit(results: Results, board: str, study: Study) -> tuple[Forest, Table] | None:
-    """None unless the run has one of the study's ratios."""
-    ours = list(_ours(results, board))
-    lines, rows = [], []
-    for ratio in study.ratios:
-        found = [each.ratio(study, ratio) for each in ours]
-        if any(found):
-            value, shown = study.ratio(ratio)
-            points = [Point(value, None, PUBLISHED)]
-            points += [
-                Point(r.value, r.interval(), f"this run, {each.heading}")
-                for each, r in zip(ours, found, strict=True)
-                if r
-            ]
-            lines.append((ratio.what, points))
-            rows.append(Row([ratio.what, shown, *map(wording.times, found)]))
-    if not rows:
-        return None
-    cost = results.manifest.boards[board].cost
-    title = f"{results.origin(board)} beside {study.name} (published, {study.platform})"
-    notes = ["Brackets hold 95% intervals.", one_boot_remark(results.of(board))]
-    notes += [f"Source: {study.source}", study.note]
-    table = Table(
-        title,
-        ["Figure", "Published", *(f"This run, {each.heading}" for each in ours)],
-        {"Ratios": rows, **_amount_rows(study, ours, cost)},
-        note=" ".join(filter(None, notes)),
+def is_chosen(cell: Cell, wanted: Mapping[str, Any]) -> bool:
+    return all(
+        cell.get(column) in (value if isinstance(value, list) else [value])
+        for column, value in wanted.items()
     )
-    what = "instructions" if cost == "instructions" else "times"
-    axis = f"ratio of published times, and of this run's {what}"
-    return Forest(title, axis, [Panel("", lines)], line_at=1, starts_at=0), table
+
+
+def differences(
+    means: Mapping[Cell, Quantity], wanted: Mapping[str, Any], instead: Mapping[str, Any]
+) -> list[Quantity]:
+    """One for each wanted cell, less the cell that differs from it only as `instead` says."""
+    pairs = ((cell, cell.but(**instead)) for cell in means if is_chosen(cell, wanted))
+    return [means[cell] - means[other] for cell, other in pairs if other in means]
+
+
+class Ours(NamedTuple):
+    """What stands beside a published figure."""
+
+    fields: list[str]
+    point: Point | None = None  # a ratio, or milliseconds
+    flagged: bool = False
+
+
+def _metric(figure: Figure, result: CellResult) -> str:
+    cost = result.cost_metric.removeprefix(wording.TO_FIRST_RESPONSE)
+    return figure.metric.format(cost=cost) or result.cost_metric
+
+
+def mean_of(result: CellResult, metric: str) -> Quantity | None:
+    return found.quantity if (found := result.estimates.get(metric)) else None
+
+
+def _amount(figure: Figure, means: Mapping[Cell, Quantity], **changes: Any) -> Quantity | None:
+    wanted = figure.cells | changes
+    terms = [mean for cell, mean in means.items() if is_chosen(cell, wanted)]
+    if figure.less:
+        terms = differences(means, wanted, figure.less)
+    if len(terms) < figure.parts:
+        return None
+    return weighted_sum((1, term) for term in terms) if figure.parts > 1 else average(terms)
+
+
+def _ratio(figure: Figure, top: Quantity, bottom: Quantity | None) -> Ours | None:
+    if bottom is None or not (ratio := Ratio.of(top, bottom)):
+        return None
+    # A difference that may be zero has no ratio worth drawing.
+    if figure.less and any((each.interval() or (1, 1))[0] <= 0 for each in (top, bottom)):
+        return None
+    words = wording.change if figure.stated[0].endswith("%") else wording.times
+    return Ours([words(ratio)], Point(ratio.value, ratio.interval()))
+
+
+def means(
+    figure: Figure,
+    cells: Sequence[CellResult],
+    unit: Unit | None = None,
+    mean: Callable[[CellResult, str], Quantity | None] = mean_of,
+) -> Ours | None:
+    """The mean, total, difference or ratio that the figure asks for."""
+    chosen = figure.chosen(cells)
+    if len(chosen) < figure.parts:
+        return None
+    found = {r.cell: each for r in cells if (each := mean(r, _metric(figure, r)))}
+    if (amount := _amount(figure, found)) is None:
+        blank = next((result.why_blank for result in chosen if not result.cost), None)
+        return Ours([blank]) if blank else None
+    if figure.over:
+        return _ratio(figure, amount, _amount(figure, found, **figure.over))
+    unit = unit or Unit.suiting(_metric(figure, chosen[0]), [abs(amount.value)])
+    text = unit.within(amount, is_named=True, may_be_negative=bool(figure.less))
+    return Ours([text], Point.of(amount, wording.MS.scale))
+
+
+class _Match(NamedTuple):
+    heading: str
+    figure: Figure
+    ours: dict[str, Ours]  # by setting
+
+    @property
+    def points(self) -> list[Point]:
+        found = ((setting, each.point) for setting, each in self.ours.items())
+        return [point._replace(series=f"this run, {setting}") for setting, point in found if point]
+
+
+def _plot(title: str, axis: str, matches: Sequence[_Match]) -> Forest | None:
+    rows = [
+        (match.figure.what, [Point(match.figure.number, None, PUBLISHED), *match.points])
+        for match in matches
+        if axis and match.points and match.heading == matches[0].heading
+    ]
+    line_at = 1 if matches[0].figure.over else 0
+    return Forest(title, axis, [Panel("", rows)], line_at, starts_at=0) if rows else None
+
+
+def _remarks(given: StudyTable, used: list[CellResult], points: list[Point]) -> Iterator[str]:
+    for glob, remark in given.remarks.items():
+        if any(result.cell.matches(glob) for result in used):
+            yield remark
+    if any(point.interval for point in points):
+        yield joined("Brackets after this run's figures hold 95% intervals.", one_boot_remark(used))
+    if points and not all(result.is_timed for result in used):
+        yield "Instruction counts cannot be compared with times."
+
+
+def beside(
+    package: str,
+    kind: str,
+    results: Results,
+    settings: Mapping[str, Sequence[CellResult]],
+    *,
+    across_boards: bool = False,
+    columns: Sequence[str] = ("This run",),
+    measure: Callable[[Figure, Sequence[CellResult]], Ours | None] = means,
+    notes: Sequence[str] = (),
+) -> Iterator[Exhibit]:
+    """Each study's table of this kind, with a row for each figure and each of our settings that
+    has its counterpart. `measure` fills `columns`."""
+    for name, study in studies(package).items():
+        if not (given := study.tables.get(kind)):
+            continue
+        matches = [
+            _Match(heading, figure, {k: o for k in settings if (o := measure(figure, settings[k]))})
+            for heading, figures in given.rows.items()
+            for figure in figures
+        ]
+        if not (used := [r for m in matches for k in m.ours for r in m.figure.chosen(settings[k])]):
+            continue
+        whose = "This run" if across_boards else origin(results, used)
+        table = TextTable(
+            f"{whose}: {given.title}, beside {study.label(given)}",
+            ["The study's", "This run's", *given.columns, *columns],
+            text_columns=2 + given.text_columns,
+        )
+        absent = {MISSING: Ours([MISSING] * len(columns))} if given.in_full else {}
+        for heading, figure, found in matches:
+            for setting, ours in (found or absent).items():
+                fields = figure.what, setting, *figure.stated, *ours.fields
+                table.add(heading, *fields, flagged=ours.flagged)
+        remarks = _remarks(given, used, [point for match in matches for point in match.points])
+        table.notes += [_NOT_OURS, given.note, *notes, *remarks, f"Source: {study.source}"]
+        axis = given.axis.format(cost="times" if used[0].is_timed else "instructions")
+        board = "" if across_boards else used[0].cell.board
+        yield Exhibit(kind, board, name, table, _plot(table.caption, axis, matches))
+
+
+def as_published(package: str, kind: str, fold: str = "") -> Iterator[Exhibit]:
+    """Each study's table of this kind, with nothing of ours beside it."""
+    for name, study in studies(package).items():
+        if given := study.tables.get(kind):
+            caption, columns = f"{given.title} in {study.label(given)}", ["", *given.columns]
+            notes = [_NOT_OURS, given.note, f"Source: {study.source}"]
+            table = TextTable(caption, columns, {}, 1 + given.text_columns, notes)
+            for heading, figures in given.rows.items():
+                for figure in figures:
+                    table.add(heading, figure.what, *figure.stated, flagged=figure.flagged)
+            yield Exhibit(kind, "", name, table, fold=fold)

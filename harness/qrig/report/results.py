@@ -51,7 +51,7 @@ class CellResult:
             lambda: defaultdict(list)
         )
         self.skipped = 0  # iterations that were waived, for lack of time or of room
-        # In the leakage trial: each valid sample's cost, by boot and block, then by kind of input.
+        # If samples name their kind of input: the valid costs by boot and block, then by kind.
         self.by_input: dict[tuple[int, int], dict[str, array[float]]] = defaultdict(
             lambda: defaultdict(lambda: array("d"))
         )
@@ -102,6 +102,22 @@ class CellResult:
         """The status and the cause, if the board has no room for this cell or lacks it."""
         found = (each for each in self.failures if each[0] in ABSENCES)
         return None if self.valid else next(found, None)
+
+    @property
+    def why_blank(self) -> str:
+        """What stands in place of a cost that it lacks."""
+        if self.absence:
+            return self.absence[0].replace("-", " ")
+        return "failed" if self.failed else "not run yet"
+
+    @property
+    def true_failures(self) -> Counter[tuple[str, str]]:
+        """An absence is a finding. But what fits only sometimes has failed the other times."""
+        excused = ABSENCES if self.absence else ()
+        return Counter({key: n for key, n in self.failures.items() if key[0] not in excused})
+
+    def count_of(self, *statuses: str) -> int:
+        return sum(n for (status, _), n in self.failures.items() if status in statuses)
 
     @property
     def wrong_results(self) -> str:
@@ -155,6 +171,18 @@ class CellResult:
     def cost(self) -> Estimate | None:
         return self.estimates.get(self.cost_metric)
 
+    def peak(self, metric: str) -> int | None:
+        return round(found.maximum) if (found := self.estimates.get(metric)) else None
+
+    @property
+    def is_timed(self) -> bool:
+        return self.cost_metric.endswith("time_us")
+
+    @property
+    def span(self) -> str:
+        """What its cost is the cost of."""
+        return wording.span(self.cell.trial, self.cost_metric)
+
 
 def grouped(
     cells: Iterable[CellResult], key: Callable[[Cell], _Key]
@@ -165,9 +193,13 @@ def grouped(
     return groups
 
 
-def plainest(cells: Iterable[CellResult]) -> CellResult:
-    """The first of those that depart least from the default session and cipher."""
-    return min(cells, key=lambda result: len(result.cell.departures))
+def failures_in(cells: Iterable[CellResult]) -> int:
+    return sum(result.true_failures.total() for result in cells)
+
+
+def readings(cells: Iterable[CellResult], column: str) -> list[Any]:
+    """Of a column of the board's state."""
+    return [value for result in cells for block in result.series(column) for value in block]
 
 
 def one_boot_remark(cells: Iterable[CellResult]) -> str:
@@ -186,6 +218,10 @@ class Results:
     def of(self, board: str, trial: str | None = None) -> list[CellResult]:
         return [r for r in self.cells if r.cell.board == board and trial in (None, r.cell.trial)]
 
+    def by_board(self, trial: str) -> dict[str, list[CellResult]]:
+        """Only the boards that have the trial. Their figures are never pooled."""
+        return {board: cells for board in self.manifest.boards if (cells := self.of(board, trial))}
+
     def origin(self, board: str) -> str:
         return wording.origin(board, self.manifest.boards[board])
 
@@ -195,8 +231,16 @@ class Results:
             image = self.manifest.boards[result.cell.board].image_of(result.cell)
             size: int | None = getattr(image, figure, None)
             return size
-        found = result.estimates.get(figure)
-        return round(found.maximum) if found else None
+        return result.peak(figure)
+
+    def unit(self, metric: str, values: Iterable[float]) -> wording.Unit:
+        """Also for the metrics of a workload that is not installed."""
+        known = self.manifest.schema.metrics.get(metric)
+        return wording.Unit.of(known.unit if known else "bytes", values)
+
+    def span(self, trial: str) -> str:
+        """What the trial measures. An imported file may have measured something else."""
+        return "" if self.manifest.imports else self.manifest.trials[trial].span
 
     def profiles(self, board: str) -> list[str]:
         return list(dict.fromkeys(result.cell.profile for result in self.of(board)))
@@ -212,10 +256,6 @@ class Results:
     @property
     def skipped(self) -> int:
         return sum(result.skipped for result in self.cells)
-
-    @property
-    def failed(self) -> int:
-        return sum(result.failed for result in self.cells)
 
 
 def load_results(run: RunFolder) -> Results:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from qrig.report.description import origin
 from qrig.report.results import Results
+from qrig.report.section import Csv
 from qrig.stats.quantity import Interval
-from qrig.workloads.primitives.report import absences
-from qrig.workloads.qkd.report import key_managers
 
 SUMMARY_COLUMNS = (
     *("metric", "n", "failed", "mean", "sd", "median", "p95", "ci_low", "ci_high", "boots"),
@@ -20,10 +20,9 @@ def ends(name: str, interval: Interval | None) -> dict[str, float]:
 
 
 def summary_rows(results: Results) -> Iterator[dict[str, Any]]:
-    origins = {board: results.origin(board) for board in results.manifest.boards}
     for result in results.cells:
-        start = {**result.cell.columns(), "failed": absences.failed([result])}
-        start["origin"] = key_managers.marked(origins[result.cell.board], results, [result])
+        start = {**result.cell.columns(), "failed": result.true_failures.total()}
+        start["origin"] = origin(results, [result])
         if result.absence:
             start["absence"] = result.absence[0]
         elif attempts := result.attempts:
@@ -42,3 +41,7 @@ def summary_rows(results: Results) -> Iterator[dict[str, Any]]:
                 **ends("median", found.percentile_interval(50)),
                 **ends("p95", found.percentile_interval(95)),
             }
+
+
+def summary_csv(results: Results) -> Csv:
+    return Csv("summary.csv", SUMMARY_COLUMNS, summary_rows(results))

@@ -1,228 +1,226 @@
-"""The report's tables about cells."""
+"""Tables and plots of cells' costs, which suit any workload."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from qrig.core.operations import EVERY_OP
-from qrig.report import wording
-from qrig.report.results import CellResult, Results, grouped
-from qrig.report.shapes import shapes_of
-from qrig.report.table import Row, Table
-from qrig.report.wording import MISSING, Unit
-from qrig.workloads.entropy.report import answer
-from qrig.workloads.primitives.report import absences
-from qrig.workloads.qkd.report import key_managers
-from qrig.workloads.token import algorithms as tokens
+import numpy as np
 
+from qrig.report import pairs, wording
+from qrig.report.description import describe, origin, qualified, qualifier
+from qrig.report.patterns import patterns_in
+from qrig.report.plots.distribution import Distribution
+from qrig.report.results import CellResult, Results, failures_in, grouped
+from qrig.report.section import AS_A_TABLE, BRIEFLY, Exhibit
+from qrig.report.table import TextTable
+from qrig.report.wording import MISSING, Unit, listed
 
-def by_profile(cells: Sequence[CellResult]) -> dict[str, list[CellResult]]:
-    return grouped(cells, lambda cell: f"{cell.profile} profile")
+DOTS = (
+    "In the plots each dot is a sample, from the first taken at the top of its row to the last at "
+    "the bottom. Each panel has its own scale."
+)
 
 
 def by_heading(cells: Sequence[CellResult]) -> dict[str, list[CellResult]]:
-    """By profile, and primitives by operation too."""
-    if not any(result.cell.algorithm for result in cells):
-        return by_profile(cells)
-    ops = tokens.OPS if cells[0].cell.trial == tokens.TRIAL else EVERY_OP
-    places = {op: place for place, op in enumerate(ops)}
-    ordered = sorted(cells, key=lambda r: (wording.kind(r.cell), places.get(r.cell.op or "", 0)))
-    return grouped(ordered, lambda cell: f"{wording.operation(cell)}, {cell.profile} profile")
-
-
-def _one_boot_note(cells: Sequence[CellResult]) -> str:
-    costs = (result.cost for result in cells if result.cost)
-    if any(cost.boots == 1 and cost.interval and not cost.all_equal for cost in costs):
-        return wording.ONE_BOOT_NOTE
-    return ""
-
-
-def rows_by_heading(
-    cells: Sequence[CellResult], row: Callable[[CellResult], Row]
-) -> dict[str, list[Row]]:
-    return {heading: [*map(row, group)] for heading, group in by_heading(cells).items()}
+    """By task and profile."""
+    ordered = sorted(cells, key=lambda result: describe(result.cell).task_order)
+    return grouped(ordered, lambda cell: listed(describe(cell).task, f"{cell.profile} profile"))
 
 
 def cost_unit(cells: Sequence[CellResult]) -> Unit:
     return Unit.suiting(cells[0].cost_metric, [r.cost.mean for r in cells if r.cost])
 
 
-def _is_pool(result: CellResult) -> bool:
-    return not (result.cell.kex or result.cell.algorithm)
-
-
 def cheapest_first(cells: Sequence[CellResult]) -> list[CellResult]:
-    """Within each profile. Pool cells keep their order, which is by operation and size."""
+    """Within each profile. Cells that are not ranked keep the campaign's order."""
     profiles = list(dict.fromkeys(result.cell.profile for result in cells))
 
     def position(result: CellResult) -> tuple[int, bool, float]:
-        mean = result.cost.mean if result.cost and not _is_pool(result) else 0
+        mean = result.cost.mean if result.cost and describe(result.cell).is_ranked else 0
         return profiles.index(result.cell.profile), result.cost is None, mean
 
     return sorted(cells, key=position)
 
 
-def _in_units(
+def cell_table(
+    caption: str,
     cells: Sequence[CellResult],
+    columns: Sequence[str],
+    fields: Callable[[CellResult], Sequence[str]],
+    *notes: str,
+    is_flagged: Callable[[CellResult], object] = lambda _: False,
+) -> TextTable:
+    """A row for each cell, under its heading. Missing fields at a row's end are dashes."""
+    subject = describe(cells[0].cell).subject if cells else ""
+    table = TextTable(caption, [subject, *columns], notes=list(notes))
+    for heading, group in by_heading(cells).items():
+        for result in group:
+            own = [*fields(result), *[MISSING] * len(columns)][: len(columns)]
+            table.add(
+                heading, describe(result.cell).row_name, *own, flagged=bool(is_flagged(result))
+            )
+    return table
+
+
+def _in_units(
     title: str,
+    cells: Sequence[CellResult],
     columns: list[str],
-    row: Callable[[CellResult, Unit], Row],
-    note: str,
-) -> Table:
-    """Names the rows. Primitives span so many orders of magnitude that each has its own unit."""
-    is_primitive = any(result.cell.algorithm for result in cells)
-    shared = None if is_primitive else cost_unit(cells)
+    fields: Callable[[CellResult, Unit], list[str]],
+    is_flagged: Callable[[CellResult], object],
+) -> TextTable:
+    shown = cheapest_first([result for result in cells if not result.absence])
+    if not describe(cells[0].cell).has_own_unit:
+        unit = cost_unit(cells)
+        caption = f"{title}, in {unit.name}"
+        return cell_table(caption, shown, columns, lambda r: fields(r, unit), is_flagged=is_flagged)
 
-    def named(result: CellResult) -> Row:
-        unit = shared or cost_unit([result])
-        names = [wording.row_name(result.cell)]
-        if is_primitive:
-            names.append(unit.name if result.cost else MISSING)
-        made = row(result, unit)
-        return Row(names + made.fields, made.flagged)
+    def with_unit(result: CellResult) -> list[str]:
+        own = cost_unit([result])
+        return [own.name if result.cost else MISSING, *fields(result, own)]
 
-    groups = rows_by_heading(
-        cheapest_first([result for result in cells if not result.absence]), named
-    )
-    if shared is None:
-        return Table(title, ["Algorithm", "Unit", *columns], groups, 2, note)
-    subject = "Operation" if cells[0].cell.op else "Configuration"
-    return Table(f"{title}, in {shared.name}", [subject, *columns], groups, note=note)
+    table = cell_table(title, shown, ["Unit", *columns], with_unit, is_flagged=is_flagged)
+    table.text_columns = 2
+    return table
 
 
-def cost_table(results: Results, board: str, trial: str) -> Table:
-    cells = results.of(board, trial)
-    return costs_of(cells, f"{results.origin(board)}: {trial}{wording.span(cells[0].cost_metric)}")
+def cost_table(title: str, cells: Sequence[CellResult]) -> TextTable:
+    longer = wording.TO_FIRST_RESPONSE + cells[0].cost_metric
 
-
-def costs_of(cells: Sequence[CellResult], title: str) -> Table:
-    first_response = f"first_response_{cells[0].cost_metric}"
-    has_second_span = any(first_response in result.estimates for result in cells)
-
-    def row(result: CellResult, unit: Unit) -> Row:
-        fields = [f"{result.valid:,}", f"{result.failed:,}"]
+    def fields(result: CellResult, unit: Unit) -> list[str]:
+        found = [f"{result.valid:,}", f"{result.failed:,}"]
         if cost := result.cost:
-            fields += [unit.number(cost.mean), unit.interval(cost), unit.number(cost.sd, 2)]
-            fields += [unit.number(cost.median), unit.number(cost.p95)]
-            if has_second_span and (second := result.estimates.get(first_response)):
-                fields += [unit.number(second.mean), unit.interval(second)]
-        return Row(fields + [MISSING] * (len(columns) - len(fields)), result.failed > 0)
+            found += [unit.number(cost.mean), unit.interval(cost), unit.number(cost.sd, 2)]
+            found += [unit.number(cost.median), unit.number(cost.p95)]
+            if second := result.estimates.get(longer):
+                found += [unit.number(second.mean), unit.interval(second)]
+        return found
 
     columns = ["Valid", "Failed", "Mean", "95% CI", "SD", "Median", "95th pct."]
-    columns += ["To first response", "95% CI"] * has_second_span
-    return _in_units(cells, title, columns, row, _one_boot_note(cells))
+    columns += ["To first response", "95% CI"] * any(longer in r.estimates for r in cells)
+    return _in_units(title, cells, columns, fields, lambda result: result.failed)
 
 
-def spread_table(results: Results, board: str, trial: str) -> Table:
-    cells = results.of(board, trial)
+def _spread(result: CellResult, unit: Unit) -> list[str]:
+    fields = [wording.success(result.attempts)]
+    if not (cost := result.cost):
+        return fields
+    for ends in map(cost.percentile_interval, (50, 95)):
+        text = unit.between(ends) + wording.ONE_BOOT * bool(ends and cost.boots == 1)
+        fields.append("all equal" if cost.n > 1 and cost.all_equal else text)
+    seen = ", ".join(each.kind for each in patterns_in(result))
+    return [*fields, unit.number(cost.maximum), f"{cost.outliers:,}", seen.lower() or MISSING]
 
-    def row(result: CellResult, unit: Unit) -> Row:
-        fields = [wording.success(result.attempts)]
-        if not (cost := result.cost):
-            return Row(fields + [MISSING] * 5, flagged=True)
-        for percent in (50, 95):
-            if cost.n > 1 and cost.all_equal:
-                fields.append("all equal")
-            else:
-                ends = cost.percentile_interval(percent)
-                fields.append(
-                    unit.between(ends) + wording.ONE_BOOT * bool(ends and cost.boots == 1)
-                )
-        shapes = ", ".join(shapes_of(result))
-        fields += [unit.number(cost.maximum), f"{cost.outliers:,}", shapes or MISSING]
-        return Row(fields, bool(shapes))
 
+def spread_exhibit(results: Results, cells: Sequence[CellResult], what: str = "") -> Exhibit:
+    """The cells are of one board and trial, here and below."""
+    title = f"{origin(results, cells)}: the spread of {what or cells[0].span}"
     columns = ["Success (95% CI)", "Median's 95% CI", "95th pct.'s 95% CI"]
-    return _in_units(
-        cells,
-        f"{key_managers.origin(results, board, cells)}: the spread of "
-        f"{trial}{wording.span(cells[0].cost_metric)}",
-        [*columns, "Largest", "Outliers", "Shape"],
-        row,
-        f"Every statistic includes the outliers. {_one_boot_note(cells)}".strip(),
+    columns += ["Largest", "Outliers", "Pattern"]
+    table = _in_units(title, cells, columns, _spread, lambda r: not r.cost or patterns_in(r))
+    table.notes.append("Every statistic includes the outliers.")
+    fold = "Success rates, percentiles and outliers"
+    return Exhibit("spread", cells[0].cell.board, cells[0].cell.trial, table, fold=fold)
+
+
+def cost_exhibits(results: Results, cells: Sequence[CellResult], *, is_main: bool) -> list[Exhibit]:
+    """The main trial's costs are in plain view, and in the terminal."""
+    cell, title = cells[0].cell, f"{origin(results, cells)}: {cells[0].span}"
+    panels = by_heading(cheapest_first(cells))
+    costs = Exhibit(
+        *("cost", cell.board, cell.trial, cost_table(title, cells)),
+        Distribution(f"{title}, every valid sample", panels, cost_unit(cells)),
+        fold="" if is_main else AS_A_TABLE,
+        terminal_columns=BRIEFLY if is_main and any(result.taken for result in cells) else 0,
     )
+    return [costs, spread_exhibit(results, cells), pairs.neighbour_exhibit(results, cells)]
 
 
-def lead_table(results: Results, board: str) -> Table | None:
-    """Each verified configuration's saving over the classical baseline, profile by profile."""
-    handshakes = results.of(board, "handshake")
-    savings: dict[str, dict[str, str]] = {}
-    profiles, base_name = [], ""
-    for profile in results.profiles(board):
-        entries = answer.ranking(handshakes, profile, verify=True).entries
-        if base := answer.baseline(entries):
-            profiles.append(", ".join([profile, *wording.conditions(base.cell)]))
-            base_name = base.algorithms
-            for entry in entries:
-                if entry is not base:
-                    savings.setdefault(entry.algorithms, {})[profiles[-1]] = str(
-                        answer.saving(entry, base)
-                    )
-    if not savings:
-        return None
-    rows = [
-        Row([name, *(each.get(p, MISSING) for p in profiles)]) for name, each in savings.items()
-    ]
-    return Table(
-        f"{results.origin(board)}: saving over {base_name} in the same profile, all verified",
-        ["Configuration", *(f"Under {profile}" for profile in profiles)],
-        {"": rows},
+class Size(NamedTuple):
+    """A count that is usually the same in every sample."""
+
+    mean: float
+    least: float
+    most: float
+
+    @classmethod
+    def over(cls, cells: Sequence[CellResult], metric: str) -> "Size | None":
+        parts = [result.estimates[metric].values for result in cells if metric in result.estimates]
+        if not parts:
+            return None
+        values = np.concatenate(parts)
+        return cls(float(values.mean()), float(values.min()), float(values.max()))
+
+    def __str__(self) -> str:
+        if self.least == self.most:
+            return f"{self.mean:,.0f}"
+        return f"{self.mean:,.1f} ({self.least:,.0f} to {self.most:,.0f})"
+
+
+def metric_exhibit(results: Results, cells: Sequence[CellResult], shown: Sequence[str]) -> Exhibit:
+    """The trial's metrics, but for those that are `shown` elsewhere."""
+    units = {}
+    for metric in cells[0].cell.kind.metrics:
+        means = [found.mean for r in cells if (found := r.estimates.get(metric.name))]
+        if means and metric.name not in shown:
+            units[metric] = Unit.of(metric.unit, means)
+
+    def fields(result: CellResult) -> list[str]:
+        return [unit.mean(result.estimates.get(metric.name)) for metric, unit in units.items()]
+
+    caption = f"{origin(results, cells)}: the other metrics of {cells[0].cell.trial}"
+    columns = [listed(metric.label, unit.name) for metric, unit in units.items()]
+    table = cell_table(
+        caption, cells if units else [], columns, fields, "Means with 95% intervals."
     )
+    return Exhibit("metrics", cells[0].cell.board, cells[0].cell.trial, table)
 
 
-def _typical(mean: float) -> str:
-    return f"{mean:,.0f}" if mean >= 100 else f"{mean:.3g}"
+def absence_exhibit(results: Results, cells: Sequence[CellResult]) -> Exhibit:
+    """Cells with no figure for a reason that is a finding, and so no failure."""
+    first, tasks = cells[0].cell, dict[tuple[str, str, str, str], list[str]]()
+    caption = f"{results.origin(first.board)}: operations with no figure, and why"
+    table = TextTable(caption, [describe(first).subject, "Operations", "Finding", "Cause"], {}, 4)
+    for result in cells:
+        if result.absence:
+            said, (status, cause) = describe(result.cell), result.absence
+            key = f"{result.cell.profile} profile", said.row_name, result.why_blank, cause
+            tasks.setdefault(key, []).append(result.cell.get("op") or said.task or first.trial)
+            table.notes.append(f"{result.why_blank.capitalize()}: {said.absences[status]}")
+    for (heading, name, *why), names in tasks.items():
+        table.add(heading, name, ", ".join(names), *why)
+    return Exhibit("absences", first.board, first.trial, table)
 
 
-def wire_table(results: Results, board: str, trial: str) -> Table | None:
-    cells = [result for result in results.of(board, trial) if result.cell.kex]
-    metrics = {"Bytes sent": "tx_bytes", "Bytes received": "rx_bytes"}
-    metrics |= {"Datagrams sent": "tx_datagrams", "Datagrams received": "rx_datagrams"}
-
-    def row(result: CellResult) -> Row:
-        found = [result.estimates.get(metric) for metric in metrics.values()]
-        fields = [_typical(each.mean) if each else MISSING for each in found]
-        resent = result.estimates.get("retransmissions")
-        total = f"{resent.values.sum():,.0f}" if resent else MISSING
-        return Row([wording.variant(result.cell), *fields, total], bool(resent and resent.maximum))
-
-    if not any(metric in result.estimates for result in cells for metric in metrics.values()):
-        return None
-
-    caption = f"{results.origin(board)}: mean traffic of a valid {trial}"
-    columns = ["Configuration", *metrics, "Retransmissions in all"]
-    return Table(caption, columns, rows_by_heading(cells, row))
-
-
-def failure_table(results: Results, board: str) -> Table | None:
-    groups: dict[str, list[Row]] = {}
-    for result in results.of(board):
-        for (status, error), count in absences.failures(result).most_common():
+def failure_table(results: Results, board: str) -> TextTable:
+    cells = [result for result in results.of(board) if result.failed]
+    caption = f"{qualified(results.origin(board), results, cells)}: failures"
+    table = TextTable(caption, ["Cell", "Status", "Cause", "Samples"], text_columns=3)
+    for result in cells:
+        for (status, error), count in result.true_failures.most_common():
             heading = f"{result.cell.trial}, {result.cell.profile} profile"
-            fields = [wording.variant(result.cell), status, error, f"{count:,}"]
-            groups.setdefault(heading, []).append(Row(fields))
-    columns = ["Cell", "Status", "Cause", "Samples"]
-    origin = key_managers.origin(results, board, (r for r in results.of(board) if r.failed))
-    return Table(f"{origin}: failures", columns, groups, 3) if groups else None
+            table.add(heading, describe(result.cell).variant, status, error, f"{count:,}")
+    return table
 
 
 def _range(cells: Sequence[CellResult]) -> str:
     if not (means := [result.cost.mean for result in cells if result.cost]):
         return MISSING
     unit, least = cost_unit(cells), min(means)
-    own = Unit.suiting(cells[0].cost_metric, [least]) if cells[0].cell.algorithm else unit
-    start = unit.number(least, 3) if own == unit else own.amount(least)
-    return f"{start} to {unit.amount(max(means))}"
+    own = Unit.suiting(cells[0].cost_metric, [least])
+    is_apart = own != unit and describe(cells[0].cell).has_own_unit
+    return (
+        f"{own.amount(least) if is_apart else unit.number(least, 3)} to {unit.amount(max(means))}"
+    )
 
 
-def overview_table(results: Results) -> Table:
-    groups: dict[str, list[Row]] = {}
+def overview_table(results: Results) -> TextTable:
+    table = TextTable("All trials", ["Trial", "Cells", "Valid", "Failed", "Means"])
+    for trial, cells in grouped(results.cells, lambda cell: cell.trial).items():
+        if words := qualifier(results, cells):
+            table.caption += f" ({trial} with {words})"
     for board in results.manifest.boards:
-        for trial in results.trials:
-            if cells := results.of(board, trial):
-                valid, failed = sum(r.valid for r in cells), absences.failed(cells)
-                name = trial + wording.span(cells[0].cost_metric)
-                fields = [name, f"{len(cells):,}", f"{valid:,}", f"{failed:,}", _range(cells)]
-                groups.setdefault(results.origin(board), []).append(Row(fields, failed > 0))
-    caption = "All trials"
-    if kind := key_managers.kind(results, results.cells):
-        caption += f" (hybrid with {kind})"
-    return Table(caption, ["Trial", "Cells", "Valid", "Failed", "Means"], groups)
+        for cells in filter(None, (results.of(board, trial) for trial in results.trials)):
+            counts = len(cells), sum(result.valid for result in cells), failures_in(cells)
+            fields = [cells[0].span, *(f"{count:,}" for count in counts), _range(cells)]
+            table.add(results.origin(board), *fields, flagged=counts[-1] > 0)
+    return table

@@ -1,177 +1,58 @@
-"""How cells and quantities are written for readers."""
+"""How quantities, lists and boards are written for readers."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from qrig.core.algorithms import KEY_EXCHANGES, TLS_SIGNATURES, Algorithm, is_draft
-from qrig.core.cell import Cell
-from qrig.core.contents import Contents
+from qrig.core.schema import installed_schema
 from qrig.stats.estimates import Estimate
 from qrig.stats.quantity import Interval, Quantity, Ratio
 from qrig.stats.rates import Attempts
 from qrig.store.manifest import BoardRecord
-from qrig.workloads.entropy.sessions import CIPHER_LABELS
-from qrig.workloads.primitives import algorithms as primitives
-from qrig.workloads.qkd import dimensions as hybrid
-from qrig.workloads.token import algorithms as tokens
 
 MISSING = "–"
-ONE_BOOT = "†"
-ONE_BOOT_NOTE = f"{ONE_BOOT} From one boot: variation between boots is unmeasured."
+ONE_BOOT = "†"  # marks an interval from one boot
+TO_FIRST_RESPONSE = "first_response_"  # starts the metrics of a longer span
 _DIGITS = 4
 _MOST_FRACTION = 1000
-_UNITS = {
-    "time_us": ((1e6, "s"), (1e3, "ms"), (1, "µs")),
-    "energy_uj": ((1e6, "J"), (1e3, "mJ"), (1, "µJ")),
-    "instructions": (
-        (1e6, "million instructions"),
-        (1e3, "thousand instructions"),
-        (1, "instructions"),
-    ),
+_MULTIPLES = {
+    "µs": ((1e6, "s"), (1e3, "ms")),
+    "µJ": ((1e6, "J"), (1e3, "mJ")),
+    "instructions": ((1e6, "million instructions"), (1e3, "thousand instructions")),
 }
-OPERATIONS = {
-    "keygen": "Key generation",
-    "encaps": "Encapsulation",
-    "decaps": "Decapsulation",
-    "sign": "Signing",
-    "verify": "Verification",
-}
-TOKEN_OPERATIONS = {
-    "keygen": "Key generation",
-    "unlock": "Unlocking",
-    "sign": "Signing",
-    "transfer": "Transfer",
-    "login": "Login",
-}
-_COUNTS = {name: ((1, name),) for name in ("cycles", "operations")} | {"apdus": ((1, "APDUs"),)}
-_BYTES = ((1, "bytes"),)
-_COMBINERS = {hybrid.CONCATENATE: "concatenation", hybrid.XOR: "XOR"}
-_TO_FIRST_RESPONSE = "first_response_"
 
 
-def _known(name: str, table: dict[str, Algorithm]) -> Algorithm | None:
-    """An imported run can name algorithms that the rig does not have."""
-    return table.get(name) or (Algorithm(name.title(), True) if is_draft(name) else None)
+def joined(*sentences: str | None) -> str:
+    """Without the empty ones, and each only once."""
+    return " ".join(dict.fromkeys(filter(None, sentences)))
 
 
-def kex_label(name: str) -> str:
-    return known.label if (known := _known(name, KEY_EXCHANGES)) else name
+def listed(*parts: str | None) -> str:
+    return ", ".join(filter(None, parts))
 
 
-def sig_label(name: str) -> str:
-    return known.label if (known := _known(name, TLS_SIGNATURES)) else name
+def series(words: Iterable[str]) -> str:
+    """Such as "a, b and c"."""
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
 
 
-def algorithms(cell: Cell | Contents) -> str:
-    labels = [cell.kex and kex_label(cell.kex), cell.sig and sig_label(cell.sig)]
-    return " + ".join(filter(None, labels))
+def from_to(values: Iterable[float], written: Callable[[float], str]) -> str:
+    """The least and the most, or just one if they read the same."""
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(map(written, ordered[:1] + ordered[-1:]))) or MISSING
 
 
-def holdings(contents: Contents) -> str:
-    if contents.application == hybrid.APPLICATION:
-        return "The hybrid session and its controls"
-    if contents.application == tokens.APPLICATION:
-        return "The authentication token"
-    if contents.application:
-        maker, _, family = contents.application.removeprefix("primitives-").partition("-")
-        label = primitives.IMPLEMENTATION_LABELS.get(maker, maker)
-        held = "The leakage controls" if maker == primitives.CONTROL else f"Primitives: {label}"
-        return f"{held}, family {family}" if family else held
-    return algorithms(contents) or "Every algorithm"
+def capitalized(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
-def verification(cell: Cell) -> str:
-    return {True: "verified", False: "unverified", None: ""}[cell.verify]
+def whole(value: float | None) -> str:
+    return MISSING if value is None else f"{value:,.0f}"
 
 
-def nodelay(cell: Cell) -> str:
-    return f"TCP_NODELAY {'on' if cell.nodelay else 'off'}"
-
-
-def condition(dimension: str, value: object) -> str:
-    if value is None:
-        return "no imitated network" if dimension == "network" else f"{dimension} not stated"
-    if dimension == "cipher":
-        return CIPHER_LABELS.get(str(value), str(value))
-    return f"requests of {value} bytes" if dimension == "size" else f"{value} {dimension}"
-
-
-def conditions(cell: Cell) -> list[str]:
-    named = [condition(*each) for each in cell.conditions.items()]
-    return named if cell.nodelay is None else [*named, nodelay(cell)]
-
-
-def setting(cell: Cell) -> str:
-    """What the cells of one ranking have in common, such as "fast profile, direct path"."""
-    return ", ".join([f"{cell.profile} profile", *conditions(cell)])
-
-
-def kind(cell: Cell) -> str:
-    """Of a primitive: kem or sig."""
-    if known := primitives.PRIMITIVES.get(cell.algorithm or ""):
-        return known.kind
-    return "sig" if cell.op in ("sign", "verify") else "kem"
-
-
-def operation(cell: Cell) -> str:
-    """What the primitives of one ranking all do, such as "Signing"."""
-    if cell.trial == tokens.TRIAL:
-        return TOKEN_OPERATIONS.get(cell.op or "", str(cell.op))
-    if cell.op == "keygen":
-        return f"{'KEM' if kind(cell) == 'kem' else 'Signature'} key generation"
-    return OPERATIONS.get(cell.op or "", str(cell.op))
-
-
-def implementation(cell: Cell) -> str:
-    name = cell.implementation or ""
-    return primitives.IMPLEMENTATION_LABELS.get(name, name)
-
-
-def primitive(cell: Cell) -> str:
-    """Such as "ML-KEM-512 (wolfSSL)"."""
-    name = primitives.label(cell.algorithm) if cell.algorithm else ""
-    if cell.implementation in (None, primitives.CONTROL):
-        return name
-    return f"{name} ({implementation(cell)})"
-
-
-def configuration(cell: Cell) -> str:
-    """What tells a cell from the others of its setting."""
-    if cell.op or cell.algorithm:
-        parts = [primitive(cell), cell.op, cell.size and f"{cell.size} bytes"]
-    elif cell.tls:  # which always verifies
-        keys = algorithms(cell)
-        if cell.combiner and cell.combiner != hybrid.NO_COMBINER:
-            keys += f" + QKD ({_COMBINERS.get(cell.combiner, cell.combiner)})"
-        parts = [keys, f"TLS {cell.tls}"]
-    else:
-        parts = [algorithms(cell) or "algorithms not stated", verification(cell)]
-    return ", ".join(str(part) for part in parts if part)
-
-
-def variant(cell: Cell) -> str:
-    """What tells a cell from the others of its board, trial and profile."""
-    return ", ".join([configuration(cell), *conditions(cell)])
-
-
-def row_name(cell: Cell) -> str:
-    """Under a heading that names the profile and a primitive's operation."""
-    return primitive(cell) if cell.algorithm else variant(cell)
-
-
-def post_quantum_parts(cell: Cell) -> int | None:
-    """How many of key exchange and signature are post-quantum. None if plain, or if unknown.
-    A primitive counts as both or neither."""
-    if known := primitives.PRIMITIVES.get(cell.algorithm or ""):
-        return 2 * known.post_quantum
-    kex, sig = _known(cell.kex or "", KEY_EXCHANGES), _known(cell.sig or "", TLS_SIGNATURES)
-    return kex.post_quantum + sig.post_quantum if kex and sig else None
-
-
-def span(metric: str) -> str:
-    """To follow the name of a trial."""
-    return " with its first request" if metric.startswith(_TO_FIRST_RESPONSE) else ""
+def span(trial: str, metric: str) -> str:
+    return trial + " with its first request" * metric.startswith(TO_FIRST_RESPONSE)
 
 
 def origin(name: str, board: BoardRecord) -> str:
@@ -195,7 +76,7 @@ def _decimals(value: float, digits: int) -> int:
     return min(6, max(0, digits - 1 - math.floor(math.log10(abs(value))))) if value else 0
 
 
-def _minus(text: str) -> str:
+def minus(text: str) -> str:
     return text.replace("-", "−")
 
 
@@ -203,7 +84,7 @@ def percent(fraction: float, decimals: int = 1, sign: str = "") -> str:
     if fraction > _MOST_FRACTION:
         return f"over {sign}{_MOST_FRACTION:,.0%}"
     rounded = round(100 * fraction, decimals)
-    return _minus(f"{rounded or 0:{sign if rounded else ''},.{decimals}f}%")
+    return minus(f"{rounded or 0:{sign if rounded else ''},.{decimals}f}%")
 
 
 def _outwards(interval: Interval, decimals: int) -> Interval:
@@ -253,17 +134,21 @@ class Unit:
     name: str
 
     @classmethod
-    def suiting(cls, metric: str, values: Iterable[float]) -> "Unit":
+    def of(cls, base: str, values: Iterable[float]) -> "Unit":
+        """The multiple of a metric's unit that suits these values."""
         largest = max(values, default=0)
-        plain = metric.removeprefix(_TO_FIRST_RESPONSE).removeprefix("mean_")
-        plain = "time_us" if plain.endswith("_us") else plain
-        units = _UNITS.get(plain) or _COUNTS.get(plain, _BYTES)
-        return cls(*next((unit for unit in units if largest >= 2 * unit[0]), units[-1]))
+        fitting = (each for each in _MULTIPLES.get(base, ()) if largest >= 2 * each[0])
+        return cls(*next(fitting, (1, base)))
+
+    @classmethod
+    def suiting(cls, metric: str, values: Iterable[float]) -> "Unit":
+        known = installed_schema().metrics.get(metric.removeprefix(TO_FIRST_RESPONSE))
+        return cls.of(known.unit if known else "", values)
 
     def number(self, value: float | None, digits: int = _DIGITS) -> str:
         if value is None:
             return MISSING
-        return _minus(f"{value / self.scale:,.{_decimals(value / self.scale, digits)}f}")
+        return minus(f"{value / self.scale:,.{_decimals(value / self.scale, digits)}f}")
 
     def amount(self, value: float) -> str:
         return f"{self.number(value, 3)} {self.name}"
@@ -291,11 +176,31 @@ class Unit:
             return self.number(interval[0])
         decimals = self._decimals_for(interval)
         low, high = _outwards((interval[0] / self.scale, interval[1] / self.scale), decimals)
-        return _minus(f"{low:,.{decimals}f} to {high:,.{decimals}f}")
+        return minus(f"{low:,.{decimals}f} to {high:,.{decimals}f}")
 
-    def within(self, found: Quantity) -> str:
-        ends = found.interval()
+    def mean(self, found: Estimate | None) -> str:
+        """Such as "12.34 ± 0.05"."""
+        if found is None:
+            return MISSING
+        reach = self.interval(found)
+        return f"{self.number(found.mean)} {reach if reach.startswith('±') else f'({reach})'}"
+
+    def within(
+        self, found: Quantity, *, is_named: bool = False, may_be_negative: bool = True
+    ) -> str:
+        """Such as "12.3 (12.1 to 12.5)", with no more digits than the interval has."""
+        ends, name = found.interval(), f" {self.name}" * is_named
         if ends is None or found.standard_error == 0:
-            return self.number(found.value)
-        middle = _minus(f"{found.value / self.scale:z,.{self._decimals_for(ends)}f}")
-        return f"{middle} ({self.between(ends)})"
+            return self.number(found.value) + name
+        if ends[0] <= 0 and not may_be_negative:
+            return f"{self.number(found.value, 2)}{name} ({self.between((0, ends[1]))})"
+        middle = minus(f"{found.value / self.scale:z,.{self._decimals_for(ends)}f}")
+        return f"{middle}{name} ({self.between(ends)})"
+
+
+MS, PLAIN = Unit(1e3, "ms"), Unit(1, "")
+
+
+def short(metric: str, value: float) -> str:
+    """For a narrow column of costs that share no unit. M stands for million instructions."""
+    return (Unit.suiting(metric, [value]) if metric == "time_us" else Unit(1e6, "M")).amount(value)

@@ -98,6 +98,10 @@ class BoardRecord(_Record):
         images = self.images_by_contents.items()
         return next((image for contents, image in images if contents.serves(cell)), None)
 
+    def heap_of(self, cell: Cell) -> int | None:
+        """An image may have been given more than the board's others."""
+        return ((image := self.image_of(cell)) and image.heap) or self.heap
+
     @property
     def is_per_config(self) -> bool:
         return any(contents.kex for contents in self.images_by_contents)

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+from qrig.core.capabilities import Capabilities
 from qrig.core.networks import Network
-from qrig.report.paper import write_for_paper
+from qrig.report.publication import write_files
 from qrig.report.results import load_results
-from qrig.workloads.entropy.report.networks.crossover import crossover
+from support.reports import data_of, exhibits, kinds
 from support.runs import handshake, made_up_run
 
 QUANTUM, CLASSICAL = handshake("ml-kem-512", "ml-dsa-44"), handshake("p256", "ecdsa-p256")
@@ -22,8 +23,14 @@ def results_of(folder, by_loss, *, timed=True, lost=1, boots=5):
     if timed:
         board = run.manifest.boards["rv32"]
         board.cost, board.target, board.emulated = "time_us", "host", False
+        board.capabilities = Capabilities(runs_linux=True)
         run.samples.write_text(run.samples.read_text().replace("instructions", "time_us"))
     return load_results(run)
+
+
+def crossover(results, board):
+    (found,) = exhibits(results, "crossover", board=board)
+    return found
 
 
 def outcomes(found):
@@ -31,23 +38,24 @@ def outcomes(found):
 
 
 @pytest.mark.parametrize(
-    ("by_loss", "words"),
+    ("by_loss", "kind", "verdicts"),
     [
         (
             {10: 200_000, 0: 90_000, 5: 120_000, 1: 100_000},
-            "is faster at 0%; slower at 5% and 10%; neither surely faster nor slower at 1%. "
-            "So it falls behind between 0% and 5%.",
+            "crossover",
+            {"0%": "faster", "1%": "cannot tell", "5%": "slower", "10%": "slower"},
         ),
-        ({0: 110_000, 5: 120_000}, "It is behind from the start."),
-        ({0: 100_000, 5: 120_000}, "behind at 5%, and may be so sooner."),
-        ({0: 90_000, 5: 100_000}, "cannot say where it falls behind, or whether it does."),
-        ({0: 110_000, 5: 90_000}, "no single point at which it falls behind."),
+        ({0: 110_000, 5: 120_000}, "always-behind", {"0%": "slower", "5%": "slower"}),
+        ({0: 100_000, 5: 120_000}, "behind-by", {"0%": "cannot tell", "5%": "slower"}),
+        ({0: 90_000, 5: 100_000}, "never-shown-behind", {"0%": "faster", "5%": "cannot tell"}),
+        ({0: 110_000, 5: 90_000}, "no-single-crossover", {"0%": "slower", "5%": "faster"}),
     ],
 )
-def test_the_sentence_claims_what_the_verdicts_do(tmp_path, by_loss, words):
-    sentence, meaning = crossover(results_of(tmp_path, by_loss), "rv32").findings
-    assert sentence.endswith(words)
-    assert "not a microcontroller's crossover" in meaning
+def test_the_finding_claims_what_the_verdicts_do(tmp_path, by_loss, kind, verdicts):
+    finding, scope = crossover(results_of(tmp_path, by_loss), "rv32").findings
+    assert (finding.kind, finding.data["outcomes"]) == (kind, verdicts)
+    assert ("falls behind between 0% and 5%" in finding.text) == (kind == "crossover")
+    assert "not a microcontroller's crossover" in scope.text
 
 
 def test_failing_does_not_make_a_side_faster(tmp_path):
@@ -55,7 +63,7 @@ def test_failing_does_not_make_a_side_faster(tmp_path):
         results_of(tmp_path, {5: [80_000, "timeout"] * 10, 9: ["timeout"] * 20}), "rv32"
     )
     assert outcomes(found) == ["masked by failures"] * 2
-    assert "10 of 20 against 20 of 20 on loss-5" in found.findings[1]
+    assert data_of(found.findings, "completed")["counts"]["loss-5"] == ["10 of 20", "20 of 20"]
 
 
 def test_nor_does_luck_on_a_lossy_network(tmp_path):
@@ -72,11 +80,11 @@ def test_one_boot_decides_nothing(tmp_path):
 def test_instructions_give_no_crossover(tmp_path):
     found = crossover(results_of(tmp_path, {0: 80_000, 5: 200_000}, timed=False), "rv32")
     assert (found.plot, "Post-quantum is" in found.table.columns) == (None, False)
-    assert ["no crossover in time" in finding for finding in found.findings] == [True]
+    assert kinds(found.findings) == ["no-crossover-in-time"]
 
 
 def test_a_paper_gets_the_plot_the_sentences_and_the_networks(tmp_path):
     results = results_of(tmp_path / "run", {0: 90_000, 5: 120_000, 50: ["timeout"] * 20})
-    names = {path.name for path in write_for_paper(results, tmp_path)}
+    names = {path.name for path in write_files(results, tmp_path)}
     assert {"rv32-crossover.pdf", "rv32-crossover.tex", "networks.md"} <= names
     assert "falls behind between" in (tmp_path / "rv32-crossover-findings.md").read_text()

@@ -12,13 +12,13 @@ from qrig.campaign.rig_file import load_rig
 from qrig.campaign.sessions import sessions_of
 from qrig.report.results import load_results
 from qrig.store.run_folder import open_run
-from qrig.workloads.entropy.report.sessions import session_table
 from qrig.workloads.entropy.rig_settings import ServerSettings
 from qrig.workloads.entropy.sampler import outcome
 from qrig.workloads.entropy.sampler.service import running_elsewhere
 from support.cli import rows
 from support.importing import export_text, imported
 from support.paths import DATA
+from support.reports import exhibits
 from support.runs import handshake, made_up_run
 from support.settings import campaign_of
 
@@ -142,7 +142,7 @@ def test_each_session_stands_against_its_own_configuration_under_paper(tmp_path)
         FULL: [250] * 10,
     }
     results = load_results(made_up_run(tmp_path, costs, heap_peak=1234))
-    table = session_table(results, "rv32", "handshake")
+    table = exhibits(results, "sessions")[0].table
     quantum, classical = ([row.fields for row in group] for group in table.groups.values())
     assert [(fields[0], fields[3][:6], fields[4]) for fields in quantum] == [
         ("paper, full, AES-128-GCM", "1", "1,234"),

@@ -1,24 +1,15 @@
 """Leakage verdicts, from run folders to the page, the terminal and the CSV."""
 
 import html
-import io
 
 import numpy as np
 import pytest
 
-from qrig.core.workload import trials
-from qrig.report.caveats import caveats, problems
-from qrig.report.pages import render_page
+import qrig
 from qrig.report.results import load_results
-from qrig.store.export import write_csv
-from qrig.workloads.primitives.report.leakage.exhibits import (
-    LEAKAGE_COLUMNS,
-    leakage_caveats,
-    leakage_exhibits,
-    leakage_lines,
-    leakage_rows,
-)
+from qrig.workloads.primitives.report.leakage.section import leakage_section
 from support.leakage import cell, counts, leakage_run, times
+from support.reports import caveats, data_of, exhibits, problems, report_of, rows_in
 from support.runs import handshake, made_up_run
 
 CONTROLS = {cell("leaky-control"): counts(1, leak=-500), cell("constant-control"): counts(2)}
@@ -29,43 +20,37 @@ def load(tmp_path):
     return lambda cells: load_results(leakage_run(tmp_path, cells))
 
 
+def leakage_rows(results):
+    return leakage_section(results).csv.rows
+
+
 def first(results):
-    """The first cell's row and sentence."""
-    return next(leakage_rows(results)), next(iter(leakage_lines(results).values()))[0]
-
-
-def section(results):
-    shown = leakage_exhibits(results)
-    return render_page(
-        "leakage.html",
-        results=results,
-        known_trials=trials(),
-        exhibits=lambda kind: [each for each in shown if each.kind == kind],
-    )
+    """The first cell's row and finding."""
+    return leakage_rows(results)[0], exhibits(results, "leakage")[0].findings[0]
 
 
 @pytest.mark.parametrize(
-    ("algorithm", "blocks", "verdict", "words"),
+    ("algorithm", "blocks", "verdict", "reason"),
     [
-        ("ml-kem-512", counts(3, leak=1), "leak flagged", "depends on the secret key"),
-        ("ml-kem-512", counts(3), "no leak found", "one instruction would have shown"),
-        ("ml-kem-512", counts(3, 60, leak=9), "too few samples", "about 140, and there are 60"),
-        ("ml-dsa-44", counts(3, leak=-9), "differs on public data: no key leak", "only public"),
-        ("ml-dsa-44", counts(3), "no leak found", "only public data"),
-        ("p256", counts(3, leak=-9), "differs on public data: no key leak", "off the curve"),
-        ("x25519", counts(3, leak=-9), "leak flagged", "usable public keys"),
-        ("ml-kem-512", "does-not-fit", "not measured", "does-not-fit: the heap is too small."),
-        ("ml-kem-512", [], "not measured", "no valid sample"),
+        ("ml-kem-512", counts(3, leak=1), "leak flagged", "secret"),
+        ("ml-kem-512", counts(3), "no leak found", "equal-counts"),
+        ("ml-kem-512", counts(3, 60, leak=9), "too few samples", "samples-needed"),
+        ("ml-dsa-44", counts(3, leak=-9), "differs on public data: no key leak", "public-data"),
+        ("ml-dsa-44", counts(3), "no leak found", "public-data"),
+        ("p256", counts(3, leak=-9), "differs on public data: no key leak", "off-curve"),
+        ("x25519", counts(3, leak=-9), "leak flagged", "usable-keys"),
+        ("ml-kem-512", "does-not-fit", "not measured", "absent"),
+        ("ml-kem-512", [], "not measured", "no-sample"),
     ],
 )
-def test_verdicts_on_counts(load, algorithm, blocks, verdict, words):
+def test_verdicts_on_counts(load, algorithm, blocks, verdict, reason):
     results = load({cell(algorithm): blocks, **CONTROLS})
     row, line = first(results)
     assert row["verdict"] == verdict
-    assert f": {verdict}. " in line
-    assert words in line
+    assert (line.data["verdict"].value, reason in line.data["reasons"]) == (verdict, True)
+    assert row["samples_needed"] == (140 if reason == "samples-needed" else None)
     assert problems(results) == []
-    assert "cannot show cache effects" in leakage_exhibits(results)[0].table.note
+    assert "cannot show cache effects" in exhibits(results, "leakage")[0].table.note
 
 
 @pytest.mark.parametrize(("n", "verdict"), [(400, "too few samples"), (2000, "leak flagged")])
@@ -73,7 +58,7 @@ def test_a_rare_early_exit_that_t_misses_is_never_passed(load, n, verdict):
     row, line = first(load({cell("ml-kem-512"): counts(3, n, leak=-9000, every=30)}))
     assert row["max_t"] < 10
     assert row["verdict"] == verdict
-    assert "corrupted ones took another" in line
+    assert "departures" in line.data["reasons"]
     assert row["samples_needed"] == (1600 if n == 400 else None)
 
 
@@ -88,23 +73,24 @@ def test_counts_that_vary_with_every_input_say_so(load):
     row, line = first(load({cell("ml-kem-512"): blocks}))
     assert row["verdict"] == "no leak found"
     assert 20 < row["detectable"] < 50
-    assert "does vary" in line
+    assert "varying-counts" in line.data["reasons"]
 
 
 @pytest.mark.parametrize(
-    ("blocks", "verdict", "words"),
+    ("blocks", "verdict", "reason"),
     [
-        (times(1, 9_995), "too few samples", "needs about 10,000, and there are 9,995"),
-        (times(1, 10_000), "no leak found", "µs would have been flagged"),
-        (times(1, 500, leak=5), "leak flagged", "Corrupted less valid, in µs"),
-        (counts(1, 10_000), "no leak found", "below the clock's step"),
+        (times(1, 9_995), "too few samples", "samples-needed"),
+        (times(1, 10_000), "no leak found", "detectable"),
+        (times(1, 500, leak=5), "leak flagged", "difference"),
+        (counts(1, 10_000), "no leak found", "coarse-clock"),
     ],
 )
-def test_verdicts_on_times(load, blocks, verdict, words):
+def test_verdicts_on_times(load, blocks, verdict, reason):
     row, line = first(load({cell("ml-kem-512", "host"): blocks}))
     assert row["verdict"] == verdict
-    assert words in line
-    assert "constant" not in line
+    assert reason in line.data["reasons"]
+    assert row["samples_needed"] == (10_000 if reason == "samples-needed" else None)
+    assert "constant" not in line.text
 
 
 @pytest.mark.parametrize(
@@ -124,27 +110,24 @@ def test_a_wrong_control_withholds_its_boards_verdicts_and_fails_the_run(
     assert [row["verdict"] for row in rows] == ["withheld", "withheld", "leak flagged"]
     assert rows[0]["detectable"] is None
     (problem,) = problems(results)
-    assert words in problem
-    assert words in leakage_exhibits(results)[0].table.note
+    assert problem.data == {"board": "rv32", "control": control, "profile": "fast"}
+    assert words in exhibits(results, "leakage")[0].table.note
 
 
 def test_missing_or_short_controls_are_a_caveat_and_no_failure(load):
     results = load({cell("ml-kem-512"): counts(3), cell("leaky-control"): counts(1, 20)})
-    assert leakage_caveats(results) == [
-        "On rv32, the leakage test is unchecked in the fast profile: the leaky control has too "
-        "few samples and the constant-time control did not run.",
-        "On rv32, there are too few samples for a leakage verdict in 1 cell. Run about 140 "
-        "iterations.",
-    ]
-    assert set(leakage_caveats(results)) <= set(caveats(results))
+    gaps = {"leaky-control": "has too few samples", "constant-control": "did not run"}
+    assert data_of(caveats(results), "unchecked")["gaps"] == gaps
+    too_few = data_of(caveats(results), "too-few-samples")
+    assert too_few == {"board": "rv32", "count": 1, "iterations": 140}
     assert problems(results) == []
 
 
 def test_sound_controls_need_no_caveat(load):
-    assert leakage_caveats(load({cell("ml-kem-512"): counts(3), **CONTROLS})) == []
+    assert leakage_section(load({cell("ml-kem-512"): counts(3), **CONTROLS})).caveats == []
 
 
-def test_the_page_and_the_csv_hold_every_kind_of_cell(load):
+def test_the_page_and_the_csv_hold_every_kind_of_cell(load, tmp_path):
     results = load(
         {
             cell("ml-kem-512"): counts(3, leak=7),
@@ -154,21 +137,19 @@ def test_the_page_and_the_csv_hold_every_kind_of_cell(load):
             cell("ml-dsa-44", "<b>"): times(1, 500, leak=-40),
         }
     )
-    page = section(results)
+    page = qrig.write_report(tmp_path / "run").read_text()
     assert page.count('<h2 id="leakage">') == 1
     assert page.count("<img") == 2
     assert "<b>" not in page
-    assert page.count("Published: ESP32") == 6
+    assert [len(rows_in(each)) for each in exhibits(results, "leakage-published")] == [3, 3]
     for words in ("20.06484", "0.12009", "−99.193%", "means of 100 runs", "Board <b> (host"):
         assert words in html.unescape(page)
-    rows, text = list(leakage_rows(results)), io.StringIO()
-    columns = [*results.manifest.schema.cell_columns, *LEAKAGE_COLUMNS]
-    assert all(set(row) <= set(columns) for row in rows)
-    write_csv(text, columns, rows)
-    assert ",900000,900007,7,7,7,7,inf,uncropped,leak flagged,false," in text.getvalue()
+    _, columns, rows = leakage_section(results).csv
+    assert all(set(row) <= {*results.manifest.schema.cell_columns, *columns} for row in rows)
+    text = (tmp_path / "run/leakage.csv").read_text()
+    assert ",900000,900007,7,7,7,7,inf,uncropped,leak flagged,false," in text
 
 
 def test_a_run_without_the_trial_shows_nothing(tmp_path):
     results = load_results(made_up_run(tmp_path / "run", {handshake("p256", "ed25519"): [1, 2]}))
-    assert not section(results).strip()
-    assert leakage_lines(results) == {}
+    assert "leakage" not in [section.name for section in report_of(results)]

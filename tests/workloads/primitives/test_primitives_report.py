@@ -3,6 +3,7 @@
 import re
 import shutil
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,29 +13,29 @@ import qrig as api
 from qrig.cli.summary import print_summary
 from qrig.core.errors import InputError
 from qrig.report import markup
-from qrig.report.caveats import caveats, problems
-from qrig.report.exhibits import exhibits
+from qrig.report.published import Study, studies
 from qrig.report.results import load_results
 from qrig.report.wording import Unit
-from qrig.workloads.primitives.report.answer import primitive_answers
-from qrig.workloads.primitives.report.published import Study, studies
+from qrig.workloads.primitives import report as package
+from qrig.workloads.primitives.algorithms import PRIMITIVES
 from qrig.workloads.primitives.report.scatter import Point, SizeAgainstCost
 from qrig.workloads.primitives.report.sizes import overhead
 from support.latex import typeset
 from support.primitive_runs import every_op, primitive, primitive_run
+from support.reports import answer, caveats, data_of, exhibits, kinds, problems, rows_in
 
+STUDIES = studies(package.__name__)
 NO_ROOM = ["does-not-fit"] * 5
 ENCAPS = primitive("ml-kem-512", "encaps")
 
 
 def shown(run, kind, topic=None):
-    found = exhibits(load_results(run))
-    return [each for each in found if each.kind == kind and topic in (None, each.topic)]
+    return exhibits(run, kind, **({"topic": topic} if topic else {}))
 
 
 def rows_of(run, kind, topic=None):
     (exhibit,) = shown(run, kind, topic)
-    return [row.fields for rows in exhibit.table.groups.values() for row in rows]
+    return rows_in(exhibit)
 
 
 @pytest.fixture(scope="module")
@@ -99,29 +100,32 @@ def test_a_real_failure_is_not_hidden_among_absences(tmp_path):
     sometimes = primitive("ml-kem-768", "encaps")
     run = primitive_run(tmp_path, {ENCAPS: ["does-not-fit", "crash"], sometimes: [5, *NO_ROOM[:1]]})
     assert [row[1] for row in rows_of(run, "failures")] == ["crash", "does-not-fit"]
-    assert "2 samples failed" in caveats(load_results(run))[0]
+    assert data_of(caveats(run), "failures") == {"count": 2}
     assert rows_of(run, "boards")[1][1] == "5.00 µs, 1 failed"
 
 
 def test_an_absence_keeps_a_limit_on_failures_but_not_one_on_cost(tmp_path):
     run = primitive_run(tmp_path, {ENCAPS: NO_ROOM}, budgets=[{"failure_rate": 0, "median_ms": 5}])
-    assert problems(load_results(run)) == [
-        f"{ENCAPS.name}: does not fit, so it cannot keep its median_ms budget"
+    assert [data_of(problems(run), "over-budget")[key] for key in ("limit_name", "absence")] == [
+        "median_ms",
+        "does not fit",
     ]
     assert "0 of 1 implementation ran" in api.write_report(run.path).read_text()
 
 
 def test_the_summary_says_what_is_within_reach_and_cheapest(mixed):
-    (host,), (rv32,) = (answer.findings for answer in primitive_answers(load_results(mixed)))
-    assert host.headline == (
-        "3 of 5 implementations ran every operation in a mean of 500 ms or less. "
-        "The rest: 1 over the budget, 1 not enabled."
-    )
-    assert host.details == [
-        "Decapsulation. Post-quantum: ML-KEM-512 (liboqs) at 10.0 µs. "
-        "Classical: X25519 (wolfSSL) at 60.0 µs."
+    headline, lowest = answer(mixed, "host")
+    rest = {"over the budget": 1, "not enabled": 1}
+    assert headline.data == {"profile": "fast", "good": 3, "rest": rest}
+    assert lowest.data["best"] == {
+        "Post-quantum": primitive("ml-kem-512", "decaps", implementation="liboqs"),
+        "Classical": primitive("x25519", "decaps"),
+    }
+    assert "ML-KEM-512 (liboqs) at 10.0 µs" in lowest.text
+    assert [" 500 ms" in answer(mixed, board)[0].text for board in ("host", "rv32")] == [
+        True,
+        False,
     ]
-    assert " ms" not in rv32.headline
 
 
 def test_each_row_has_its_own_unit_and_the_plot_a_logarithmic_axis(mixed):
@@ -167,7 +171,7 @@ def test_the_mean_of_bursts_weighs_each_by_its_operations(tmp_path):
     assert rows_of(run, "bursts") == [["Kyber512 (liboqs)", "100", "20.00 µs", "2", "7.000 µs"]]
     assert rows_of(run, "resources") == [["Kyber512 (liboqs)", "3,000", "0", "2,000"]]
     assert rows_of(run, "checks") == [["Kyber512 (liboqs)", "a made-up answer"]]
-    assert rows_of(run, "published-times", "raspberry-pi")[0][1:3] == ["20.0 µs", "5.3 ms"]
+    assert rows_of(run, "published-times", "raspberry-pi")[0][2::7] == ["5.3 ms", "20.00 µs"]
 
 
 def test_published_times_stay_as_printed_beside_the_same_algorithm_only(tmp_path):
@@ -175,31 +179,59 @@ def test_published_times_stay_as_printed_beside_the_same_algorithm_only(tmp_path
     cells = map(primitive, names, ("decaps", "decaps", "sign"))
     run = primitive_run(tmp_path, {c.but(implementation="liboqs"): [9] for c in cells})
     kyber, sphincs = rows_of(run, "published-times", "raspberry-pi")
-    assert kyber[2:] == ["5.7 ms", "5.3 ms", "3.4 ms", "1.6 ms", "0.1 ms", "0.1 ms", "<0.1 ms"]
-    assert sphincs[2:] == ["12 min", "11 min", "10 min", "3 min", "12 s", "10 s", "5 s"]
+    assert kyber[2:-1] == ["5.7 ms", "5.3 ms", "3.4 ms", "1.6 ms", "0.1 ms", "0.1 ms", "<0.1 ms"]
+    assert sphincs[2:-1] == ["12 min", "11 min", "10 min", "3 min", "12 s", "10 s", "5 s"]
     (exhibit,) = shown(run, "published-times", "raspberry-pi")
     assert "earlier version of SPHINCS+" in exhibit.table.note
-    assert exhibit.table.columns[-1] == "Published: Pi 4 B"
+    assert exhibit.table.columns[-2] == "Published: Pi 4 B"
+
+
+def figures(study, kind):
+    return [figure for rows in STUDIES[study].tables[kind].rows.values() for figure in rows]
+
+
+def ms(text):
+    number, unit, *_ = text.removeprefix("<").split()
+    return float(number) * {"ms": 1, "s": 1e3, "min": 6e4}[unit]
 
 
 def test_the_published_tables_agree_with_the_studies_own_sentences():
-    def ms(text):
-        number, unit = text.removeprefix("<").split()
-        return float(number) * {"ms": 1, "s": 1e3, "min": 6e4}[unit]
-
-    pi = studies()["raspberry-pi"].algorithms
-    assert sum(len(times) for each in pi.values() for times in each.times.values()) == 420
-    lattices = [each for name, each in pi.items() if name.startswith(("falcon", "dilithium"))]
-    assert max(ms(time) for each in lattices for time in each.times["sign"]) == 212
+    pi = figures("raspberry-pi", "published-times")
+    assert len([ms(time) for each in pi for time in each.stated]) == 420
+    lattices = [each for each in pi if each.what.startswith(("Falcon", "Dilithium"))]
+    assert max(ms(t) for each in lattices if each.cells["op"] == "sign" for t in each.stated) == 212
     for name in ("lightsaber", "dilithium2"):
-        *parts, total = (ms(time) for (time,) in studies()["esp32"].algorithms[name].times.values())
+        own = (f for f in figures("esp32", "published-times") if f.cells["algorithm"] == name)
+        *parts, total = (ms(figure.stated[0]) for figure in own)
         assert sum(parts) == pytest.approx(total)
 
 
-def test_a_study_with_a_missing_column_is_refused():
-    study = studies()["raspberry-pi"].model_dump()
-    study["algorithms"]["falcon-512"]["times"]["sign"].pop()
-    with pytest.raises(ValueError, match="falcon-512: give sign a time for each platform"):
+def test_the_derived_columns_follow_from_the_stated_ones():
+    for figure in figures("esp32", "published-overhead"):
+        assert figure.stated[1] == f"{figure.number * 64 / 100:,.0f}"
+    for figure in figures("esp32", "leakage-published"):
+        _, valid, invalid, change = figure.stated
+        assert change.replace("−", "-") == f"{ms(invalid) / ms(valid) - 1:+.3%}"
+
+
+def test_the_studies_name_algorithms_and_operations_as_a_campaign_does():
+    for name, study in STUDIES.items():
+        for figure in (each for kind in study.tables for each in figures(name, kind)):
+            algorithms, ops = (np.atleast_1d(figure.cells.get(k, [])) for k in ("algorithm", "op"))
+            assert all(set(ops) <= set(PRIMITIVES[algorithm].ops) for algorithm in algorithms)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"stated": ["1 ms"]}, "Kyber512: state a figure for each column"),
+        ({"cells": {"algoritm": "kyber-512"}}, "'algoritm' is not a column of a cell"),
+    ],
+)
+def test_a_study_with_a_wrong_row_is_refused(change, message):
+    study = STUDIES["raspberry-pi"].model_dump()
+    study["tables"]["published-times"]["rows"]["Key generation"][0] |= change
+    with pytest.raises(ValueError, match=message):
         Study.model_validate(study)
 
 
@@ -208,12 +240,12 @@ def test_the_esp32_studys_overheads_are_checked_against_the_sizes(tmp_path):
     for name in ("kyber-512", "lightsaber", "dilithium2"):
         costs |= every_op(name, [1000], implementation="pqclean")
     run = primitive_run(tmp_path, costs)
-    assert [row[1:] for row in rows_of(run, "published-overhead")] == [
+    assert [row[2:] for row in rows_of(run, "published-overhead")] == [
         ["1,700%", "1,088", "1,200% (768 B)", "2,450% (1,568 B)", "no"],
         ["3,250%", "2,080", "1,150% (736 B)", "2,200% (1,408 B)", "no"],
         ["3,781%", "2,420", "3,781% (2,420 B)", "5,831% (3,732 B)", "yes, signature alone"],
     ]
-    assert rows_of(run, "published-times", "esp32")[-1][1:] == ["3.00 ms", "77.47 ms"]
+    assert rows_of(run, "published-times", "esp32")[-1][2:] == ["77.47 ms", "3.000 ms"]
 
 
 @pytest.mark.parametrize("count", [1, 90])
@@ -237,7 +269,7 @@ def test_leakage_gets_none_of_the_generic_exhibits(tmp_path):
         primitive_run(tmp_path / trial, {cell.but(trial=trial): two_modes})
         for trial in ("primitive", "leakage")
     ]
-    warned = [any("Two modes" in each for each in caveats(load_results(run))) for run in runs]
+    warned = ["two-modes" in kinds(caveats(run)) for run in runs]
     assert warned == [True, False]
     assert {each.kind for each in exhibits(load_results(runs[1]))}.isdisjoint({"cost", "spread"})
 

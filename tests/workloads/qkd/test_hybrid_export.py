@@ -1,12 +1,11 @@
 import pytest
 
 from qrig import InputError
-from qrig.report.results import load_results
 from qrig.tools.importing.folder import write_run
-from qrig.workloads.qkd.report.answer import hybrid_answers
 from support.cli import rows
 from support.hybrid_runs import CELLS, hybrid_run
 from support.importing import export_text, imported, resaved
+from support.reports import answer
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +37,10 @@ def test_an_import_gives_the_same_answer_but_knows_no_key_rate(run, tmp_path):
     header, *lines = export_text(run).splitlines(keepends=True)
     (tmp_path / "export.csv").write_text("".join([header, *reversed(lines)]))
     again, _ = write_run([tmp_path / "export.csv"], tmp_path / "run")
-    (before,), (after,) = (hybrid_answers(load_results(each)) for each in (run, again))
-    assert (after.headline, after.details[:-1]) == (before.headline, before.details[:-1])
-    assert "With simulated key managers, the key rate is unknown" in after.details[-1]
+    before, after = (answer(each, "host") for each in (run, again))
+    assert [each.text for each in after[:-1]] == [each.text for each in before[:-1]]
+    assert (after[-1].kind, after[-1].data) == ("capacity", {"key_rate": None})
+    assert "simulated" in after[-1].text
 
 
 @pytest.mark.parametrize(

@@ -10,25 +10,21 @@ from hypothesis import strategies as st
 
 import qrig as api
 from qrig.cli.summary import print_summary
-from qrig.report import markup, wording
-from qrig.report.caveats import caveats, problems
-from qrig.report.exhibits import exhibits
+from qrig.report import markup
+from qrig.report.description import describe
 from qrig.report.plots.bars import Bar, by_scale
+from qrig.report.published import studies
 from qrig.report.results import load_results
-from qrig.workloads.qkd.report.answer import hybrid_answers
-from qrig.workloads.qkd.report.published import claim_table
-from qrig.workloads.qkd.report.study import Study, studies
+from qrig.workloads.qkd import report
+from qrig.workloads.qkd.report.capacity import Capacity
 from support.hybrid_runs import CELLS, hybrid_run, session
 from support.latex import typeset
+from support.reports import answer, caveats, data_of, exhibits, kinds, problems, rows_in
 
 ALONE, JOINED, XOR = (session(combiner=each) for each in ("none", "concatenate", "xor"))
 TLS_12 = [session("x25519", "rsa-2048", "1.2", nodelay=on) for on in (True, False)]
 SITES = {site: {"url": f"https://{site}.example"} for site in ("alice", "bob")}
-STUDY = studies()["eindhoven"]
-
-
-def shown(run, kind):
-    return [each for each in exhibits(load_results(run)) if each.kind == kind]
+STUDY = studies(report.__name__)["eindhoven"]
 
 
 def first_figure(field):
@@ -56,7 +52,7 @@ def page(run):
 
 
 def test_the_page_opens_with_the_cost_of_a_key_and_says_nothing_of_dtls(page):
-    opening = page[page.index('id="answer"') : page.index("All trials")]
+    opening = page[page.index('id="cost-of-a-key"') : page.index("All trials")]
     assert "What a QKD key costs" in opening
     assert re.search(r"secured in 4\.0\d ms, against 1\.0\d ms for post-quantum alone", opening)
     assert not re.search("DTLS|CoAP|UDP|datagram|ChaCha|cheapest|Primitives", page)
@@ -67,12 +63,15 @@ def test_whatever_depends_on_the_simulator_says_so_itself(run):
     results = load_results(run)
     theirs = ("claims", "published-steps")
     for each in exhibits(results):
-        texts = [each.table.caption, *each.findings, *([each.plot.title] if each.plot else [])]
+        texts = [
+            each.table.caption,
+            *map(str, each.findings),
+            *([each.plot.title] if each.plot else []),
+        ]
         word = "published" if each.kind in theirs else "simulated"
         assert all(word in text for text in texts), each.kind
-    (answer,) = hybrid_answers(results)
-    assert all("simulated" in text for text in (answer.headline, *answer.details))
-    assert "key managers are simulated" in caveats(results)[0]
+    assert all("simulated" in finding.text for finding in answer(results, "host"))
+    assert caveats(results)[0].kind == "simulated-key-managers"
 
 
 @pytest.mark.parametrize(
@@ -80,9 +79,9 @@ def test_whatever_depends_on_the_simulator_says_so_itself(run):
 )
 def test_key_managers_elsewhere_are_named_by_the_samples(tmp_path, source, word):
     run = hybrid_run(tmp_path, [ALONE, JOINED], source=source, **SITES)
-    assert f"with {word} key managers" in shown(run, "retrieval")[0].table.caption
+    assert f"with {word} key managers" in exhibits(run, "retrieval")[0].table.caption
     assert bool(caveats(load_results(run))) == (source != "external")
-    (capacity,) = shown(run, "capacity")
+    (capacity,) = exhibits(run, "capacity")
     assert rows_of(capacity.table)[0][1:3] == ["unknown", "–"]
 
 
@@ -90,15 +89,15 @@ def test_controls_alone_are_not_called_simulated(tmp_path):
     results = load_results(hybrid_run(tmp_path, [*TLS_12, ALONE]))
     assert not any("simulated" in each.table.caption for each in exhibits(results))
     assert caveats(results) == []
-    assert "No cell uses a QKD key" in hybrid_answers(results)[0].headline
+    assert answer(results, "host")[0].kind == "no-key"
 
 
 def test_a_fallback_is_counted_by_name_and_is_in_no_figure(run, page, capsys):
-    assert "3 failed, of which 3 fallbacks" in page
-    assert "3 sessions in 1 cell fell back" in page
-    (fallbacks,) = shown(run, "fallbacks")
-    assert rows_of(fallbacks.table) == [[wording.variant(XOR), "the store is empty", "3", "20"]]
-    for row in rows_of(shown(run, "retrieval")[0].table):
+    assert "3 failed · 3 fallbacks among the failed" in page
+    assert data_of(caveats(run), "fallbacks") == {"count": 3, "cells": 1}
+    (fallbacks,) = exhibits(run, "fallbacks")
+    assert rows_of(fallbacks.table) == [[describe(XOR).variant, "the store is empty", "3", "20"]]
+    for row in rows_of(exhibits(run, "retrieval")[0].table):
         assert first_figure(row[1]) == pytest.approx(1.4, abs=0.02)
     print_summary(run.path)
     assert "3 of 160 attempts at a hybrid session ended in a fallback" in capsys.readouterr().out
@@ -107,12 +106,12 @@ def test_a_fallback_is_counted_by_name_and_is_in_no_figure(run, page, capsys):
 def test_a_run_of_nothing_but_fallbacks_has_no_hybrid_figure(tmp_path):
     run = hybrid_run(tmp_path, [ALONE, XOR], lambda cell, _: {"fallback": cell == XOR})
     assert "no hybrid session has succeeded" in api.write_report(run.path).read_text()
-    assert "fallback: the store is empty" in problems(load_results(run))[0]
-    assert shown(run, "retrieval") == shown(run, "hybrid-overhead") == []
+    assert data_of(problems(run), "no-valid-sample")["status"] == "fallback"
+    assert exhibits(run, "retrieval") == exhibits(run, "hybrid-overhead") == []
 
 
 def test_the_steps_add_up_and_stalls_get_a_scale_of_their_own(run):
-    (times,), (sizes,) = shown(run, "step-times"), shown(run, "step-bytes")
+    (times,), (sizes,) = exhibits(run, "step-times"), exhibits(run, "step-bytes")
     for bars in times.plot.panels.values():
         assert len({bar.whole > 30_000 for bar in bars}) == 1
         assert all(sum(bar.steps.values()) == pytest.approx(bar.whole) for bar in bars)
@@ -137,10 +136,10 @@ def test_every_bar_is_in_one_panel_where_it_can_be_seen(wholes):
 
 
 def test_overhead_is_like_for_like(run):
-    name = wording.configuration(JOINED)
+    name = describe(JOINED).configuration
     on, off = (
         {row.fields[0]: [*map(first_figure, row.fields[1:])] for row in each.table.groups[name]}
-        for each in shown(run, "hybrid-overhead")
+        for each in exhibits(run, "hybrid-overhead")
     )
     assert on["the same, without QKD"] == pytest.approx([3, 300, 3, 250, 700], rel=0.02)
     assert on["X25519 + RSA-2048, TLS 1.2"][0] == pytest.approx(0.9, abs=0.05)
@@ -149,65 +148,96 @@ def test_overhead_is_like_for_like(run):
 
 
 @pytest.mark.parametrize(
-    ("added", "verdict"), [(0, "equivalent"), (900, "XOR is slower"), (-900, "XOR is faster")]
+    ("added", "verdict"),
+    [(0, "equivalent within 5%"), (900, "XOR is slower"), (-900, "XOR is faster")],
 )
 def test_the_combiners_are_judged(tmp_path, added, verdict):
     run = hybrid_run(tmp_path, [JOINED, XOR], lambda c, _: {"key_retrieval": added * (c == XOR)})
-    assert verdict in shown(run, "combiners")[0].findings[0]
+    assert exhibits(run, "combiners")[0].findings[0].data["outcomes"] == {
+        "TCP_NODELAY on": {verdict: 1}
+    }
 
 
 @pytest.mark.parametrize(
-    ("when_off", "every", "expected"),
+    ("when_off", "every", "kind", "usual", "held"),
     [
-        ({}, 1, "no stall in 1 .* does not show that"),
-        ({"server_finish": 41e3}, 1, "1 stall in 1 .* lasts 41.0 ms.* account for one"),
-        ({"server_finish": 41e3, "server_flight": 43e3}, 1, "2 stalls in 1 .* account for both"),
-        ({"server_finish": 84e3}, 1, "2 stalls in 1 .* lasts 42.0 ms.* account for both"),
-        ({"server_finish": 41e3}, 4, "no stall in 1 .* only at times.* does not reproduce"),
-        ({"server_finish": 41e3}, 20, "no stall in 1 .* does not show that"),
-        ({"server_finish": 200e3}, 1, "another length.* does not show that"),
-        ({"afterwards": 41e3}, 1, "no stall in 1 .* exchange of data stalls.* does not reproduce"),
+        ({}, 1, "no-stalls", 0, []),
+        ({"server_finish": 41e3}, 1, "stalls-explain", 1, ["1 stall"]),
+        ({"server_finish": 41e3, "server_flight": 43e3}, 1, "stalls-explain", 2, ["1 stall"] * 2),
+        ({"server_finish": 84e3}, 1, "stalls-explain", 2, ["2 stalls"]),
+        ({"server_finish": 41e3}, 4, "stalls-elsewhere", 0, ["1 stall, at times"]),
+        ({"server_finish": 41e3}, 20, "no-stalls", 0, []),
+        ({"server_finish": 200e3}, 1, "no-stalls", 0, ["a wait of another length"]),
+        ({"afterwards": 41e3}, 1, "stalls-elsewhere", 0, ["1 stall"]),
     ],
 )
-def test_stalls_are_read_from_the_pairs(tmp_path, when_off, every, expected):
+def test_stalls_are_read_from_the_pairs(tmp_path, when_off, every, kind, usual, held):
     run = hybrid_run(tmp_path, TLS_12, lambda c, at: {} if c.nodelay or at % every else when_off)
-    assert re.search(expected, shown(run, "stalls")[0].findings[0])
+    (finding,) = exhibits(run, "stalls")[0].findings
+    (switch,) = finding.data["switches"]
+    assert (finding.kind, switch.usual_stalls) == (kind, usual)
+    steps = [step for step in switch.steps if step.is_held]
+    assert [step.verdict for step in steps] == held
+    if held:
+        assert sorted(s.wait_us for s in steps) == pytest.approx(sorted(when_off.values()), abs=99)
+    assert ("account for both" in finding.text) == (usual == 2)
 
 
 def test_a_wait_that_the_switch_does_not_remove_is_no_stall(tmp_path):
     run = hybrid_run(tmp_path, TLS_12, lambda *_: {"server_finish": 42_000})
-    assert "does not show that" in shown(run, "stalls")[0].findings[0]
+    assert kinds(exhibits(run, "stalls")[0].findings) == ["no-stalls"]
 
 
 def test_one_sample_decides_nothing(tmp_path):
     run = hybrid_run(tmp_path, extra=lambda c, _: {"tcp": 42e3 * (not c.nodelay)}, iterations=1)
-    assert "too few samples" in shown(run, "stalls")[0].findings[0]
-    assert "not enough data" in shown(run, "combiners")[0].findings[0]
+    assert kinds(exhibits(run, "stalls")[0].findings) == ["too-few-samples"]
+    assert {row[1] for row in rows_in(exhibits(run, "combiners")[0])} == {"not enough data to tell"}
 
 
-def test_the_papers_claims_are_checked_against_its_table():
-    for row in STUDY.rows.values():
-        assert sum(row.steps_ms) == pytest.approx(row.total_ms, abs=0.011)
-    claims = {row[3]: row for row in rows_of(claim_table(STUDY))}
-    assert {stated: (row[1], row[4]) for stated, row in claims.items()} == {
-        "+117%": ("follows", "+117.1%"),
-        "–": ("–", "+170.9%"),
-        "−9%": ("follows", "−9.1%"),
-        "−13%": ("does not follow", "−9.1%"),
-        "about 100 ms": ("follows", "97.1 ms"),
-        "292": ("does not follow", "296"),
+def test_the_studys_claims_and_derived_figures_follow_from_its_table():
+    table = STUDY.tables["published-steps"]
+    ms = {
+        f.what: dict(zip(table.columns, map(float, f.stated), strict=True)) for f in table.rows[""]
     }
-    assert re.search(r"3\.79 s and 37 .* 30\.32 s and 296.* 30 s, 292", claims["292"][2])
-    with pytest.raises(ValueError, match="is not among the rows"):
-        Study.model_validate(STUDY.model_dump() | {"long_steps": ["Finish"]})
+    for *steps, whole in (row.values() for row in ms.values()):
+        assert sum(steps) == pytest.approx(whole, abs=0.011)
+
+    def change(names):
+        top, bottom = (ms[name]["In all"] for name in names.split(" against "))
+        return f"{top / bottom - 1:+.1%}".replace("-", "−")
+
+    totals, retrievals, changes = STUDY.tables["hybrid-published"].rows.values()
+    for figure in totals:
+        row = ms[figure.what]
+        rest = row["In all"] - row["Client's Finished"] - row["Server's Finished"]
+        assert figure.stated == [f"{row['In all']:.2f} ms", f"{rest:.2f} ms"]
+    assert all(figure.stated[0] == change(figure.what) for figure in changes)
+    keyed, alone = ms["Kyber512 + Dilithium1 + QKD (concatenation)"], ms["Kyber512 + Dilithium1"]
+    added = [
+        keyed[step] - alone[step] for step in ("Client's key exchange", "Server's cipher change")
+    ]
+    assert [figure.number for figure in retrievals] == pytest.approx(added)
+
+    *ratios, retrieval, connections = (f.stated for f in STUDY.tables["claims"].rows[""])
+    for verdict, working, stated, found in ratios:
+        assert found == change(working.partition(". ")[0])
+        if stated != "–":
+            is_near = abs(first_figure(stated) - first_figure(found)) <= 0.5
+            assert verdict == ("follows" if is_near else "does not follow")
+    assert retrieval[2:] == ["about 100 ms", f"{sum(added) / 2:.1f} ms"]
+    capacity = Capacity(**STUDY.constants)
+    assert connections[::3] == ["does not follow", str(capacity.connections(2500, 100))]
+    for seconds in (capacity.renewal_s(100), capacity.renewal_s(100) / 8):
+        assert f"{seconds:.2f} s and {int(2500 * seconds / 256)}" in connections[1]
+    assert connections[2] == str(2500 * 30 // 256)
 
 
 def test_published_rows_stand_beside_their_counterparts(run):
-    (exhibit,) = shown(run, "hybrid-published")
-    assert re.search("published: .*Raspberry Pi.*TLS 1.2.*Mbed TLS.*draft", exhibit.plot.title)
-    _, ours, *figures = next(r for r in rows_of(exhibit.table) if r[0] == "X25519 + ECDSA P-384")
-    assert ours == "X25519 + ECDSA P-384, TLS 1.2"
-    assert [*map(first_figure, figures)] == pytest.approx([110.91, 24.46, 2.1, 43.1], abs=0.03)
+    (exhibit,) = exhibits(run, "hybrid-published")
+    assert re.search("published, .*Raspberry Pi.*TLS 1.2.*Mbed TLS.*draft", exhibit.plot.title)
+    on, off = (row for row in rows_in(exhibit) if row[0] == "X25519 + ECDSA P-384")
+    assert on[1:5] == ["TCP_NODELAY on", "110.91 ms", "24.46 ms", "X25519 + ECDSA P-384, TLS 1.2"]
+    assert [first_figure(row[5]) for row in (on, off)] == pytest.approx([2.1, 43.1], abs=0.03)
 
 
 @pytest.mark.parametrize(
@@ -219,13 +249,13 @@ def test_published_rows_stand_beside_their_counterparts(run):
     ],
 )
 def test_capacity_follows_the_rigs_key_rate(tmp_path, qkd, expected):
-    (exhibit,) = shown(hybrid_run(tmp_path, [XOR], **qkd), "capacity")
+    (exhibit,) = exhibits(hybrid_run(tmp_path, [XOR], **qkd), "capacity")
     assert rows_of(exhibit.table)[0][1:4] == expected
 
 
 @pytest.mark.usefixtures("page")
 def test_labels_and_pairs_tell_every_cell_apart(run):
-    assert len({wording.variant(cell) for cell in CELLS}) == len(CELLS) == 20
+    assert len({describe(cell).variant for cell in CELLS}) == len(CELLS) == 20
     pairs = list(csv.DictReader(run.pairs.read_text().splitlines()))
     sides = [side + key for side in ("", "against_") for key in ("kex", "sig", "tls", "combiner")]
     assert len({tuple(map(row.get, ["nodelay", *sides])) for row in pairs}) == len(pairs) == 90

@@ -1,11 +1,10 @@
 import pytest
 
 from qrig import InputError
-from qrig.report.results import load_results
 from qrig.tools.importing.folder import write_run
-from qrig.workloads.token.report.answer import token_answers
 from support.cli import rows
 from support.importing import export_text, imported, resaved
+from support.reports import answer
 from support.token_runs import token_run
 
 
@@ -32,11 +31,11 @@ def test_a_token_run_comes_back_with_the_same_samples(run, changes):
 def test_an_import_has_the_same_costs_but_knows_no_static_ram(run, tmp_path):
     (tmp_path / "export.csv").write_text(export_text(run))
     again, _ = write_run([tmp_path / "export.csv"], tmp_path / "run")
-    before, after = (token_answers(load_results(each)) for each in (run, again))
-    assert [each.headline for each in after] == [each.headline for each in before]
-    host, rv32 = (" ".join(each.details) for each in after)
-    assert "pipe" not in host
-    assert "Falcon-1024 signs within 140,000 bytes of heap, beside" in rv32
+    for board in ("host", "rv32"):
+        assert answer(again, board)[0].text == answer(run, board)[0].text
+    assert not any("pipe" in each.text for each in answer(again, "host"))
+    ram = [each.data for each in answer(again, "rv32") if each.kind == "signing-ram"]
+    assert (ram[1]["algorithm"], ram[1]["heap"], ram[1]["static"]) == ("Falcon-1024", 140_000, None)
 
 
 @pytest.mark.parametrize(

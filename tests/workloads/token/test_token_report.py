@@ -12,22 +12,19 @@ from hypothesis import strategies as st
 import qrig as api
 from qrig.cli.summary import print_summary
 from qrig.report import markup
-from qrig.report.caveats import problems
-from qrig.report.compare.findings import find
+from qrig.report.compare.diff import find
 from qrig.report.compare.matching import Side
 from qrig.report.compare.views import markdown
-from qrig.report.exhibits import exhibits
 from qrig.report.results import load_results
 from qrig.store.run_folder import open_run
-from qrig.workloads.token.report.answer import token_answers
 from qrig.workloads.token.report.sizes import serial_ms
 from support.latex import typeset
+from support.reports import answer, data_of, exhibits, problems, rows_in
 from support.token_runs import token_run
 
 
 def shown(run, kind, board):
-    found = [e for e in exhibits(load_results(run)) if (e.kind, e.board) == (kind, board)]
-    return found[0] if found else None
+    return next(iter(exhibits(run, kind, board=board)), None)
 
 
 def rows_of(exhibit, heading=""):
@@ -38,9 +35,9 @@ def first_figure(field):
     return float(field.split()[0].replace(",", ""))
 
 
-def answer_text(run, board):
-    (answer,) = (each for each in token_answers(load_results(run)) if each.board == board)
-    return " ".join([answer.headline, *answer.details])
+def signing_ram(run, board):
+    found = (each.data for each in answer(run, board) if each.kind == "signing-ram")
+    return {each["algorithm"]: (each["heap"], each["static"], each["most"]) for each in found}
 
 
 def page_of(run):
@@ -59,7 +56,7 @@ def page(run):
 
 
 def test_the_page_opens_with_a_login_and_says_nothing_of_other_trials(page):
-    opening = page[page.index('id="answer"') : page.index("All trials")]
+    opening = page[page.index('id="cost-of-a-login"') : page.index("All trials")]
     assert "What a login with a token costs" in opening
     assert re.search(r"A login takes 10\.\d\d ms \([\d.]+ to [\d.]+\) with ML-DSA-87", opening)
     assert not re.search("DTLS|CoAP|UDP|datagram|ChaCha|cheapest|rimitive|nergy|budget", page)
@@ -94,18 +91,15 @@ def test_the_steps_add_up_and_only_a_timed_board_has_them(run):
 
 
 def test_the_ram_for_signing_is_stated_with_its_parts(run):
-    assert (
-        "Falcon-1024 signs within 190,000 bytes of RAM: 140,000 of heap and 50,000 static, with "
-        "the stack. Key generation needs 700 more."
-    ) in answer_text(run, "rv32")
+    assert signing_ram(run, "rv32")["Falcon-1024"] == (140_000, 50_000, 140_700)
     memory = rows_of(shown(run, "token-memory", "rv32"), "Falcon-1024")
     assert memory["Signing"] == ["6,000", "139,900", "140,000", "50,000", "190,000"]
-    assert "RAM" not in answer_text(run, "host")
+    assert signing_ram(run, "host") == {}
 
 
 def test_static_ram_that_holds_the_heap_is_not_added_to_it(tmp_path):
     run = token_run(tmp_path, ["esp32"], ["sign"])
-    assert "Falcon-1024 signs within 140,000 bytes of heap" in answer_text(run, "esp32")
+    assert signing_ram(run, "esp32")["Falcon-1024"] == (140_000, None, 140_000)
     assert "RAM in all" not in shown(run, "token-memory", "esp32").table.columns
 
 
@@ -115,10 +109,11 @@ def test_no_ram_is_stated_for_a_signing_that_ran_out_of_room(tmp_path):
         return "does-not-fit" if is_short else None
 
     run = token_run(tmp_path, ["rv32"], ["sign"], status)
-    text = answer_text(run, "rv32")
-    assert "Falcon-1024: does not fit." in text
-    assert "ML-DSA-87 ran out of room in 1 of 10 attempts to sign, with a heap of 147,456" in text
-    assert re.findall(r"(\S+) signs within", text) == ["P-384"]
+    found = answer(run, "rv32")
+    assert data_of(found, "cost")["blank"] == {"Falcon-1024": "does not fit"}
+    short = next(each.data for each in found if each.kind == "out-of-room")
+    assert short == {"algorithm": "ML-DSA-87", "count": 1, "heap": 147_456}
+    assert list(signing_ram(run, "rv32")) == ["ECDSA P-384"]
     assert rows_of(shown(run, "operations", "rv32"))["Falcon-1024"] == ["does not fit"]
     assert page_of(run).count('aria-label="Board rv32 (emulated): operations with no figure') == 1
     assert not problems(load_results(run))
@@ -150,13 +145,14 @@ def test_the_link_carries_11520_bytes_a_second(seconds):
 
 def test_published_figures_keep_their_hardware_their_drafts_and_their_faults(run):
     signing = shown(run, "published-signing", "rv32")
-    called, hardware, theirs, ours = rows_of(signing)["ML-DSA-87"]
+    called, name, hardware, theirs, ours = rows_in(signing)[0]
+    assert name == "ML-DSA-87"
     assert (called, hardware[:8], theirs) == ("Dilithium-5 (draft)", "ESP32-S3", "0.196 s")
     assert "million instructions" in ours
     assert "cannot be compared with times" in signing.table.note
-    assert "Falcon-1024" not in rows_of(signing)
+    assert [row[1] for row in rows_in(signing)] == ["ML-DSA-87", "ECDSA P-384"]
     sizes = shown(run, "published-objects", "host")
-    assert rows_of(sizes, next(iter(sizes.table.groups)))["Public key"] == ["2,952", "2,592"]
+    assert rows_in(sizes)[0] == ["Public key", "ML-DSA-87", "2,952", "2,592"]
     assert "transposed" in sizes.table.note
     assert "The unit cannot be right" in shown(run, "published-desktop", "").table.note
 

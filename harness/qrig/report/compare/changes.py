@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
-from qrig.report import wording
-from qrig.report.compare.figures import Figure
-from qrig.report.compare.matching import Match
+import numpy as np
+
+from qrig.report import contention, wording
+from qrig.report.compare.matching import Match, Side
+from qrig.report.results import CellResult
+from qrig.stats.errors import Clusters
 from qrig.stats.estimates import Estimate
 from qrig.stats.quantity import Ratio
 from qrig.stats.rates import Attempts, more_failures
 from qrig.stats.verdicts import Judgement, Verdict, is_worse_by, judge
-from qrig.workloads.primitives.report.absences import absent
+from qrig.store.manifest import IMAGE_SIZES
 
 BUSY = "explained by a busy machine"
 # Times the limit. Sharing caches and cores can slow code this much, with no wait at all. And data
@@ -18,11 +22,33 @@ BUSY = "explained by a busy machine"
 _GROSS = 2
 
 
+class Reading(NamedTuple):
+    """One side's figure for one cell."""
+
+    measured: Estimate | None
+    without_waits: Estimate | None  # for a processor
+    is_disturbed: bool = False  # by other programs
+
+    @classmethod
+    def of(cls, side: Side, result: CellResult, metric: str) -> Self:
+        if metric in IMAGE_SIZES:
+            if (size := side.results.size_of(result, metric)) is None:
+                return cls(None, None)
+            # It is the same in every boot, however few there were, and so has no error.
+            exact = Estimate(np.full(2, float(size)), Clusters.of(np.arange(2)))
+            return cls(exact, exact)
+        is_disturbed = metric.endswith("_us") and (
+            result.cell.board in side.busy_boards or contention.is_inflated(result, metric)
+        )
+        calm = contention.without_waits(result, metric)
+        return cls(result.estimates.get(metric), calm, is_disturbed)
+
+
 @dataclass(frozen=True)
 class Change:
     match: Match
     metric: str
-    figures: tuple[Figure, Figure]
+    readings: tuple[Reading, Reading]
     judgement: Judgement  # of new over base
     without_waits: Judgement  # what the gate goes by
     limit: float | None
@@ -30,7 +56,7 @@ class Change:
 
     @property
     def estimates(self) -> tuple[Estimate | None, Estimate | None]:
-        return self.figures[0].measured, self.figures[1].measured
+        return self.readings[0].measured, self.readings[1].measured
 
     @property
     def has_one_boot(self) -> bool:
@@ -39,7 +65,7 @@ class Change:
 
     @property
     def _is_disturbed(self) -> bool:
-        return any(figure.is_disturbed for figure in self.figures)
+        return any(reading.is_disturbed for reading in self.readings)
 
     @property
     def is_over_limit(self) -> bool:
@@ -77,7 +103,7 @@ class Change:
         if self.is_over_limit:
             faults.append(f"{self.metric} is up {self._growth}")
         if self.fails_more and new.absence:
-            faults.append(f"{absent(new)}, where the base run has a figure")
+            faults.append(f"{new.why_blank}, where the base run has a figure")
         elif self.fails_more:
             faults.append(
                 f"fails more often, {new.failed:,} of {new.taken:,} against "
@@ -110,7 +136,7 @@ class Change:
 
 
 def metric_for(match: Match, asked: str | None) -> str:
-    """An imported handshake includes its first request, so then ours must too."""
+    """An imported cost may include the first request, so then ours must too."""
     return asked or max((result.cost_metric for result in match), key=len)
 
 
@@ -124,16 +150,16 @@ def _attempts(match: Match) -> tuple[Attempts, Attempts]:
 
 
 def changes(
-    figures: Mapping[Match, tuple[Figure, Figure]],
+    readings: Mapping[Match, tuple[Reading, Reading]],
     asked: str | None,
     margin: float,
     limit: float | None,
 ) -> list[Change]:
-    pairs = figures.values()
+    pairs = readings.values()
     measured = judge([_ratio(base.measured, new.measured) for base, new in pairs], margin)
     calm = judge([_ratio(base.without_waits, new.without_waits) for base, new in pairs], margin)
-    failing = more_failures([_attempts(match) for match in figures])
+    failing = more_failures([_attempts(match) for match in readings])
     return [
-        Change(match, metric_for(match, asked), figures[match], whole, rest, limit, fails_more)
-        for match, whole, rest, fails_more in zip(figures, measured, calm, failing, strict=True)
+        Change(match, metric_for(match, asked), readings[match], whole, rest, limit, fails_more)
+        for match, whole, rest, fails_more in zip(readings, measured, calm, failing, strict=True)
     ]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from qrig.core.cell import Cell
 from qrig.core.errors import InputError
 from qrig.report.contention import was_busy
+from qrig.report.description import describe
 from qrig.report.results import CellResult, Results, grouped
 
 
@@ -87,20 +88,20 @@ def _applies(dimension: str, cell: Cell) -> bool:
 
 def _stand_ins(base: Sequence[CellResult], new: Sequence[CellResult]) -> dict[str, Any]:
     """Where each side has one profile, say, they stand for each other even if they differ."""
-    # The pool's size is the work itself.
-    first = base[0].cell
-    conditions = [each.name for each in first.kind.dimensions if each.is_condition]
-    dimensions = ["profile", "implementation", *conditions, *([] if first.op else ["size"])]
-    dimensions = [each for each in dimensions if each in first.as_named]
+    dimensions = ["profile", *describe(base[0].cell).condition_dimensions]
     found = {}
     for dimension in dimensions:
         old, young = (
-            {r.cell.as_named[dimension] for r in side if _applies(dimension, r.cell)}
+            {r.cell.as_named.get(dimension) for r in side if _applies(dimension, r.cell)}
             for side in (base, new)
         )
         if len(old) == len(young) == 1:
             found[dimension] = young.pop()
     return found
+
+
+def _key(columns: dict[str, Any]) -> frozenset[tuple[str, Any]]:
+    return frozenset(item for item in columns.items() if item[1] is not None)
 
 
 def match_cells(base: Side, new: Side, boards: dict[str, str]) -> Iterator[Match]:
@@ -111,10 +112,10 @@ def match_cells(base: Side, new: Side, boards: dict[str, str]) -> Iterator[Match
         )
         for trial in filter(young.__contains__, old):
             stand_ins = _stand_ins(old[trial], young[trial])
-            by_cell = {tuple(result.cell.as_named.values()): result for result in young[trial]}
+            by_cell = {_key(result.cell.as_named): result for result in young[trial]}
             for result in old[trial]:
                 wanted = result.cell.as_named | {"board": new_board}
                 wanted |= {key: to for key, to in stand_ins.items() if _applies(key, result.cell)}
-                other = by_cell.get(tuple(wanted.values()))
+                other = by_cell.get(_key(wanted))
                 if other and result.taken and other.taken:
                     yield Match(result, other)

@@ -7,7 +7,7 @@ from qrig.core.contents import Contents
 from qrig.report import wording
 from qrig.report.compare.matching import Match, Side
 from qrig.report.results import CellResult
-from qrig.report.table import Row, Table
+from qrig.report.table import TextTable
 from qrig.store.manifest import IMAGE_SIZES
 
 FIGURES = {
@@ -59,15 +59,15 @@ def sizes(base: Side, new: Side, matches: Sequence[Match]) -> list[Sizes]:
     return list(dict.fromkeys(_sizes(base, new, matches)))
 
 
-def size_table(found: Sequence[Sizes]) -> Table | None:
-    groups: dict[str, list[Row]] = {}
+def size_table(found: Sequence[Sizes]) -> TextTable:
+    columns = ["Image or cell", "Figure", "Base", "New", "Change"]
+    notes = ["A heap's figure is the highest of any valid sample."]
+    table = TextTable("Changes in flash, RAM and heap", columns, {}, 2, notes)
     for each in found:
         if each.growth:
-            fields = [each.subject, each.figure, f"{each.base:,}", f"{each.new:,}", each.change]
-            groups.setdefault(each.origin, []).append(Row(fields))
-    columns = ["Image or cell", "Figure", "Base", "New", "Change"]
-    note = "A heap's figure is the highest of any valid sample."
-    return Table("Changes in flash, RAM and heap", columns, groups, 2, note) if groups else None
+            fields = each.subject, each.figure, f"{each.base:,}", f"{each.new:,}", each.change
+            table.add(each.origin, *fields)
+    return table
 
 
 def size_sentence(found: Sequence[Sizes]) -> str:

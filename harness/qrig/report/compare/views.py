@@ -1,24 +1,23 @@
 """A comparison as tables, figures, Markdown and a page."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from qrig.report import markup, wording
 from qrig.report.compare import memory
 from qrig.report.compare.changes import BUSY, Change
-from qrig.report.compare.findings import Findings
+from qrig.report.compare.diff import RunDiff
+from qrig.report.description import describe, origin
 from qrig.report.pages import render_page
-from qrig.report.pairs import more_samples, shortfall
+from qrig.report.pairs import judgement_columns, shortfall
 from qrig.report.plots import canvas
 from qrig.report.plots.forest import Forest, Panel, Point
-from qrig.report.profiles.notes import arithmetic_note, with_note
-from qrig.report.results import CellResult
-from qrig.report.summary import ends
-from qrig.report.table import Row, Table
-from qrig.report.wording import MISSING, Unit
+from qrig.report.profiles.notes import arithmetic_note
+from qrig.report.results import CellResult, failures_in
+from qrig.report.table import Row, TextTable
+from qrig.report.wording import MISSING
 from qrig.stats.estimates import Estimate
-from qrig.workloads.primitives.report import absences
-from qrig.workloads.qkd.report import key_managers
 
 METHOD = (
     "Changes are in the mean, new against base, with 95% intervals. Verdicts allow for the number "
@@ -42,19 +41,17 @@ _MOST_MARKDOWN = 60_000
 _MOST_LISTED = 40
 
 
-def _sections(found: Findings) -> dict[str, list[Change]]:
+def _sections(found: RunDiff) -> dict[str, list[Change]]:
     """By title: one for each board and trial."""
     sections: dict[str, list[Change]] = {}
     for change in found.changes:
         base, new = change.match
         origins = [
-            key_managers.origin(side.results, cell.board, side.results.of(cell.board, cell.trial))
-            if cell.tls
-            else side.results.origin(cell.board)
+            origin(side.results, side.results.of(cell.board, cell.trial))
             for side, cell in ((found.new, new.cell), (found.base, base.cell))
         ]
-        what = new.cell.trial + wording.span(change.metric)
-        if change.metric.removeprefix("first_response_") not in ("time_us", "instructions"):
+        what = wording.span(new.cell.trial, change.metric)
+        if change.metric.removeprefix(wording.TO_FIRST_RESPONSE) not in ("time_us", "instructions"):
             what = f"{change.metric} of {new.cell.trial}"
         sections.setdefault(f"{' against '.join(dict.fromkeys(origins))}: {what}", []).append(
             change
@@ -67,7 +64,7 @@ def _by_profile(changes: Sequence[Change]) -> dict[str, list[Change]]:
     for change in changes:
         profiles = dict.fromkeys(result.cell.profile for result in reversed(change.match))
         heading = f"{' against '.join(profiles)} profile"
-        makers = dict.fromkeys(wording.implementation(r.cell) for r in reversed(change.match))
+        makers = dict.fromkeys(describe(r.cell).implementation for r in reversed(change.match))
         if len(makers) > 1:
             heading += f", {' against '.join(makers)}"
         groups.setdefault(heading, []).append(change)
@@ -78,31 +75,26 @@ def _shortfall(change: Change) -> str:
     return shortfall(change.judgement, *filter(None, change.estimates))
 
 
-def _mean(result: CellResult, found: Estimate | None, metric: str, shared: Unit | None) -> str:
-    """Primitives share no unit, because they span many orders of magnitude."""
-    if not found:
-        return absences.absent(result) or MISSING
-    unit = shared or Unit.suiting(metric, [found.mean])
-    return unit.number(found.mean) + ("" if shared else f" {unit.name}")
-
-
 def _arithmetic(changes: Sequence[Change]) -> str:
     return arithmetic_note(result.cell for change in changes for result in change.match)
 
 
-def _table(title: str, changes: Sequence[Change]) -> Table:
+def _table(found: RunDiff, title: str, changes: Sequence[Change]) -> TextTable:
     means = (each.mean for change in changes for each in change.estimates if each)
-    is_primitive = changes[0].match.new.cell.algorithm is not None
-    unit = None if is_primitive else Unit.suiting(changes[0].metric, means)
-    has_failures = any(absences.failed(change.match) for change in changes)
+    in_unit = partial(found.new.results.unit, changes[0].metric)
+    unit = None if describe(changes[0].match.new.cell).has_own_unit else in_unit(means)
+    has_failures = any(failures_in(change.match) for change in changes)
     needs_more = any(map(_shortfall, changes))
 
+    def mean(result: CellResult, estimate: Estimate | None) -> str:
+        if not estimate:
+            return result.why_blank if result.absence else MISSING
+        own = unit or in_unit([estimate.mean])
+        return own.number(estimate.mean) + ("" if unit else f" {own.name}")
+
     def row(change: Change) -> Row:
-        fields = [wording.variant(change.match.new.cell)]
-        fields += [
-            _mean(result, found, change.metric, unit)
-            for result, found in zip(change.match, change.estimates, strict=True)
-        ]
+        fields = [describe(change.match.new.cell).variant]
+        fields += map(mean, change.match, change.estimates)
         fields.append(
             wording.change(change.judgement.ratio) + wording.ONE_BOOT * change.has_one_boot
         )
@@ -111,9 +103,7 @@ def _table(title: str, changes: Sequence[Change]) -> Table:
         marks += ["not checked"] * bool(change.doubt)
         fields.append(", ".join([change.verdict, *marks]))
         if has_failures:
-            fields.append(
-                " to ".join(f"{absences.failed([r]):,}/{r.taken:,}" for r in change.match)
-            )
+            fields.append(" to ".join(f"{failures_in([r]):,}/{r.taken:,}" for r in change.match))
         if needs_more:
             fields.append(_shortfall(change) or MISSING)
         return Row(fields, bool(change.complaint or change.doubt))
@@ -121,14 +111,12 @@ def _table(title: str, changes: Sequence[Change]) -> Table:
     columns = ["Cell", "Base", "New", "Change (95% CI)", "Verdict"]
     columns += ["Failed"] * has_failures + ["Further samples of each"] * needs_more
     groups = {heading: [*map(row, group)] for heading, group in _by_profile(changes).items()}
-    is_marked = any(change.has_one_boot for change in changes)
     caption = f"{title}, in {unit.name}" if unit else title
-    table = Table(caption, columns, groups, note=wording.ONE_BOOT_NOTE * is_marked)
-    return with_note(table, _arithmetic(changes))
+    return TextTable(caption, columns, groups, notes=[_arithmetic(changes)])
 
 
-def change_tables(found: Findings) -> list[Table]:
-    costs = [_table(title, changes) for title, changes in _sections(found).items()]
+def change_tables(found: RunDiff) -> list[TextTable]:
+    costs = [_table(found, title, changes) for title, changes in _sections(found).items()]
     return [*costs, *filter(None, [memory.size_table(found.sizes)])]
 
 
@@ -140,11 +128,11 @@ def _points(change: Change) -> list[Point]:
     return [Point(100 * (ratio.value - 1), percents, change.verdict)]
 
 
-def _plot(found: Findings, title: str, changes: Sequence[Change]) -> canvas.Plot | None:
+def _plot(found: RunDiff, title: str, changes: Sequence[Change]) -> canvas.Plot | None:
     if not any(map(_points, changes)):
         return None
     panels = [
-        Panel(heading, [(wording.variant(c.match.new.cell), _points(c)) for c in group])
+        Panel(heading, [(describe(c.match.new.cell).variant, _points(c)) for c in group])
         for heading, group in _by_profile(changes).items()
     ]
     band = 100 * (1 / (1 + found.margin) - 1), 100 * found.margin
@@ -153,26 +141,22 @@ def _plot(found: Findings, title: str, changes: Sequence[Change]) -> canvas.Plot
     return canvas.Remarked(plot, note) if (note := _arithmetic(changes)) else plot
 
 
-def change_rows(found: Findings) -> Iterator[dict[str, Any]]:
+def change_rows(found: RunDiff) -> Iterator[dict[str, Any]]:
     for change in found.changes:
-        row, ratio = change.match.new.cell.columns(), change.judgement.ratio
+        row = change.match.new.cell.columns()
         sides = found.base, found.new
         for side, result, each in zip(sides, change.match, change.estimates, strict=True):
             own = {
                 "mean": each and each.mean,
                 "n": result.valid,
-                "failed": absences.failed([result]),
+                "failed": failures_in([result]),
             }
             own |= {figure: side.results.size_of(result, figure) for figure in memory.FIGURES}
             row |= {f"{side.name}_{key}": value for key, value in own.items()}
         yield {
             **row,
             "metric": change.metric,
-            "ratio": ratio and ratio.value,
-            **ends("ratio", ratio.interval() if ratio else None),
-            "p_corrected": change.judgement.p_value,
-            "verdict": change.judgement.verdict.value,
-            "more_samples": more_samples(change.judgement, *filter(None, change.estimates)),
+            **judgement_columns(change.judgement, *filter(None, change.estimates)),
             "fails_more": change.fails_more,
             "regression": found.limit is not None and change.complaint is not None,
             "unchecked": change.doubt is not None,
@@ -180,7 +164,7 @@ def change_rows(found: Findings) -> Iterator[dict[str, Any]]:
         }
 
 
-def run_names(found: Findings) -> list[str]:
+def run_names(found: RunDiff) -> list[str]:
     """Without the folders above them, which a shared page has no need to show."""
     return [
         f"{side.name.title()}: {side.folder.resolve().name}, "
@@ -199,13 +183,13 @@ def _folded(summary: str, body: str) -> str:
     return f"<details><summary>{summary}</summary>\n\n{body.strip()}\n\n</details>"
 
 
-def markdown(found: Findings) -> str:
+def markdown(found: RunDiff) -> str:
     text = markup.markdown_text
     parts = [f"### {text(found.outcome or 'Comparison of two runs')}", _bullets(found.objections)]
     parts += [
         text(found.tally),
         text("; ".join(run_names(found)) + "."),
-        _bullets([*found.warnings]),
+        _bullets([*map(str, found.warnings)]),
     ]
     parts += [_folded(f"{why} ({len(n):,})", _bullets(n)) for why, n in found.missing.items()]
     if found.differences:
@@ -222,9 +206,9 @@ def markdown(found: Findings) -> str:
     return "\n\n".join(filter(None, [*parts, METHOD])) + "\n"
 
 
-def page(found: Findings) -> str:
+def page(found: RunDiff) -> str:
     sections = [
-        (_plot(found, title, changes), _table(title, changes))
+        (_plot(found, title, changes), _table(found, title, changes))
         for title, changes in _sections(found).items()
     ]
     return render_page(

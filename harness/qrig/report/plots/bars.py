@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from qrig.report.plots import canvas
-from qrig.report.wording import Unit
+from qrig.report.wording import Unit, listed
 
 _MOST_SPREAD = 6  # of the longest bar of a panel over its shortest
 _ROOM_FOR_A_FIGURE = 0.07  # of the longest bar
@@ -30,6 +30,7 @@ class Bar(NamedTuple):
     name: str
     steps: dict[str, float]
     whole: float
+    remark: str = ""  # goes after the whole
 
 
 def by_scale(heading: str, bars: Sequence[Bar]) -> dict[str, list[Bar]]:
@@ -50,12 +51,13 @@ def by_scale(heading: str, bars: Sequence[Bar]) -> dict[str, list[Bar]]:
 class StepBars:
     title: str
     panels: dict[str, list[Bar]]
-    unit: Unit
+    unit: Unit | None  # None for times, in the unit that suits each panel
     palette: Palette
     legend_columns: int = 5
 
     def _fill(self, axes: Axes, bars: Sequence[Bar]) -> None:
-        scale, palette = self.unit.scale, self.palette
+        unit = self.unit or Unit.suiting("time_us", [bar.whole for bar in bars])
+        scale, palette = unit.scale, self.palette
         longest = max(max(bar.whole, sum(bar.steps.values())) for bar in bars) or scale
         for row, bar in enumerate(bars):
             start = 0.0
@@ -64,13 +66,15 @@ class StepBars:
                 if size > _ROOM_FOR_A_FIGURE * longest:
                     ink = "white" if step in palette.dark else "black"
                     middle = (start + size / 2) / scale
-                    text = self.unit.number(size, 2)
+                    text = unit.number(size, 2)
                     axes.text(middle, row, text, color=ink, ha="center", va="center", size=7)
                 start += size
             end = (max(start, bar.whole) + 0.01 * longest) / scale
-            axes.text(end, row, self.unit.number(bar.whole, 3), va="center", weight="bold")
-        axes.set_xlim(0, 1.1 * longest / scale)
-        canvas.label_rows(axes, [bar.name for bar in bars], f"Mean, {self.unit.name}")
+            axes.text(
+                end, row, listed(unit.number(bar.whole, 3), bar.remark), va="center", weight="bold"
+            )
+        axes.set_xlim(0, (1.3 if bars[0].remark else 1.1) * longest / scale)
+        canvas.label_rows(axes, [bar.name for bar in bars], f"Mean, {unit.name}")
 
     def draw(self) -> Figure:
         sizes = [(heading, 0.24 * len(bars)) for heading, bars in self.panels.items()]

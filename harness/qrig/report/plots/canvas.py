@@ -20,6 +20,7 @@ from qrig.report.plots import fonts
 Format = Literal["svg", "pdf"]
 # Okabe and Ito's colour-blind-safe palette. Each goes with its own marker, for print in grey.
 BLUE, GREEN, VERMILION, PURPLE, ORANGE = "#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00"
+COLOURS = BLUE, VERMILION, GREEN, PURPLE, ORANGE
 GREY = "#767676"
 LEGEND_COLUMNS = 6
 _WIDTH_INCHES = 9

@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from qrig.report import wording
+from qrig.report.description import describe
 from qrig.report.plots import canvas
 from qrig.report.results import CellResult
 from qrig.report.wording import Unit
 from qrig.stats.estimates import Estimate
-from qrig.workloads.primitives.report.figures import short
 
 # By the number of post-quantum parts.
 _KINDS = {
@@ -25,7 +25,7 @@ _KINDS = {
 }
 # Beyond this ratio of the largest sample to the largest mean, a linear axis shows only outliers.
 _LONG_TAIL = 3
-# Beyond this ratio between the means of primitives, a linear axis shows only the dearest.
+# Beyond this ratio between means that share no unit, a linear axis shows only the dearest.
 _WIDE_RANGE = 20
 _ROW_INCHES = 0.235
 _MOST_FOR_MINOR_TICKS = 1000  # they are slow to draw, and crowd over many decades
@@ -59,12 +59,12 @@ def _means(axes: Axes, costs: Mapping[int, Estimate], unit: Unit) -> None:
             axes.plot(ends, [row, row], color="black", linewidth=0.9, zorder=3)
 
 
-def _scale(axes: Axes, costs: Sequence[Estimate], unit: Unit, *, is_primitive: bool) -> bool:
+def _scale(axes: Axes, costs: Sequence[Estimate], unit: Unit, *, may_be_wide: bool) -> bool:
     """Returns whether it is logarithmic."""
     largest = max((cost.maximum for cost in costs), default=0) or unit.scale
     smallest = min((float(cost.values.min()) for cost in costs), default=0)
     means = [cost.mean for cost in costs]
-    is_wide = is_primitive and max(means, default=0) > _WIDE_RANGE * min(means, default=0)
+    is_wide = may_be_wide and max(means, default=0) > _WIDE_RANGE * min(means, default=0)
     if smallest <= 0 or (largest <= _LONG_TAIL * max(means) and not is_wide):
         axes.set_xlim(0, 1.04 * largest / unit.scale)
         return False
@@ -79,11 +79,11 @@ def _scale(axes: Axes, costs: Sequence[Estimate], unit: Unit, *, is_primitive: b
 
 def _panel(axes: Axes, cells: Sequence[CellResult], unit: Unit, *, as_pixels: bool) -> None:
     costs = {row: result.cost for row, result in enumerate(cells) if result.cost}
-    is_primitive = bool(cells[0].cell.algorithm)
-    is_log = _scale(axes, list(costs.values()), unit, is_primitive=is_primitive)
+    may_be_wide = describe(cells[0].cell).has_own_unit
+    is_log = _scale(axes, list(costs.values()), unit, may_be_wide=may_be_wide)
     for kind, (_, colour, _) in _KINDS.items():
         rows = [
-            (r, c) for r, c in costs.items() if wording.post_quantum_parts(cells[r].cell) == kind
+            (r, c) for r, c in costs.items() if describe(cells[r].cell).post_quantum_parts == kind
         ]
         if rows:
             _dots(axes, rows, kind, unit, as_pixels=as_pixels)
@@ -98,10 +98,10 @@ def _panel(axes: Axes, cells: Sequence[CellResult], unit: Unit, *, as_pixels: bo
             continue
         failures = f"  ({result.failed:,} failed)" if result.failed else ""
         mean = result.cost.mean
-        text = short(result.cost_metric, mean) if is_primitive else unit.number(mean, 3)
+        text = wording.short(result.cost_metric, mean) if may_be_wide else unit.number(mean, 3)
         axes.text(1.01, row, text + failures, transform=beside, va="center")
     axes.text(1.01, 1.01, "mean", transform=axes.transAxes, va="bottom", color="#555555")
-    labels = [wording.row_name(result.cell) for result in cells]
+    labels = [describe(result.cell).row_name for result in cells]
     canvas.label_rows(axes, labels, unit.name + " (logarithmic)" * is_log)
 
 
@@ -118,7 +118,7 @@ class Distribution:
         as_pixels = sum(result.valid for result in cells) > _MOST_VECTOR_DOTS
         for axes, panel in zip(column, self.panels.values(), strict=True):
             _panel(axes, panel, self.unit, as_pixels=as_pixels)
-        kinds = {wording.post_quantum_parts(result.cell) for result in cells}
+        kinds = {describe(result.cell).post_quantum_parts for result in cells}
         keys = [canvas.key(*_KINDS[kind]) for kind in _KINDS if kind in kinds and kinds != {None}]
         costs = [result.cost for result in cells if result.cost]
         if any(cost.outliers for cost in costs):

@@ -25,9 +25,9 @@ class Point(NamedTuple):
     series: str = "mean"
 
     @classmethod
-    def of(cls, found: Quantity, scale: float) -> Self:
+    def of(cls, found: Quantity, scale: float, series: str = "mean") -> Self:
         ends = found.interval()
-        return cls(found.value / scale, ends and (ends[0] / scale, ends[1] / scale))
+        return cls(found.value / scale, ends and (ends[0] / scale, ends[1] / scale), series)
 
 
 class Panel(NamedTuple):

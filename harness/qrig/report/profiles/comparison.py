@@ -1,6 +1,7 @@
 """Each profile of a campaign's own, and stock, against the one that it departs from."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,11 +11,12 @@ from qrig.core.contents import Contents
 from qrig.core.profiles import STOCK
 from qrig.report import wording
 from qrig.report.contention import without_waits
-from qrig.report.exhibit import Exhibit
+from qrig.report.description import describe, holdings, origin
 from qrig.report.results import CellResult, Results, one_boot_remark
-from qrig.report.table import Row, Table
+from qrig.report.section import BRIEFLY, Exhibit, Finding, Section
+from qrig.report.table import TextTable
 from qrig.report.tables import cost_unit
-from qrig.report.wording import MISSING, Unit
+from qrig.report.wording import MISSING
 from qrig.stats.estimates import Estimate
 from qrig.stats.quantity import Ratio
 from qrig.stats.verdicts import MARGIN, Judgement, Verdict, judge
@@ -39,8 +41,8 @@ def _reference(name: str, cells: Sequence[CellResult], listed: Sequence[str]) ->
     return next(shipped, None) if name == STOCK else None
 
 
-def _work(cell: Cell) -> tuple[object, ...]:
-    return tuple((cell.as_named | {"profile": None}).values())
+def _work(cell: Cell) -> frozenset[object]:
+    return frozenset((cell.as_named | {"profile": None}).items())
 
 
 def _ratio(reference: Estimate | None, other: Estimate | None) -> Ratio | None:
@@ -49,8 +51,7 @@ def _ratio(reference: Estimate | None, other: Estimate | None) -> Ratio | None:
 
 def pairs(results: Results, board: str) -> dict[tuple[str, str], list[Pair]]:
     """By profile and reference."""
-    # A leakage cell's samples are of two kinds, and have no one cost.
-    cells = [result for result in results.of(board) if result.cell.trial != "leakage"]
+    cells = [result for result in results.of(board) if describe(result.cell).has_one_cost]
     listed = list(dict.fromkeys(result.cell.profile for result in cells))
     by_work = {(result.cell.profile, _work(result.cell)): result for result in cells}
     references = {name: _reference(name, cells, listed) for name in listed}
@@ -84,71 +85,63 @@ def _growth(results: Results, pair: Pair, figure: str) -> int | None:
     return None if old is None or new is None else new - old
 
 
-def _signed(count: int | None) -> str:
-    return MISSING if count is None else f"{count:+,}".replace("-", "−") if count else "0"
+def _signed(count: float | None) -> str:
+    return MISSING if count is None else wording.minus(f"{count:+,}") if count else "0"
 
 
-def _row(results: Results, pair: Pair, unit: Unit) -> Row:
-    sides = pair.reference, pair.other
-    fields = [wording.variant(pair.other.cell)]
-    fields += [unit.number(result.cost.mean if result.cost else None) for result in sides]
-    fields += [wording.change(pair.measured.ratio), _verdict(pair)]
-    fields += [_signed(_growth(results, pair, figure)) for figure in _SIZES]
-    return Row(fields, any(r.failed for r in sides))
-
-
-def _groups(results: Results, heading: str, found: Sequence[Pair]) -> dict[str, list[Row]]:
-    groups = {}
-    for trial in dict.fromkeys(pair.other.cell.trial for pair in found):
-        alike = [pair for pair in found if pair.other.cell.trial == trial]
-        unit = cost_unit([result for pair in alike for result in pair[:2]])
-        groups[f"{heading}: {trial}, in {unit.name}"] = [
-            _row(results, pair, unit) for pair in alike
-        ]
-    return groups
-
-
-def _finding(results: Results, name: str, reference: str, found: Sequence[Pair]) -> str:
-    verdicts = [_verdict(pair) for pair in found]
-    counts = [f"{each} in {verdicts.count(each):,}" for each in dict.fromkeys(verdicts)]
+def _finding(results: Results, name: str, reference: str, found: Sequence[Pair]) -> Finding:
+    verdicts = Counter(map(_verdict, found))
     said = f"{name} against {reference}, of {wording.counted(len(found), 'cell')}: "
-    said += ", ".join(counts) + "."
+    said += ", ".join(f"{verdict} in {count:,}" for verdict, count in verdicts.items()) + "."
     if changes := [pair.measured.ratio.value - 1 for pair in found if pair.measured.ratio]:
-        ends = dict.fromkeys(wording.percent(each(changes), 1, "+") for each in (min, max))
-        said += f" The means change by {' to '.join(ends)}."
-    growths = [
-        each for pair in found if (each := _growth(results, pair, "flash_bytes")) is not None
-    ]
-    if growths:
-        ends = dict.fromkeys(_signed(each(growths)) for each in (min, max))
-        said += f" Flash changes by {' to '.join(ends)} bytes."
+        ends = wording.from_to(changes, lambda change: wording.percent(change, 1, "+"))
+        said += f" The means change by {ends}."
+    growths = [_growth(results, pair, "flash_bytes") for pair in found]
+    if known := [growth for growth in growths if growth is not None]:
+        said += f" Flash changes by {wording.from_to(known, _signed)} bytes."
     if (base := found[0].other.cell.base_profile) not in (None, reference):
         said += (
             f" {name} starts from {base}: list that too, to see the effect of its changes alone."
         )
-    return said
+    return Finding("profile", said, profile=name, reference=reference, verdicts=verdicts)
 
 
-def profile_exhibit(results: Results, board: str) -> Exhibit | None:
-    if not (compared := pairs(results, board)):
-        return None
+def _exhibit(results: Results, compared: dict[tuple[str, str], list[Pair]]) -> Exhibit:
     cells = [result for found in compared.values() for pair in found for result in pair[:2]]
-    table = Table(
-        f"{results.origin(board)}: profiles compared",
+    table = TextTable(
+        f"{origin(results, cells)}: profiles compared",
         ["Cell", "Reference", "Profile", "Change (95% CI)", "Verdict", "Heap", "Stack", "Flash"],
-        {
-            heading: rows
-            for names, found in compared.items()
-            for heading, rows in _groups(results, " against ".join(names), found).items()
-        },
-        note=(
-            f"Equivalent means surely within {MARGIN:.0%}. Verdicts allow for every row (Holm). "
-            "Heap, stack and flash are changes in bytes, of the peaks and of the image. Each "
-            f"profile has its usual cipher unless a row names one. {one_boot_remark(cells)}"
-        ).strip(),
     )
-    findings = tuple(_finding(results, *names, found) for names, found in compared.items())
-    return Exhibit("profiles", board, "", table, findings=findings)
+    table.notes += [
+        f"Equivalent means surely within {MARGIN:.0%}. Verdicts allow for every row (Holm). "
+        "Heap, stack and flash are changes in bytes, of the peaks and of the image.",
+        *(
+            f"Each profile has its usual {each.name} unless a row names one."
+            for result in cells
+            for each in result.cell.kind.dimensions
+            if len(set(each.usual.values())) > 1
+        ),
+        one_boot_remark(cells),
+    ]
+    for (name, reference), found in compared.items():
+        for trial in dict.fromkeys(pair.other.cell.trial for pair in found):
+            alike = [pair for pair in found if pair.other.cell.trial == trial]
+            unit = cost_unit([result for pair in alike for result in pair[:2]])
+            for pair in alike:
+                table.add(
+                    f"{name} against {reference}: {trial}, in {unit.name}",
+                    describe(pair.other.cell).variant,
+                    *(
+                        unit.number(result.cost.mean if result.cost else None)
+                        for result in pair[:2]
+                    ),
+                    *(wording.change(pair.measured.ratio), _verdict(pair)),
+                    *(_signed(_growth(results, pair, figure)) for figure in _SIZES),
+                    flagged=any(result.failed for result in pair[:2]),
+                )
+    findings = [_finding(results, *names, found) for names, found in compared.items()]
+    board = cells[0].cell.board
+    return Exhibit("profiles", board, "", table, None, findings, terminal_columns=BRIEFLY)
 
 
 def twins(board: BoardRecord) -> dict[tuple[str, str], list[Contents]]:
@@ -161,17 +154,25 @@ def twins(board: BoardRecord) -> dict[tuple[str, str], list[Contents]]:
     return found
 
 
-def profile_caveats(results: Results) -> Iterator[str]:
+def _caveats(results: Results) -> Iterator[Finding]:
     for name, board in results.manifest.boards.items():
         for (one, other), images in twins(board).items():
-            held = "; ".join(map(wording.holdings, images))
-            yield (
+            held = "; ".join(holdings(results, name, contents) for contents in images)
+            text = (
                 f"Board {name}: {one} and {other} give the same image ({held}), so any difference "
                 "between them there is chance."
             )
+            yield Finding("same-image", text, board=name, profiles=(one, other))
     for name, profile in results.manifest.profiles.items():
         if flags := [flag for flag in profile.cflags if flag.startswith(("-march", "-mcpu"))]:
-            yield (
+            text = (
                 f"Profile {name} is built with {flags[-1]}, so it may use instructions beyond "
                 "those that a board's description names."
             )
+            yield Finding("other-instructions", text, profile=name, flag=flags[-1])
+
+
+def profile_section(results: Results) -> Section:
+    compared = filter(None, (pairs(results, board) for board in results.manifest.boards))
+    exhibits = [_exhibit(results, each) for each in compared]
+    return Section("profiles", "Profiles compared", exhibits, caveats=list(_caveats(results)))

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from qrig.core.cell import Cell
 from qrig.core.profiles import FAST, PAPER, STOCK
-from qrig.report.exhibit import Exhibit
+from qrig.report.description import describe
 from qrig.report.plots.canvas import Remarked
-from qrig.report.table import Table
+from qrig.report.results import Results
+from qrig.report.section import Exhibit, Section
 from qrig.store.manifest import LibraryRecord, Manifest, ProfileRecord
-from qrig.workloads.primitives.algorithms import TUNED
 
 _SHIPPED = {
     PAPER: "is the size-optimised build of the original study",
@@ -20,25 +20,28 @@ _SHIPPED = {
 
 
 def arithmetic_note(cells: Iterable[Cell]) -> str:
-    """Empty unless some ran it. The token and the hybrid session never do."""
+    """Empty unless some ran it."""
     names = dict.fromkeys(
         cell.profile
         for cell in cells
-        if cell.built_as == FAST and (cell.session or cell.implementation == TUNED)
+        if cell.built_as == FAST and describe(cell).has_our_arithmetic
     )
     said = f"Under {' and '.join(names)}, the arithmetic is qrig's own, not stock wolfSSL's."
     return said if names else ""
 
 
-def with_note(table: Table, note: str) -> Table:
-    return replace(table, note=f"{table.note} {note}".strip())
+def labelled(results: Results, section: Section) -> Section:
+    """Puts the note on each table and plot whose board and trial ran our arithmetic."""
 
+    def noted(exhibit: Exhibit) -> Exhibit:
+        trial = exhibit.topic if exhibit.topic in results.trials else None
+        cells = results.of(exhibit.board, trial) if exhibit.board else results.cells
+        if not (note := arithmetic_note(result.cell for result in cells)):
+            return exhibit
+        exhibit.table.notes.append(note)
+        return replace(exhibit, plot=exhibit.plot and Remarked(exhibit.plot, note))
 
-def labelled(exhibit: Exhibit, cells: Iterable[Cell]) -> Exhibit:
-    if not (note := arithmetic_note(cells)):
-        return exhibit
-    plot = exhibit.plot and Remarked(exhibit.plot, note)
-    return replace(exhibit, table=with_note(exhibit.table, note), plot=plot)
+    return replace(section, exhibits=[*map(noted, section.exhibits)])
 
 
 def _library(name: str, library: LibraryRecord) -> str:

@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from qrig.api.results import write_report
-from qrig.report.energy.measured import trace_sentence
+from qrig.report.traces import trace_finding
 from qrig.store.energy import add_trace
 from qrig.store.run_folder import open_run
 from qrig.tools.energy.measuring import measure
@@ -40,5 +40,5 @@ def import_energy(
     options = Options(**{each.name: given[each.name] for each in dataclasses.fields(Options)})
     record = measure(run, Path(trace), board, options)
     add_trace(run, record)
-    _log.info("%s", trace_sentence(record))
+    _log.info("%s", trace_finding(record))
     return write_report(folder)

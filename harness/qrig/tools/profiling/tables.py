@@ -1,8 +1,9 @@
 """A profile's tables, for the terminal and the page."""
 
 from qrig.report import wording
+from qrig.report.description import describe
 from qrig.report.profiles.notes import arithmetic_note
-from qrig.report.table import Row, Table
+from qrig.report.table import Row, TextTable
 from qrig.report.wording import MISSING
 from qrig.tools.profiling.phases import Phase
 from qrig.tools.profiling.profile import Profile
@@ -13,7 +14,7 @@ ORIGIN = "Board rv32 (emulated)"
 
 def subject(profile: Profile) -> str:
     cell = profile.cell
-    parts = [wording.configuration(cell), wording.setting(cell)]
+    parts = [describe(cell).configuration, describe(cell).setting]
     # The setting leaves out a profile's usual cipher.
     if cell.cipher and "cipher" not in cell.conditions:
         parts.append(CIPHER_LABELS[cell.cipher])
@@ -35,19 +36,19 @@ def _share(part: int, whole: int) -> str:
     return wording.percent(part / whole)
 
 
-def check_table(profile: Profile) -> Table:
+def check_table(profile: Profile) -> TextTable:
     rows = [
         Row([metric, f"{profiled:,}", f"{reported:,}", f"{profiled - reported:,}"])
         for metric, profiled, reported in profile.checks
     ]
-    return Table(
+    return TextTable(
         f"{ORIGIN}: the profile against the firmware's own figures for this {profile.cell.trial}",
         ["Figure", "Profile", "Firmware", "Difference"],
         {"": rows},
     )
 
 
-def phase_table(profile: Profile) -> Table:
+def phase_table(profile: Profile) -> TextTable:
     counts, peaks, whole = profile.by_phase(), profile.heap.peak_by_phase(), profile.instructions
 
     def row(name: str, count: int, peak: int) -> Row:
@@ -58,15 +59,15 @@ def phase_table(profile: Profile) -> Table:
     note = "A heap peak is of all that is live during the phase, whoever asked for it."
     if Phase.FIRST_REQUEST in peaks:
         note += " As in a run, the first request counts for the heap and not for instructions."
-    return Table(
+    return TextTable(
         f"{ORIGIN}: by phase",
         ["Phase", "Instructions", "Share", "Heap peak, bytes"],
         {"": [*rows, row("Whole", whole, profile.heap.peak.live_bytes)]},
-        note=note,
+        notes=[note],
     )
 
 
-def function_table(profile: Profile, most: int, *, inclusive: bool = False) -> Table:
+def function_table(profile: Profile, most: int, *, inclusive: bool = False) -> TextTable:
     costs, whole = profile.by_function(), profile.instructions
     if inclusive:
         costs.sort(key=lambda each: -each.inclusive)
@@ -75,15 +76,15 @@ def function_table(profile: Profile, most: int, *, inclusive: bool = False) -> T
         for name, own, total in costs[:most]
     ]
     order = "inclusive" if inclusive else "self"
-    return Table(
+    return TextTable(
         f"{ORIGIN}: the top {len(rows)} of {len(costs):,} functions, by {order} instructions",
         ["Function", "Self", "Share", "Inclusive", "Share"],
         {"": rows},
-        note="An inlined function counts as its caller.",
+        notes=["An inlined function counts as its caller."],
     )
 
 
-def holding_table(profile: Profile, most: int) -> Table:
+def holding_table(profile: Profile, most: int) -> TextTable:
     peak, holdings = profile.heap.peak, profile.heap.at_peak
 
     def row(names: list[str], blocks: int, size: int) -> Row:
@@ -96,7 +97,7 @@ def holding_table(profile: Profile, most: int) -> Table:
     if rest := holdings[most:]:
         blocks, size = sum(each.blocks for each in rest), sum(each.size for each in rest)
         rows.append(row([f"{len(rest)} more", "", ""], blocks, size))
-    return Table(
+    return TextTable(
         f"{ORIGIN}: the {peak.live_bytes:,} bytes live at the heap's peak ({peak.phase.value})",
         ["Asked for by", "Called by", "During", "Blocks", "Bytes", "Share"],
         {"": rows},

@@ -18,6 +18,8 @@ WORKLOAD = Workload(
     trials=(trials.PRIMITIVE, trials.LEAKAGE),
     planner=f"{__name__}.planner:PrimitivesPlanner",
     runner=f"{__name__}.sampler.runner:PrimitivesRunner",
+    report=f"{__name__}.report.sections:sections",
+    description=f"{__name__}.report.description:PrimitiveDescription",
     contents=_contents,
     campaigns=Path(__file__).with_name("campaigns"),
 )

@@ -10,6 +10,8 @@ WORKLOAD = Workload(
     trials=(trials.SESSION,),
     planner=f"{__name__}.planner:QkdPlanner",
     runner=f"{__name__}.sampler.runner:QkdRunner",
+    report=f"{__name__}.report.sections:sections",
+    description=f"{__name__}.report.description:SessionDescription",
     campaigns=Path(__file__).with_name("campaigns"),
     commands={
         "kme": Command(

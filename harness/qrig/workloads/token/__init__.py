@@ -10,6 +10,8 @@ WORKLOAD = Workload(
     trials=(trials.TOKEN,),
     planner=f"{__name__}.planner:TokenPlanner",
     runner=f"{__name__}.sampler.runner:TokenRunner",
+    report=f"{__name__}.report.sections:sections",
+    description=f"{__name__}.report.description:TokenDescription",
     campaigns=Path(__file__).with_name("campaigns"),
     commands={
         "token": Command(

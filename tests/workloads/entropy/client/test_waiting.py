@@ -8,10 +8,8 @@ import pytest
 
 from qrig.core.paths import TARGETS
 from qrig.report.plots.canvas import render
-from qrig.report.results import load_results
-from qrig.store.run_folder import open_run
-from qrig.workloads.entropy.report.waiting import waiting_exhibit
 from qrig.workloads.entropy.sampler import outcome
+from support.reports import exhibits
 from support.runs import handshake, made_up_run
 from support.udp import relay
 
@@ -67,12 +65,12 @@ def test_the_longest_reply_fits_the_line(boot, server, pki):
 def test_the_exhibit_shows_the_means_of_valid_samples(tmp_path):
     run = made_up_run(tmp_path, {CELL: [1] * 9 + ["timeout"]})
     samples = [json.loads(line) for line in run.samples.read_text().splitlines()]
-    assert waiting_exhibit(load_results(open_run(tmp_path)), "rv32") is None
+    assert exhibits(run, "waiting") == []
 
     for sample in samples:
         sample |= {"computing_us": 3000, "waiting_us": 9000 if sample["status"] == "ok" else 1e7}
     run.samples.write_text("".join(f"{json.dumps(sample)}\n" for sample in samples))
-    plot, table = waiting_exhibit(load_results(open_run(tmp_path)), "rv32")
+    ((plot, table),) = ((each.plot, each.table) for each in exhibits(run, "waiting"))
     (row,) = table.groups["handshake, fast profile, in ms"]
     assert row.fields[1:] == ["9", "12.00", "3.000", "all equal", "9.000", "all equal", "75.0%"]
     bars = plot.draw().axes[0].patches

@@ -1,15 +1,19 @@
 """Which configuration is cheapest, by how much, and how sure that is."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from qrig.core.cell import Cell
-from qrig.report import wording
-from qrig.report.pairs import Entry, Ranking, rankings
-from qrig.report.results import CellResult, Results, plainest
-from qrig.report.wording import Unit
+from qrig.report import algorithms, pairs, wording
+from qrig.report.description import describe
+from qrig.report.pairs import Entry, Ranking
+from qrig.report.published import is_chosen
+from qrig.report.results import CellResult, Results
+from qrig.report.section import Exhibit, Finding, Headline
+from qrig.report.table import TextTable
+from qrig.report.wording import MISSING, Unit
 from qrig.stats.quantity import CONFIDENCE, Interval
+from qrig.workloads.entropy.report.description import VERIFICATION, condition
 from qrig.workloads.entropy.report.effects import BASELINE
 
 
@@ -43,154 +47,147 @@ def _in_any_setting(handshakes: Sequence[CellResult], profile: str) -> list[Cell
 
 def _where(cell: Cell, others: Sequence[CellResult]) -> str:
     """Names even a default, if any of the others departs from it."""
-    varied = {
-        dimension: getattr(cell, dimension)
-        for dimension in (
-            *(each.name for each in cell.kind.dimensions if each.is_condition),
-            "size",
-        )
+    named = [
+        condition(dimension, cell.get(dimension))
+        for dimension in describe(cell).condition_dimensions
         if dimension in cell.conditions
-        or any(getattr(r.cell, dimension) != getattr(cell, dimension) for r in others)
-    }
-    named = [wording.condition(*each) for each in varied.items()]
+        or any(result.cell.get(dimension) != cell.get(dimension) for result in others)
+    ]
     return f" ({', '.join(named)})" if named else ""
 
 
-def _lower_elsewhere(best: Entry, rivals: Sequence[CellResult], unit: Unit) -> Iterator[str]:
-    means = {r.cell: r.cost.mean for r in rivals if r.cost and r.cell.verify is best.cell.verify}
-    cell = min(means, key=means.__getitem__)
-    if means[cell] < best.cost.mean:
-        yield (
-            f"Outside that ranking the lowest mean is {unit.amount(means[cell])}, for "
-            f"{wording.configuration(cell)}{_where(cell, rivals)}."
-        )
-
-
-def _secured(handshakes: Sequence[CellResult], profile: str) -> list[CellResult]:
-    """In one setting, which the answer names."""
+def in_plainest_setting(handshakes: Sequence[CellResult], profile: str) -> list[CellResult]:
+    """The first setting of those that depart least from the usual session and cipher."""
     secured = _in_any_setting(handshakes, profile)
-    setting = plainest(secured).cell.setting if secured else None
-    return [result for result in secured if result.cell.setting == setting]
+    first = min((r.cell for r in secured), key=lambda cell: len(cell.departures), default=None)
+    return [result for result in secured if first and result.cell.setting == first.setting]
 
 
-def ranking(handshakes: Sequence[CellResult], profile: str, *, verify: bool | None) -> Ranking:
-    found = rankings([r for r in _secured(handshakes, profile) if r.cell.verify is verify])
-    return found[0] if found else Ranking([], {})
+def _ranking(handshakes: Sequence[CellResult], profile: str, *, verify: bool | None) -> Ranking:
+    secured = in_plainest_setting(handshakes, profile)
+    return pairs.ranking([result for result in secured if result.cell.verify is verify])
 
 
-def baseline(entries: Sequence[Entry]) -> Entry | None:
-    return next((e for e in entries if BASELINE.items() <= e.cell.columns().items()), None)
+def _baseline(entries: Sequence[Entry]) -> Entry | None:
+    return next((entry for entry in entries if is_chosen(entry.cell, BASELINE)), None)
 
 
-def _certainty(ranked: Ranking) -> tuple[bool, str]:
-    """Whether the first entry is surely the cheapest, and a sentence that says so."""
+def _certainty(ranked: Ranking) -> Finding:
+    """Whether the first entry is surely the cheapest."""
     _, *rivals = ranked.entries
     if any(entry.cost.boots < 2 for entry in ranked.entries):
-        return False, "How sure is unknown: that takes two or more boots of every configuration."
-    if close := [
-        r.algorithms for at, r in enumerate(rivals, 1) if not ranked.judgements[0, at].sign
-    ]:
-        return False, (
+        text = "How sure is unknown: that takes two or more boots of every configuration."
+        return Finding("too-few-boots", text)
+    if close := [r for at, r in enumerate(rivals, 1) if not ranked.judgements[0, at].sign]:
+        text = (
             f"Allowing for the number of comparisons, this run cannot tell it from: "
-            f"{'; '.join(close)}. More boots or a quieter machine would help."
+            f"{'; '.join(each.name for each in close)}. More boots or a quieter machine would help."
         )
+        return Finding("too-close", text, cells=[each.cell for each in close])
     others = "the other" if len(rivals) == 1 else f"all {len(rivals)} others"
-    return True, f"It is cheaper than {others} with {CONFIDENCE:.0%} confidence."
+    text = f"It is cheaper than {others} with {CONFIDENCE:.0%} confidence."
+    return Finding("surely-cheapest", text, rivals=len(rivals))
 
 
-def _margins(entries: Sequence[Entry]) -> str:
-    best, runner_up, classical = entries[0], entries[1], baseline(entries)
-    sentence = f"That is {saving(best, runner_up)} less than the next, {runner_up.algorithms}"
-    if classical and classical not in (best, runner_up):
-        sentence += f", and {saving(best, classical)} less than {classical.algorithms}"
-    return sentence + "."
+def _margins(entries: Sequence[Entry]) -> Finding:
+    best, runner_up, classical = entries[0], entries[1], _baseline(entries)
+    savings = {each.cell: saving(best, each) for each in (runner_up, classical or runner_up)}
+    text = f"That is {savings[runner_up.cell]} less than the next, {runner_up.name}"
+    if classical and classical is not best and classical is not runner_up:
+        text += f", and {savings[classical.cell]} less than {classical.name}"
+    return Finding("margins", f"{text}.", savings=savings)
 
 
-@dataclass(frozen=True)
-class Finding:
-    profile: str
-    headline: str
-    details: list[str]
-
-
-def _finding(handshakes: Sequence[CellResult], profile: str) -> Finding | None:
-    secured = _secured(handshakes, profile)
-    if not secured:
-        return None
+def _of_profile(handshakes: Sequence[CellResult], profile: str) -> Iterator[Finding]:
+    if not (secured := in_plainest_setting(handshakes, profile)):
+        return
     verified, unverified, unstated = (
-        ranking(secured, profile, verify=v) for v in (True, False, None)
+        _ranking(secured, profile, verify=each) for each in (True, False, None)
     )
-    ranked = next((each for each in (verified, unverified, unstated) if each.entries), None)
-    rivals = _in_any_setting(handshakes, profile)
-    where = _where(secured[0].cell, rivals)
-    if ranked is None:
-        return Finding(profile, f"No DTLS handshake has succeeded{where}.", [])
-    best, metric = ranked.entries[0], secured[0].cost_metric
-    unit = Unit.suiting(metric, [best.cost.mean])
-    kind = f"{wording.verification(best.cell)} handshake{wording.span(metric)}{where}".lstrip()
-    rank, details = "is the only", []
+    everywhere = _in_any_setting(handshakes, profile)
+    where = _where(secured[0].cell, everywhere)
+    if not (ranked := next((r for r in (verified, unverified, unstated) if r.entries), None)):
+        yield Headline("no-handshake", f"No DTLS handshake has succeeded{where}.", profile=profile)
+        return
+    best, rank, details = ranked.entries[0], "is the only", []
+    unit = Unit.suiting(best.result.cost_metric, [best.cost.mean])
     if len(ranked.entries) > 1:
-        is_sure, certainty = _certainty(ranked)
-        rank = "is the cheapest" if is_sure else "may be the cheapest"
-        details = [_margins(ranked.entries), certainty]
-    headline = f"{best.algorithms} {rank} {kind}, at {unit.amount(best.cost.mean)}."
-    details += _lower_elsewhere(best, rivals, unit)
-    if failed := best.result.failed:
-        details.append(
-            f"It also failed {wording.counted(failed, 'time')}, which is not in that mean."
+        details = [_margins(ranked.entries), _certainty(ranked)]
+        rank = "is the cheapest" if details[1].kind == "surely-cheapest" else "may be the cheapest"
+    what = f"{VERIFICATION[best.cell.verify]} {best.result.span}{where}".lstrip()
+    text = f"{best.name} {rank} {what}, at {unit.amount(best.cost.mean)}."
+    yield Headline("cheapest", text, profile=profile, cell=best.cell, mean=best.cost.mean)
+    yield from details
+    lowest, *_ = pairs.cheapest_entries(
+        [r for r in everywhere if r.cell.verify is best.cell.verify]
+    )
+    if lowest.cost.mean < best.cost.mean:
+        text = (
+            f"Outside that ranking the lowest mean is {unit.amount(lowest.cost.mean)}, for "
+            f"{describe(lowest.cell).configuration}{_where(lowest.cell, everywhere)}."
         )
-    if absent := [wording.variant(r.cell) for r in secured if not r.cost]:
-        details.append(f"Not ranked, for lack of a valid sample: {'; '.join(absent)}.")
+        yield Finding("lower-elsewhere", text, cell=lowest.cell, mean=lowest.cost.mean)
+    if failed := best.result.failed:
+        text = f"It also failed {wording.counted(failed, 'time')}, which is not in that mean."
+        yield Finding("also-failed", text, count=failed)
+    if absent := [result.cell for result in secured if not result.cost]:
+        names = "; ".join(describe(cell).variant for cell in absent)
+        yield Finding(
+            "not-ranked", f"Not ranked, for lack of a valid sample: {names}.", cells=absent
+        )
     if verified.entries and unverified.entries:
         lowest = unverified.entries[0]
-        details.append(
+        text = (
             f"Without verification, which earns the pool no credit, the lowest mean is "
-            f"{unit.amount(lowest.cost.mean)}, for {lowest.algorithms}."
+            f"{unit.amount(lowest.cost.mean)}, for {lowest.name}."
         )
-    return Finding(profile, headline, details)
+        yield Finding("unverified", text, cell=lowest.cell, mean=lowest.cost.mean)
 
 
-def _lead_left(handshakes: Sequence[CellResult]) -> str | None:
+def _lead_left(handshakes: Sequence[CellResult]) -> Iterator[Finding]:
     """What becomes of the `paper` winner's lead when every algorithm is built for speed."""
-    paper, fast = (
-        ranking(handshakes, profile, verify=True).entries for profile in ("paper", "fast")
-    )
-    paper_base, fast_base = baseline(paper), baseline(fast)
-    if not paper_base or not fast_base or paper[0] is paper_base:
-        return None
-    if paper_base.cell.conditions != fast_base.cell.conditions:
-        return None
-    winner = next((entry for entry in fast if entry.algorithms == paper[0].algorithms), None)
-    if winner is None:
-        return None
-    before, after = saving(paper[0], paper_base), saving(winner, fast_base)
-    if not before.sign or not after.sign:
-        outcome = "so this run cannot say how much of a lead is left"
-    elif after.sign < 0:
-        outcome = "so none of that lead is left"
-    elif after.fraction > before.fraction:
-        outcome = "so all of that lead is left"
-    else:
-        outcome = f"so about {after.fraction / before.fraction:.0%} of that lead is left"
+    small, fast = (_ranking(handshakes, each, verify=True).entries for each in ("paper", "fast"))
+    small_base, fast_base = _baseline(small), _baseline(fast)
+    if not small_base or not fast_base or small[0] is small_base:
+        return
+    winner = next((entry for entry in fast if entry.name == small[0].name), None)
+    if winner is None or small_base.cell.conditions != fast_base.cell.conditions:
+        return
+    before, after = saving(small[0], small_base), saving(winner, fast_base)
+    share, outcome = None, "this run cannot say how much of a lead is left"
+    if before.sign and after.sign:
+        share = max(0, after.fraction / before.fraction)
+        how_much = "none" if share == 0 else "all" if share > 1 else f"about {share:.0%}"
+        outcome = f"{how_much} of that lead is left"
     where = _where(winner.cell, _in_any_setting(handshakes, "fast"))
-    return (
-        f"Against {paper_base.algorithms}{where}, {winner.algorithms} saves {before} under paper "
-        f"and {after} under fast, {outcome}."
+    text = (
+        f"Against {small_base.name}{where}, {winner.name} saves {before} under paper and {after} "
+        f"under fast, so {outcome}."
     )
+    yield Headline("lead-left", text, before=before, after=after, share=share)
 
 
-@dataclass(frozen=True)
-class Answer:
-    board: str
-    findings: list[Finding]
-    lead_left: str | None
+def findings(handshakes: Sequence[CellResult]) -> list[Finding]:
+    """Of one board. Boards are never pooled or compared."""
+    profiles = dict.fromkeys(result.cell.profile for result in handshakes)
+    found = [finding for profile in profiles for finding in _of_profile(handshakes, profile)]
+    return [*found, *_lead_left(handshakes)]
 
 
-def answers(results: Results) -> list[Answer]:
-    """One for each board that ran DTLS handshakes. Boards are never pooled or compared."""
-    found = []
-    for name in results.manifest.boards:
-        handshakes, profiles = results.of(name, "handshake"), results.profiles(name)
-        if findings := [f for profile in profiles if (f := _finding(handshakes, profile))]:
-            found.append(Answer(name, findings, _lead_left(handshakes)))
-    return found
+def savings_exhibit(results: Results, handshakes: Sequence[CellResult]) -> Exhibit:
+    """Each verified configuration's saving over the classical baseline, profile by profile."""
+    board, savings = handshakes[0].cell.board, dict[str, dict[str, Saving]]()
+    for profile in results.profiles(board):
+        entries = _ranking(handshakes, profile, verify=True).entries
+        if base := _baseline(entries):
+            column = f"Under {wording.listed(profile, *describe(base.cell).conditions)}"
+            savings[column] = {
+                each.name: saving(each, base) for each in entries if each is not base
+            }
+    caption = (
+        f"saving over {algorithms.label(*BASELINE.values())} in the same profile, all verified"
+    )
+    table = TextTable(f"{results.origin(board)}: {caption}", ["Configuration", *savings])
+    for name in dict.fromkeys(name for column in savings.values() for name in column):
+        table.add("", name, *(str(column.get(name, MISSING)) for column in savings.values()))
+    return Exhibit("savings", board, "", table)

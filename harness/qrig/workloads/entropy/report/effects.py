@@ -1,14 +1,15 @@
 """What the key exchange, the signature and verification each add, with the rest held equal."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 from qrig.core.cell import Cell
-from qrig.report import wording
+from qrig.report.algorithms import label
+from qrig.report.description import describe
 from qrig.report.plots.forest import Forest, Panel, Point
+from qrig.report.published import differences
 from qrig.report.results import CellResult, Results, grouped, one_boot_remark
-from qrig.report.table import Row, Table
+from qrig.report.section import AS_A_TABLE, Exhibit
+from qrig.report.table import TextTable
 from qrig.report.wording import MISSING, Unit
 from qrig.stats.quantity import Quantity, average
 
@@ -17,86 +18,53 @@ BASELINE = {"kex": "p256", "sig": "ecdsa-p256"}
 Means = Mapping[Cell, Quantity]
 
 
-@dataclass(frozen=True)
-class Effect:
-    name: str
-    differences: list[Quantity]  # one for each pair of cells that differ in nothing else
-
-    @property
-    def mean(self) -> Quantity:
-        return average(self.differences)
-
-
-def chosen(means: Means, wanted: Mapping[str, Any]) -> list[Cell]:
-    return [c for c in means if all(getattr(c, key) == value for key, value in wanted.items())]
-
-
-def differences(
-    means: Means, wanted: Mapping[str, Any], instead: Mapping[str, Any]
-) -> list[Quantity]:
-    pairs = ((cell, cell.but(**instead)) for cell in chosen(means, wanted))
-    return [means[cell] - means[other] for cell, other in pairs if other in means]
-
-
 def _levels(means: Means, dimension: str) -> list[str]:
     """The baseline first."""
     levels = dict.fromkeys(getattr(cell, dimension) for cell in means)
     return sorted(levels, key=lambda level: level != BASELINE[dimension])
 
 
-def _effects(means: Means) -> Iterator[Effect]:
+def _effects(means: Means) -> Iterator[tuple[str, list[Quantity]]]:
     (base_kex, *kexes), (base_sig, *sigs) = _levels(means, "kex"), _levels(means, "sig")
     for kex in kexes:
-        name = f"Key exchange: {wording.kex_label(kex)} instead of {wording.kex_label(base_kex)}"
-        yield Effect(name, differences(means, {"kex": kex}, {"kex": base_kex}))
+        name = f"Key exchange: {label(kex)} instead of {label(base_kex)}"
+        yield name, differences(means, {"kex": kex}, {"kex": base_kex})
     # Verification costs what the signature makes it cost, so neither is averaged over the other.
     for sig in sigs:
-        swap = f"{wording.sig_label(sig)} instead of {wording.sig_label(base_sig)}"
         for verify, word in ((False, ", unverified"), (True, ", verified"), (None, "")):
-            name = f"Signature: {swap}{word}"
-            yield Effect(
-                name, differences(means, {"sig": sig, "verify": verify}, {"sig": base_sig})
-            )
+            name = f"Signature: {label(sig)} instead of {label(base_sig)}{word}"
+            yield name, differences(means, {"sig": sig, "verify": verify}, {"sig": base_sig})
     for sig in (base_sig, *sigs):
-        name = f"Verification, with {wording.sig_label(sig)}"
-        yield Effect(name, differences(means, {"sig": sig, "verify": True}, {"verify": False}))
+        name = f"Verification, with {label(sig)}"
+        yield name, differences(means, {"sig": sig, "verify": True}, {"verify": False})
 
 
-def effects(cells: Sequence[CellResult]) -> dict[str, list[Effect]]:
-    """By setting."""
+def effects(cells: Sequence[CellResult]) -> dict[str, dict[str, list[Quantity]]]:
+    """By setting and by change: a difference for each pair of cells that differ in nothing else."""
     found = {}
-    for setting, group in grouped(cells, lambda cell: cell.setting).items():
+    for group in grouped(cells, lambda cell: cell.setting).values():
         means = {r.cell: r.cost.quantity for r in group if r.cost and r.cell.kex and r.cell.sig}
-        if means and (known := [effect for effect in _effects(means) if effect.differences]):
-            found[wording.setting(setting)] = known
+        if means and (known := {name: pairs for name, pairs in _effects(means) if pairs}):
+            found[describe(next(iter(means))).setting] = known
     return found
 
 
-def _row(effect: Effect, unit: Unit) -> Row:
-    sizes = [each.value for each in effect.differences]
-    spread = " to ".join(unit.number(end, 3) for end in (min(sizes), max(sizes)))
-    fields = [effect.name, unit.within(effect.mean), f"{len(sizes):,}"]
-    return Row([*fields, spread if len(sizes) > 1 else MISSING])
-
-
-def effect_exhibit(results: Results, board: str) -> tuple[Forest, Table] | None:
-    cells = results.of(board, "handshake")
-    if not (found := effects(cells)):
-        return None
-    sizes = (abs(effect.mean.value) for group in found.values() for effect in group)
+def effect_exhibit(results: Results, cells: Sequence[CellResult]) -> Exhibit:
+    board, found = cells[0].cell.board, effects(cells)
+    sizes = (abs(average(pairs).value) for group in found.values() for pairs in group.values())
     unit = Unit.suiting(cells[0].cost_metric, sizes)
-    title = (
-        f"{results.origin(board)}: what one change adds to a "
-        f"handshake{wording.span(cells[0].cost_metric)}"
-    )
-    panels = [
-        Panel(heading, [(e.name, [Point.of(e.mean, unit.scale)]) for e in group])
-        for heading, group in found.items()
-    ]
-    table = Table(
-        f"{title}, in {unit.name}",
-        ["Change", "Adds (95% CI)", "Pairs of cells", "Least to most"],
-        {heading: [_row(effect, unit) for effect in group] for heading, group in found.items()},
-        note=f"Each is a mean over the pairs that differ in nothing else. {one_boot_remark(cells)}",
-    )
-    return Forest(title, unit.name, panels, line_at=0), table
+    title = f"{results.origin(board)}: what one change adds to a {cells[0].span}"
+    columns = ["Change", "Adds (95% CI)", "Pairs of cells", "Least to most"]
+    notes = ["Each is a mean over the pairs that differ in nothing else.", one_boot_remark(cells)]
+    table, panels = TextTable(f"{title}, in {unit.name}", columns, notes=notes), []
+    for heading, group in found.items():
+        panels.append(Panel(heading, []))
+        for name, pairs in group.items():
+            mean, values = average(pairs), [each.value for each in pairs]
+            ends = " to ".join(unit.number(end, 3) for end in (min(values), max(values)))
+            table.add(
+                heading, name, unit.within(mean), f"{len(pairs):,}", ends if pairs[1:] else MISSING
+            )
+            panels[-1].rows.append((name, [Point.of(mean, unit.scale)]))
+    plot = Forest(title, unit.name, panels, line_at=0)
+    return Exhibit("effects", board, "", table, plot, fold=AS_A_TABLE)

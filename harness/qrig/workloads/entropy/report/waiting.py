@@ -1,104 +1,44 @@
 """How a timed board's spans divide into computing and waiting for the server."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
-
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
 from qrig.report import tables, wording
+from qrig.report.description import describe
 from qrig.report.plots import canvas
-from qrig.report.plots.canvas import Plot
+from qrig.report.plots.bars import Bar, Palette, StepBars
 from qrig.report.results import CellResult, Results, grouped
-from qrig.report.table import Row, Table
-from qrig.report.wording import Unit
-from qrig.stats.estimates import Estimate
+from qrig.report.section import AS_A_TABLE, Exhibit
+from qrig.report.table import TextTable
 
 _NOTE = (
     "Waiting is time spent sending or blocked on the socket: the network, the server's work and "
     "any timeout. Computing is all the rest, with any time that the system took for itself."
 )
-_COMPUTING, _WAITING = canvas.BLUE, "#f0c987"  # dark and pale, for print in grey
+_PARTS = {"computing_us": "computing", "waiting_us": "waiting"}
+_PALETTE = Palette(_PARTS, dark={"computing_us": canvas.BLUE}, pale={"waiting_us": "#f0c987"})
 
 
-class _Split(NamedTuple):
-    name: str
-    computing: Estimate
-    waiting: Estimate
-
-    @property
-    def whole(self) -> float:
-        return self.computing.mean + self.waiting.mean
-
-    @property
-    def share_waiting(self) -> str:
-        return wording.percent(self.waiting.mean / self.whole) if self.whole else wording.MISSING
+def _bar(result: CellResult) -> Bar:
+    means = {metric: result.estimates[metric].mean for metric in _PARTS}
+    whole = sum(means.values())
+    share = wording.percent(means["waiting_us"] / whole) if whole else wording.MISSING
+    return Bar(describe(result.cell).variant, means, whole, f"{share} waiting")
 
 
-class _Group(NamedTuple):
-    heading: str
-    splits: list[_Split]
-
-    @property
-    def unit(self) -> Unit:
-        return Unit.suiting("time_us", (split.whole for split in self.splits))
-
-
-def _fill(axes: Axes, group: _Group) -> None:
-    splits, unit, rows = group.splits, group.unit, range(len(group.splits))
-    computing = [split.computing.mean / unit.scale for split in splits]
-    waiting = [split.waiting.mean / unit.scale for split in splits]
-    axes.barh(rows, computing, 0.7, color=_COMPUTING)
-    bars = axes.barh(rows, waiting, 0.7, computing, color=_WAITING)
-    axes.bar_label(bars, [f"{split.share_waiting} waiting" for split in splits], padding=3)
-    axes.set_xlim(0, 1.25 * max(split.whole for split in splits) / unit.scale or 1)
-    canvas.label_rows(axes, [split.name for split in splits], f"Mean time, {unit.name}")
-
-
-@dataclass(frozen=True)
-class _StackedBars:
-    title: str
-    groups: list[_Group]
-
-    def draw(self) -> Figure:
-        panels = [(group.heading, 0.22 * len(group.splits)) for group in self.groups]
-        figure, column = canvas.stacked(self.title, panels)
-        for axes, group in zip(column, self.groups, strict=True):
-            _fill(axes, group)
-        keys = [canvas.key("computing", _COMPUTING, "s"), canvas.key("waiting", _WAITING, "s")]
-        canvas.add_legend(figure, keys)
-        return figure
-
-
-def _split(result: CellResult) -> _Split:
-    parts = result.estimates["computing_us"], result.estimates["waiting_us"]
-    return _Split(wording.variant(result.cell), *parts)
-
-
-def _row(split: _Split, unit: Unit) -> Row:
-    fields = [split.name, f"{split.waiting.n:,}", unit.number(split.whole)]
-    for part in (split.computing, split.waiting):
-        fields += [unit.number(part.mean), unit.interval(part)]
-    return Row([*fields, split.share_waiting])
-
-
-def waiting_exhibit(results: Results, board: str) -> tuple[Plot, Table] | None:
-    """Of means, because only they add up to the whole. None if the board has no such split."""
-    cells = [r for r in results.of(board) if {"computing_us", "waiting_us"} <= r.estimates.keys()]
-    if not cells:
-        return None
-    groups = [
-        _Group(f"{trial}, {heading}", [*map(_split, alike)])
-        for trial, of_trial in grouped(cells, lambda cell: cell.trial).items()
-        for heading, alike in tables.by_profile(tables.cheapest_first(of_trial)).items()
-    ]
-    rows = {
-        f"{group.heading}, in {group.unit.name}": [_row(each, group.unit) for each in group.splits]
-        for group in groups
-    }
-    fields = (field for group in rows.values() for row in group for field in row.fields)
-    has_one_boot = any(field.endswith(wording.ONE_BOOT) for field in fields)
+def waiting_exhibit(results: Results, cells: list[CellResult]) -> Exhibit:
+    """Of means, because only they add up to the whole."""
+    board, panels = cells[0].cell.board, {}
     title = f"{results.origin(board)}: mean time computing and waiting"
     columns = ["Configuration", "Valid", "Whole", "Computing", "95% CI", "Waiting", "95% CI"]
-    note = f"{_NOTE} {wording.ONE_BOOT_NOTE}" if has_one_boot else _NOTE
-    return _StackedBars(title, groups), Table(title, [*columns, "Share waiting"], rows, note=note)
+    table = TextTable(title, [*columns, "Share waiting"], notes=[_NOTE])
+    split = [result for result in cells if _PARTS.keys() <= result.estimates.keys()]
+    for trial, of_trial in grouped(split, lambda cell: cell.trial).items():
+        for heading, alike in tables.by_heading(tables.cheapest_first(of_trial)).items():
+            panels[f"{trial}, {heading}"] = bars = [*map(_bar, alike)]
+            unit = wording.Unit.suiting("time_us", (bar.whole for bar in bars))
+            for result, bar in zip(alike, bars, strict=True):
+                fields = [bar.name, f"{result.estimates['waiting_us'].n:,}", unit.number(bar.whole)]
+                for part in map(result.estimates.__getitem__, _PARTS):
+                    fields += [unit.number(part.mean), unit.interval(part)]
+                share = bar.remark.removesuffix(" waiting")
+                table.add(f"{trial}, {heading}, in {unit.name}", *fields, share)
+    plot = StepBars(title, panels, None, _PALETTE)
+    return Exhibit("waiting", board, "", table, plot, fold=AS_A_TABLE)

@@ -1,80 +1,82 @@
 """Each operation's memory, cycles and bursts, and the check that each implementation passed."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from qrig.report import memory, tables, wording
-from qrig.report.results import CellResult, Results, grouped
-from qrig.report.table import Row, Table
-from qrig.report.wording import MISSING
-from qrig.workloads.primitives.report import figures
+import numpy as np
 
-_PEAKS = {"stack_peak": "Stack", "heap_peak": "Heap", "heap_needed": "Heap needed"}
-_MEANINGS = {
-    "stack_peak": "Stack is the operation's own.",
-    "heap_peak": "Heap is what it allocates beyond the buffers for keys and output.",
-    "heap_needed": "Heap needed is the smallest heap that would do, with those buffers.",
-    "cycles": "Cycles are the mean, from the board's counter.",
+from qrig.report.results import CellResult, grouped
+from qrig.report.table import TextTable
+from qrig.report.tables import cell_table
+from qrig.report.wording import Unit, whole
+from qrig.workloads.primitives.report.description import in_order, name
+
+# Each one's column and meaning.
+_RESOURCES = {
+    "stack_peak": ("Stack, bytes", "Stack is the operation's own."),
+    "heap_peak": (
+        "Heap, bytes",
+        "Heap is what it allocates beyond the buffers for keys and output.",
+    ),
+    "heap_needed": (
+        "Heap needed, bytes",
+        "Heap needed is the smallest heap that would do, with those buffers.",
+    ),
+    "cycles": ("Cycles", "Cycles are the mean, from the board's counter."),
 }
 
 
-def _rows(
-    cells: list[CellResult], fields: Callable[[CellResult], list[str]]
-) -> dict[str, list[Row]]:
-    return {
-        heading: [Row([wording.primitive(result.cell), *fields(result)]) for result in group]
-        for heading, group in tables.by_heading(figures.in_order(cells)).items()
-    }
-
-
-def resource_table(results: Results, board: str) -> Table | None:
-    cells = [result for result in results.of(board, figures.TRIAL) if result.valid]
-    metrics = [each for each in _MEANINGS if any(each in result.estimates for result in cells)]
+def resource_table(origin: str, cells: Sequence[CellResult]) -> TextTable:
+    metrics = [each for each in _RESOURCES if any(each in result.estimates for result in cells)]
 
     def field(result: CellResult, metric: str) -> str:
-        if metric in _PEAKS:
-            return memory.peak(result, metric)
-        return f"{found.mean:,.0f}" if (found := result.estimates.get(metric)) else MISSING
+        found = result.estimates.get(metric)
+        return whole(found.mean if found and metric == "cycles" else result.peak(metric))
 
-    if not metrics:
-        return None
-    notes = ["Memory is the highest of any valid sample.", *map(_MEANINGS.__getitem__, metrics)]
-    return Table(
-        f"{results.origin(board)}: each operation's memory{' and cycles' * ('cycles' in metrics)}",
-        ["Algorithm", *(f"{_PEAKS[m]}, bytes" if m in _PEAKS else "Cycles" for m in metrics)],
-        _rows(cells, lambda result: [field(result, metric) for metric in metrics]),
-        note=" ".join(notes),
+    return cell_table(
+        f"{origin}: each operation's memory{' and cycles' * ('cycles' in metrics)}",
+        in_order(result for result in cells if result.valid and metrics),
+        [_RESOURCES[metric][0] for metric in metrics],
+        lambda result: [field(result, metric) for metric in metrics],
+        "Memory is the highest of any valid sample.",
+        *(_RESOURCES[metric][1] for metric in metrics),
     )
 
 
-def burst_table(results: Results, board: str) -> Table | None:
-    cells = results.of(board, figures.TRIAL)
-    found = {result: burst for result in cells if result.cost and (burst := figures.bursts(result))}
+def bursts(result: CellResult) -> tuple[int, float] | None:
+    """The number of operations in the valid samples' bursts, and their mean time."""
+    counts, means = (result.estimates.get(each) for each in ("operations", "mean_time_us"))
+    if not (result.is_timed and counts and means and counts.n == means.n == result.valid):
+        return None
+    count = int(counts.values.sum())
+    return (count, float(np.average(means.values, weights=counts.values))) if count else None
+
+
+def burst_table(origin: str, cells: Sequence[CellResult]) -> TextTable:
+    found = {result: burst for result in cells if result.cost and (burst := bursts(result))}
 
     def fields(result: CellResult) -> list[str]:
         (count, mean), sampled = found[result], result.estimates["time_us"]
-        unit = wording.Unit.suiting("time_us", [mean])
+        unit = Unit.suiting("time_us", [mean])
         times = (f"{unit.number(each)} {unit.name}" for each in (mean, sampled.median))
         return [f"{count:,}", next(times), f"{sampled.n:,}", next(times)]
 
-    if not found or not figures.is_timed(results, board):
-        return None
-    return Table(
-        f"{results.origin(board)}: every operation of the timed bursts",
-        ["Algorithm", "Operations", "Mean of them all", "Samples", "Median of the samples"],
-        _rows(list(found), fields),
-        note="A sample is the last operation of a burst. The mean of them all is the statistic "
-        "that liboqs's speed_kem and speed_sig report.",
+    return cell_table(
+        f"{origin}: every operation of the timed bursts",
+        in_order(found),
+        ["Operations", "Mean of them all", "Samples", "Median of the samples"],
+        fields,
+        "A sample is the last operation of a burst. The mean of them all is the statistic that "
+        "liboqs's speed_kem and speed_sig report.",
     )
 
 
-def check_table(results: Results, board: str) -> Table | None:
-    cells = figures.in_order(result for result in results.of(board, figures.TRIAL) if result.valid)
-    groups: dict[str, list[Row]] = {}
-    for (profile, name), group in grouped(
-        cells, lambda cell: (cell.profile, wording.primitive(cell))
-    ).items():
+def check_table(origin: str, cells: Sequence[CellResult]) -> TextTable:
+    caption = f"{origin}: the check that each implementation passed"
+    table = TextTable(caption, ["Algorithm", "Checked against"], text_columns=2)
+    valid = in_order(result for result in cells if result.valid)
+    for (profile, label), group in grouped(valid, lambda c: (c.profile, name(c))).items():
         checks = sorted({check for result in group for check in result.labels["checked_against"]})
-        row = Row([name, "; ".join(checks) or "none recorded"], flagged=not checks)
-        groups.setdefault(f"{profile} profile", []).append(row)
-    caption = f"{results.origin(board)}: the check that each implementation passed"
-    return Table(caption, ["Algorithm", "Checked against"], groups, 2) if groups else None
+        table.add(
+            f"{profile} profile", label, "; ".join(checks) or "none recorded", flagged=not checks
+        )
+    return table

@@ -1,63 +1,53 @@
 """The algorithm-by-board tables, shaded above the time budget."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from qrig.core.operations import OPS
-from qrig.report import wording
+from qrig.report.description import describe
 from qrig.report.results import CellResult, Results, grouped
-from qrig.report.table import Row, Table
-from qrig.workloads.primitives.report import figures
+from qrig.report.section import Exhibit
+from qrig.report.table import Row, TextTable
+from qrig.report.wording import MISSING, short
+from qrig.workloads.primitives.report.description import budget_ms, in_order, kind, name
 
 # The multiples of the budget above which each shade starts.
 _STEPS = (1, 10, 100, 1000)
 
 
-def _entry(result: CellResult | None, budget_us: float) -> tuple[str, int]:
+def _entry(result: CellResult | None, budget: float) -> tuple[str, int]:
     """The text and the depth of its shade."""
     if result is None or result.cost is None:
-        return figures.why_blank(result), 0
-    text = figures.short(result.cost_metric, result.cost.mean)
-    multiple = result.cost.mean / budget_us if result.cost_metric == "time_us" else 0
+        return result.why_blank if result else MISSING, 0
+    text = short(result.cost_metric, result.cost.mean)
+    multiple = result.cost.mean / (1000 * budget) if result.is_timed else 0
     if depth := sum(multiple > step for step in _STEPS):
         text += f" ({multiple:,.{2 if multiple < 2 else 1 if multiple < 10 else 0}f}×)"
     return text + f", {result.failed:,} failed" * bool(result.failed), depth
 
 
-def _note(results: Results) -> str:
-    timed = {figures.is_timed(results, board) for board in figures.boards(results)}
-    sentences = ["Each figure is the mean of the valid samples."]
-    if True in timed:
-        sentences.append(
-            f"A time above the budget of {figures.budget_words(results)} is shaded, more deeply "
-            "above 10, 100 and 1,000 times the budget, and has that multiple in brackets."
+def matrices(results: Results, boards: dict[str, list[CellResult]]) -> Iterator[Exhibit]:
+    """One for each operation of each kind, with a topic such as `kem-keygen`."""
+    budget, timed = budget_ms(results), {b: cells[0].is_timed for b, cells in boards.items()}
+    columns = [results.origin(b) + ", instructions (M: million)" * (not timed[b]) for b in boards]
+    notes = ["Each figure is the mean of the valid samples."]
+    if any(timed.values()):
+        notes.append(
+            f"A time above the budget of {budget:,.10g} ms is shaded, more deeply above 10, 100 "
+            "and 1,000 times the budget, and has that multiple in brackets."
         )
-    if False in timed:
-        sentences.append(
+    if not all(timed.values()):
+        notes.append(
             "Instruction counts are not times: they are never shaded, or turned into time."
         )
-    return " ".join(sentences)
-
-
-def _table(results: Results, cells: Sequence[CellResult]) -> Table:
-    boards, rows = figures.boards(results), []
-    for name, found in figures.by_contender(cells).items():
-        of_board = {result.cell.board: result for result in found}
-        entries = [_entry(of_board.get(board), figures.budget_us(results)) for board in boards]
-        shades = {at: depth for at, (_, depth) in enumerate(entries, 1) if depth}
-        rows.append(Row([name, *(text for text, _ in entries)], shades=shades))
-    return Table(
-        wording.operation(cells[0].cell),
-        ["Algorithm, profile", *(figures.board_column(results, board) for board in boards)],
-        {"": rows},
-        note=_note(results),
-    )
-
-
-def matrices(results: Results) -> Iterator[tuple[str, Table]]:
-    """One for each operation of each kind, with a name such as `kem-keygen`."""
-    cells = (result for result in results.cells if result.cell.trial == figures.TRIAL)
-    groups = grouped(cells, lambda cell: (wording.kind(cell), cell.op))
-    for kind, ops in OPS.items():
-        for op in ops:
-            if found := groups.get((kind, op)):
-                yield f"{kind}-{op}", _table(results, found)
+    every = in_order(result for cells in boards.values() for result in cells)
+    groups = grouped(every, lambda cell: f"{kind(cell)}-{cell.op}")
+    for topic in filter(groups.get, (f"{each}-{op}" for each, ops in OPS.items() for op in ops)):
+        rows = []
+        for label, found in grouped(groups[topic], lambda c: f"{name(c)}, {c.profile}").items():
+            of_board = {result.cell.board: result for result in found}
+            entries = [_entry(of_board.get(board), budget) for board in boards]
+            shades = {at: depth for at, (_, depth) in enumerate(entries, 1) if depth}
+            rows.append(Row([label, *(text for text, _ in entries)], shades=shades))
+        task = describe(groups[topic][0].cell).task
+        table = TextTable(task, ["Algorithm, profile", *columns], {"": rows}, notes=notes)
+        yield Exhibit("boards", "", topic, table, terminal_columns=None)

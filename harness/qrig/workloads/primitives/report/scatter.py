@@ -10,23 +10,21 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from qrig.core.cell import Cell
-from qrig.report import wording
+from qrig.report.description import describe
 from qrig.report.plots import canvas
-from qrig.report.results import Results
-from qrig.report.wording import Unit
+from qrig.report.results import CellResult, Results, grouped
+from qrig.report.wording import MS, Unit, listed
 from qrig.workloads.primitives import algorithms as primitives
-from qrig.workloads.primitives.report import figures
-from qrig.workloads.primitives.report.sizes import OUTPUTS, sizes_of
+from qrig.workloads.primitives.report.description import budget_ms, in_order, kind, name
+from qrig.workloads.primitives.report.sizes import OUTPUTS, bytes_sent
 
 _OPS = ("encaps", "decaps", "sign", "verify")  # key generation sends nothing of its own
-_COLOURS = (canvas.BLUE, canvas.VERMILION, canvas.GREEN, canvas.PURPLE, canvas.ORANGE)
 _MARKERS = "osv^DPX<>*dp"
 # Fixed, so that a family looks the same on every board. No two share both colour and marker.
 _STYLES = dict(
     zip(
         dict.fromkeys(each.family for each in primitives.PRIMITIVES.values()),
-        zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS)),
+        zip(itertools.cycle(canvas.COLOURS), itertools.cycle(_MARKERS)),
         strict=False,
     )
 )
@@ -138,32 +136,30 @@ class SizeAgainstCost:
         return figure
 
 
-def size_plot(results: Results, board: str) -> SizeAgainstCost | None:
-    cells, sizes = figures.in_order(results.of(board, figures.TRIAL)), sizes_of(results, board)
-    is_timed = figures.is_timed(results, board)
-    unit = Unit(1e3, "ms") if is_timed else Unit(1e6, "million instructions")
+def size_plot(results: Results, cells: Sequence[CellResult]) -> SizeAgainstCost | None:
+    cells, is_timed = in_order(cells), cells[0].is_timed
+    sent = {label: bytes_sent(group) for label, group in grouped(cells, name).items()}
+    unit = MS if is_timed else Unit(1e6, "million instructions")
     has_makers = len({result.cell.implementation for result in cells}) > 1
-    profiles = list(dict.fromkeys(result.cell.profile for result in cells))
-
-    def label(cell: Cell) -> str:
-        name = primitives.label(str(cell.algorithm))
-        notes = [str(cell.implementation)] * has_makers + [cell.profile] * (len(profiles) > 1)
-        return f"{name} ({', '.join(notes)})" if notes else name
-
+    has_profiles = len({result.cell.profile for result in cells}) > 1
     panels: dict[tuple[str, str], list[Point]] = {}
     for op, result in itertools.product(_OPS, cells):
-        cell, cost = result.cell, result.cost
-        sent = sizes[wording.primitive(cell)].sent if cell.op == op and cost else None
+        cell, cost, size = result.cell, result.cost, sent[name(result.cell)]
         # A logarithmic axis has no place for zero.
-        if cost and sent and cost.mean and sent[1]:
-            point = Point(sent[1], cost.mean / unit.scale, label(cell), figures.family(cell))
-            key = wording.operation(cell), OUTPUTS[wording.kind(cell)]
-            panels.setdefault(key, []).append(point)
-    if not panels:
-        return None
-    shared = [] if has_makers else [wording.implementation(cells[0].cell)]
-    shared += [f"{profiles[0]} profile"] * (len(profiles) == 1)
-    what = ", ".join([f"size against {'time' if is_timed else 'instructions'}", *shared])
-    title = f"{results.origin(board)}: {what}. Points are named where there is room"
-    budget = figures.budget_us(results) / unit.scale if is_timed else None
-    return SizeAgainstCost(title, panels, unit, budget)
+        if cell.op == op and cost and size and cost.mean and size[1]:
+            notes = listed(str(cell.implementation) * has_makers, cell.profile * has_profiles)
+            label = primitives.label(cell.algorithm) + f" ({notes})" * bool(notes)
+            known = primitives.PRIMITIVES.get(cell.algorithm)
+            point = Point(
+                size[1], cost.mean / unit.scale, label, known.family if known else cell.algorithm
+            )
+            panels.setdefault((describe(cell).task, OUTPUTS[kind(cell)]), []).append(point)
+    first = cells[0].cell
+    what = listed(
+        f"size against {'time' if is_timed else 'instructions'}",
+        describe(first).implementation * (not has_makers),
+        f"{first.profile} profile" * (not has_profiles),
+    )
+    title = f"{results.origin(first.board)}: {what}. Points are named where there is room"
+    budget = budget_ms(results) if is_timed else None
+    return SizeAgainstCost(title, panels, unit, budget) if panels else None

@@ -6,7 +6,8 @@ from typing import Self
 
 from qrig.core.cell import Cell
 from qrig.report.results import CellResult, Results
-from qrig.report.wording import counted
+from qrig.report.section import Finding
+from qrig.report.wording import capitalized, counted
 from qrig.workloads.qkd.dimensions import (
     DEFAULT_KEY_RATE,
     DEFAULT_STORE,
@@ -89,38 +90,34 @@ def kind(results: Results, cells: Iterable[CellResult]) -> str:
     return f"{' and '.join(sorted(found))} key managers" if found else ""
 
 
-def marked(text: str, results: Results, cells: Iterable[CellResult]) -> str:
-    return f"{text} with {words}" if (words := kind(results, cells)) else text
-
-
-def origin(results: Results, board: str, cells: Iterable[CellResult]) -> str:
-    return marked(results.origin(board), results, cells)
-
-
 def sentence(results: Results, cells: Iterable[CellResult], rest: str) -> str:
     """A finding can be quoted alone, so each names the key managers."""
     words = kind(results, cells)
-    return f"With {words}, {rest}" if words else rest[0].upper() + rest[1:]
+    return f"With {words}, {rest}" if words else capitalized(rest)
 
 
 def fallbacks(cells: Iterable[CellResult]) -> int:
-    return sum(n for r in cells for (status, _), n in r.failures.items() if status == FALLBACK)
+    return sum(result.count_of(FALLBACK) for result in cells if uses_qkd(result.cell))
 
 
-def key_caveats(results: Results) -> Iterator[str]:
+def caveats(results: Results) -> Iterator[Finding]:
     found = sources(results, results.cells)
     if SIMULATED in found:
-        yield (
+        yield Finding(
+            "simulated-key-managers",
             "The QKD key managers are simulated: their keys are not quantum, and their times are a "
-            "program's. Do not publish hybrid times as those of QKD equipment."
+            "program's. Do not publish hybrid times as those of QKD equipment.",
         )
     if UNSTATED in found:
-        yield "The samples do not say whether the QKD key managers were simulated."
+        text = "The samples do not say whether the QKD key managers were simulated."
+        yield Finding("unidentified-key-managers", text)
     if len(found) > 1:
-        yield "The hybrid sessions had more than one kind of key manager. Keep a run to one kind."
+        text = "The hybrid sessions had more than one kind of key manager. Keep a run to one kind."
+        yield Finding("mixed-key-managers", text, kinds=found)
     if count := fallbacks(results.cells):
         cells = sum(bool(fallbacks([result])) for result in results.cells)
-        yield (
+        text = (
             f"{counted(count, 'session')} in {counted(cells, 'cell')} fell back to post-quantum "
             "alone, with no QKD key. A fallback counts as failed, and is in no hybrid figure."
         )
+        yield Finding("fallbacks", text, count=count, cells=cells)

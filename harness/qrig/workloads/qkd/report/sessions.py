@@ -4,22 +4,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from qrig.core.cell import Cell
-from qrig.report import wording
+from qrig.report.description import describe, qualified
 from qrig.report.results import CellResult, Results, grouped
-from qrig.report.wording import Unit
+from qrig.report.wording import MS, from_to
 from qrig.stats.estimates import Estimate
-from qrig.workloads.qkd.dimensions import NO_COMBINER, TRIAL
+from qrig.workloads.qkd.dimensions import NO_COMBINER
 from qrig.workloads.qkd.report import key_managers
+from qrig.workloads.qkd.report.description import nodelay
 from qrig.workloads.qkd.report.key_managers import uses_qkd
 
 SECURED, RESPONSE = "time_us", "first_response_time_us"
 SPANS = {SECURED: "until secured", RESPONSE: "to first response"}
-MS, BYTES = Unit(1000, "ms"), Unit(1, "bytes")
 
 
 def _rank(cell: Cell) -> int:
     """Classical, then post-quantum alone, then hybrid."""
-    return 2 if uses_qkd(cell) else int(bool(wording.post_quantum_parts(cell)))
+    return 2 if uses_qkd(cell) else int(bool(describe(cell).post_quantum_parts))
 
 
 def _position(result: CellResult) -> tuple[object, ...]:
@@ -30,7 +30,7 @@ def _position(result: CellResult) -> tuple[object, ...]:
 
 
 def name(result: CellResult) -> str:
-    return wording.configuration(result.cell)
+    return describe(result.cell).configuration
 
 
 def step(result: CellResult, which: str, unit: str = "us") -> Estimate | None:
@@ -42,19 +42,25 @@ class Sessions:
     results: Results
     board: str
     cells: list[CellResult]  # those with a valid sample, TCP_NODELAY on first
+    planned: list[CellResult]  # those without one too
+
+    @classmethod
+    def of(cls, results: Results, cells: list[CellResult]) -> "Sessions":
+        timed = sorted((result for result in cells if SECURED in result.estimates), key=_position)
+        return cls(results, cells[0].cell.board, timed, cells)
 
     @property
     def hybrid(self) -> list[CellResult]:
         return [result for result in self.cells if uses_qkd(result.cell)]
 
     def by_nodelay(self) -> dict[str, "Sessions"]:
-        groups = grouped(self.cells, wording.nodelay)
+        groups = grouped(self.cells, nodelay)
         return {heading: replace(self, cells=cells) for heading, cells in groups.items()}
 
     def like(self, result: CellResult, **changes: object) -> CellResult | None:
         """The cell that differs from this one in nothing else."""
-        wanted = result.cell.columns() | changes
-        return next((each for each in self.cells if each.cell.columns() == wanted), None)
+        wanted = result.cell.but(**changes)
+        return next((each for each in self.cells if each.cell == wanted), None)
 
     def alone(self, result: CellResult) -> CellResult | None:
         """The same algorithms with no QKD key."""
@@ -72,33 +78,11 @@ class Sessions:
 
     def title(self, subject: str, cells: Iterable[CellResult] | None = None) -> str:
         shown = self.cells if cells is None else cells
-        return f"{key_managers.origin(self.results, self.board, shown)}: {subject}"
+        return f"{qualified(self.results.origin(self.board), self.results, shown)}: {subject}"
 
     def sentence(self, rest: str) -> str:
         return key_managers.sentence(self.results, self.cells, rest)
 
 
-def sessions_of(results: Results) -> list[Sessions]:
-    """For each board that has the trial. Boards are never pooled."""
-    found = []
-    for board in results.manifest.boards:
-        if cells := results.of(board, TRIAL):
-            timed = [result for result in cells if SECURED in result.estimates]
-            timed.sort(key=_position)
-            found.append(Sessions(results, board, timed))
-    return found
-
-
-def mean_ms(found: Estimate) -> str:
-    """With its interval, which for a time stops at zero."""
-    if found.interval is None or found.all_equal:
-        return MS.number(found.mean)
-    if found.interval[0] > 0:
-        return MS.within(found.quantity)
-    return f"{MS.number(found.mean, 2)} ({MS.between(found.interval)})"
-
-
 def ms_range(values_us: Iterable[float]) -> str:
-    ordered = sorted(values_us)
-    ends = dict.fromkeys(MS.number(end, 3) for end in (ordered[0], ordered[-1]))
-    return f"{' to '.join(ends)} ms"
+    return f"{from_to(values_us, lambda end: MS.number(end, 3))} ms"

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qrig.report.exhibit import Exhibit
 from qrig.report.results import CellResult, one_boot_remark
-from qrig.report.table import Row, Table
-from qrig.report.wording import MISSING, counted
+from qrig.report.section import Exhibit, Finding
+from qrig.report.table import Row, TextTable
+from qrig.report.wording import MISSING, MS, counted
 from qrig.stats.estimates import Estimate
 from qrig.workloads.qkd.dimensions import STEPS, TRIAL
 from qrig.workloads.qkd.report.key_managers import sentence
-from qrig.workloads.qkd.report.sessions import MS, RESPONSE, SECURED, Sessions, ms_range, name, step
+from qrig.workloads.qkd.report.sessions import RESPONSE, SECURED, Sessions, ms_range, name, step
 
 _AFTERWARDS = "First exchange of data"
 _THEIRS = "the Eindhoven study's two 42 ms steps"
@@ -73,7 +73,7 @@ class Switch:
 
     @property
     def usual_stalls(self) -> int:
-        """Until secured, which is what the paper timed."""
+        """Until secured, which is what the study timed."""
         return sum(s.stalls for s in self.steps if s.is_usual and s.label != _AFTERWARDS)
 
 
@@ -130,44 +130,48 @@ def _observation(found: Sequence[Switch]) -> str:
     return text
 
 
-def _conclusion(found: Sequence[Switch]) -> str:
-    """The paper has two steps of 42 ms in every TLS 1.2 handshake without QKD."""
+def _conclusion(found: Sequence[Switch]) -> tuple[str, str]:
+    """The study has two steps of 42 ms in every TLS 1.2 handshake without QKD."""
     counts = [switch.usual_stalls for switch in found if switch.on.cell.tls == "1.2"]
     caution = "Whether the study set TCP_NODELAY is unknown."
     if most := max(counts, default=0):
         how_many = "both" if most > 1 else "one"
-        return (
+        return "stalls-explain", (
             f"TLS 1.2 has {counted(most, 'stall')} in {counts.count(most)} of {len(counts)}, so "
             f"delayed acknowledgements can account for {how_many} of {_THEIRS}"
             f"{'' if most > 1 else ', and this run does not show the other'}. {caution}"
         )
     if any(each.stalls for switch in found for each in switch.steps):
         lack = "no TLS 1.2 handshake usually stalls" if counts else "it has no TLS 1.2 pair"
-        return (
+        return "stalls-elsewhere", (
             f"Delayed acknowledgements give waits as long as {_THEIRS}, but this run does not "
             f"reproduce those: {lack}. {caution}"
         )
-    return (
+    return "no-stalls", (
         f"This run does not show that delayed acknowledgements explain {_THEIRS}. Another library "
         "may split its writes differently."
     )
 
 
-def stall_exhibit(sessions: Sessions) -> Exhibit | None:
-    if not (found := list(switches(sessions))):
-        return None
+def _finding(sessions: Sessions, found: Sequence[Switch], cells: Sequence[CellResult]) -> Finding:
+    if any(result.estimates[SECURED].interval is None for result in cells):
+        text = "there are too few samples to judge whether TCP_NODELAY removes any stall."
+        return Finding("too-few-samples", sentence(sessions.results, cells, text))
+    kind, conclusion = _conclusion(found)
+    text = sentence(sessions.results, cells, f"{_observation(found)} {conclusion}")
+    return Finding(kind, text, switches=found)
+
+
+def stall_exhibit(sessions: Sessions) -> Exhibit:
+    found = list(switches(sessions))
     cells = [result for switch in found for result in (switch.on, switch.off)]
     columns = ["Step", "Verdict", "On, mean", "Off, mean", "Off less on (95% CI)"]
-    table = Table(
+    table = TextTable(
         sessions.title("steps with TCP_NODELAY on and off, in ms", cells),
         [*columns, "Held, on", "Held, off", "Median wait"],
         {name(switch.on): _rows(switch) for switch in found},
         text_columns=2,
-        note=f"{_NOTE} {one_boot_remark(cells)}".strip(),
+        notes=[_NOTE, one_boot_remark(cells)],
     )
-    if any(result.estimates[SECURED].interval is None for result in cells):
-        finding = "there are too few samples to judge whether TCP_NODELAY removes any stall."
-    else:
-        finding = f"{_observation(found)} {_conclusion(found)}"
-    findings = (sentence(sessions.results, cells, finding),)
+    findings = [_finding(sessions, found, cells)] if found else []
     return Exhibit("stalls", sessions.board, TRIAL, table, None, findings)

@@ -1,12 +1,13 @@
 """The sizes of the token's objects, and what its APDUs would take on a serial link."""
 
 from qrig.report.results import CellResult
-from qrig.report.table import Row, Table
-from qrig.report.wording import MISSING, TOKEN_OPERATIONS
-from qrig.workloads.primitives.report.sizes import Size, size_over
-from qrig.workloads.token.report.cells import ByOp, Token
+from qrig.report.table import TextTable
+from qrig.report.tables import Size
+from qrig.report.wording import MISSING
+from qrig.workloads.token.report.cells import Token
+from qrig.workloads.token.report.description import OPERATIONS
 
-OBJECTS = {
+_OBJECTS = {
     "public_key": "Public key",
     "secret_key": "Private key",
     "signature": "Signature",
@@ -17,24 +18,22 @@ BAUD = 115_200
 _BITS_A_BYTE = 10  # with a start bit and a stop bit
 
 
-def size_of(ops: ByOp, part: str) -> Size | None:
-    return size_over(list(ops.values()), f"{part}_bytes")
-
-
-def object_table(token: Token) -> Table | None:
-    rows = [
-        Row([name, *(str(size or MISSING) for size in sizes)])
-        for name, ops in token.algorithms.items()
-        if any(sizes := [size_of(ops, part) for part in OBJECTS])
-    ]
-    note = "A size that varies is a mean with its range. The Web eID token is the JSON posted."
+def object_table(token: Token) -> TextTable:
+    table = TextTable(
+        token.title("the token's objects, in bytes"), ["Algorithm", *_OBJECTS.values()]
+    )
+    for name, ops in token.algorithms.items():
+        if any(sizes := [Size.over(list(ops.values()), f"{part}_bytes") for part in _OBJECTS]):
+            table.add("", name, *(str(size or MISSING) for size in sizes))
+    table.notes.append(
+        "A size that varies is a mean with its range. The Web eID token is the JSON posted."
+    )
     if not token.record.imported:
-        note += (
-            " The CA signs with ML-DSA-87 for the post-quantum tokens, and with ECDSA P-384 for "
+        table.notes.append(
+            "The CA signs with ML-DSA-87 for the post-quantum tokens, and with ECDSA P-384 for "
             "the baseline."
         )
-    caption, columns = token.title("the token's objects, in bytes"), [*OBJECTS.values()]
-    return Table(caption, ["Algorithm", *columns], {"": rows}, note=note) if rows else None
+    return table
 
 
 def apdu_bytes(result: CellResult) -> float | None:
@@ -47,23 +46,20 @@ def serial_ms(size: float) -> float:
     return 1000 * size * _BITS_A_BYTE / BAUD
 
 
-def serial_table(token: Token) -> Table | None:
-    groups: dict[str, list[Row]] = {}
-    for op in ("transfer", "login"):
-        for name, result in token.doing(op).items():
-            if (size := apdu_bytes(result)) is None:
-                continue
-            apdus = result.estimates.get("apdus")
-            fields = [name, f"{apdus.mean:,.3g}" if apdus else MISSING]
-            fields += [f"{each:,.0f}" for each in (size, serial_ms(size), serial_ms(2 * size))]
-            groups.setdefault(TOKEN_OPERATIONS[op], []).append(Row(fields))
-    if not groups:
-        return None
-    return Table(
+def serial_table(token: Token) -> TextTable:
+    table = TextTable(
         token.title(f"the APDUs on a serial link at {BAUD:,} baud: calculated, not measured"),
         ["Algorithm", "APDUs", "Bytes, both ways", "As bytes, ms", "As hex, ms"],
-        groups,
-        note=f"The counts are this run's means. A byte takes {_BITS_A_BYTE} bits, and the two "
-        "directions take turns. Framing, turning round and computing are left out, so both times "
-        "are lower bounds. The rig's console sends hex, and adds words to every line.",
     )
+    for op in ("transfer", "login"):
+        for name, result in token.doing(op).items():
+            if (size := apdu_bytes(result)) is not None:
+                apdus = result.estimates.get("apdus")
+                fields = (f"{each:,.0f}" for each in (size, serial_ms(size), serial_ms(2 * size)))
+                table.add(OPERATIONS[op], name, f"{apdus.mean:,.3g}" if apdus else MISSING, *fields)
+    table.notes.append(
+        f"The counts are this run's means. A byte takes {_BITS_A_BYTE} bits, and the two "
+        "directions take turns. Framing, turning round and computing are left out, so both times "
+        "are lower bounds. The rig's console sends hex, and adds words to every line."
+    )
+    return table

@@ -1,29 +1,34 @@
 """The report's section on where post-quantum's larger flights lose to classical ones."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from qrig.report import wording
 from qrig.report.plots.curves import Curves, Mark, Panel
-from qrig.report.results import CellResult, Results, one_boot_remark
-from qrig.report.table import Row, Table
-from qrig.report.wording import MISSING, Unit
-from qrig.store.manifest import BoardRecord, Manifest
-from qrig.workloads.entropy.report.networks.contests import FEWEST_LOSSES, Bout, Contest, contests
-from qrig.workloads.entropy.report.networks.definitions import Sweep, sweeps
+from qrig.report.results import Results, one_boot_remark
+from qrig.report.section import Exhibit, Finding, Section
+from qrig.report.table import TextTable
+from qrig.report.tables import cost_unit
+from qrig.report.wording import MISSING
+from qrig.store.manifest import BoardRecord
+from qrig.workloads.entropy.report.networks.comparisons import (
+    FEWEST_LOSSES,
+    Comparison,
+    Series,
+    compare_series,
+)
+from qrig.workloads.entropy.report.networks.definitions import (
+    Sweep,
+    network_caveats,
+    network_table,
+    sweeps,
+)
 from qrig.workloads.entropy.report.networks.sentences import findings
 
-_MILLISECONDS = Unit(1e3, "ms")
-
-
-class Crossover(NamedTuple):
-    table: Table
-    plot: Curves | None
-    findings: tuple[str, ...]
-
-
-def _keeps_time(board: BoardRecord) -> bool:
-    return board.cost == "time_us" and not board.simulated
+_VERDICTS = (
+    "Verdicts allow for every row (Holm), so they are stricter than the intervals and than a "
+    "ranking on one network. A side is not called faster if it failed more often, or if the "
+    f"network loses packets and fewer than {FEWEST_LOSSES} of its handshakes met a loss."
+)
 
 
 def _meaning(board: BoardRecord) -> str:
@@ -34,7 +39,7 @@ def _meaning(board: BoardRecord) -> str:
         )
     if board.simulated:
         return "This board is simulated, so its times support no crossover."
-    if board.target == "host":
+    if board.runs_linux:
         return (
             "On a Linux machine computing is nearly free, so these figures show what the larger "
             "flights cost on the network. They are not a microcontroller's crossover: there the "
@@ -43,53 +48,26 @@ def _meaning(board: BoardRecord) -> str:
     return "This holds for this board, build and retransmission timer, and independent losses."
 
 
-def _row(name: str, bout: Bout, unit: Unit, *, judged: bool) -> Row:
-    sides = bout.quantum, bout.classical
-    ours, other = (side.cost for side in sides)
-    fields = [name, *(unit.number(cost.mean if cost else None) for cost in (ours, other))]
-    fields.append(unit.within(ours.quantity - other.quantity) if ours and other else MISSING)
-    fields += [bout.outcome.value] * judged
-    fields += [wording.success(side.attempts) for side in sides]
-    return Row(fields, any(side.failed for side in sides))
-
-
-def _notes(manifest: Manifest, board: BoardRecord, cells: Sequence[CellResult]) -> str:
-    timeout = manifest.campaign.get("timeout_s", 10)
-    notes = [
-        _meaning(board),
-        f"Means leave out handshakes that failed or passed the timeout of {timeout:g} s, so read "
-        "them with the success rates. Brackets hold 95% intervals.",
-    ]
-    if _keeps_time(board):
-        notes.append(
-            "Verdicts allow for every row (Holm), so they are stricter than the intervals and than "
-            "a ranking on one network. A side is not called "
-            "faster if it failed more often, or if the network loses packets and fewer than "
-            f"{FEWEST_LOSSES} of its handshakes met a loss."
-        )
-    return " ".join([*notes, one_boot_remark(cells)]).strip()
-
-
-def _mark(bout: Bout | None) -> Mark | None:
-    if bout is None:
+def _mark(compared: Comparison | None) -> Mark | None:
+    if compared is None:
         return None
-    sides = bout.quantum, bout.classical
+    sides = compared.sides
     completed = " v. ".join(f"{side.valid}/{side.taken}" for side in sides)
     remark = f"completed {completed}" * any(side.failed for side in sides)
-    if bout.ratio is None:
-        return Mark(None, None, bout.is_decided, remark)
-    return Mark(bout.ratio.value, bout.ratio.interval(), bout.is_decided, remark)
+    if compared.ratio is None:
+        return Mark(None, None, compared.is_decided, remark)
+    return Mark(compared.ratio.value, compared.ratio.interval(), compared.is_decided, remark)
 
 
 def _panel(
-    heading: str, steps: Mapping[str, str], found: Sequence[Contest], *, joined: bool
+    heading: str, steps: Mapping[str, str], found: Sequence[Series], *, joined: bool
 ) -> Panel:
-    curves = {each.name: [_mark(each.bouts.get(name)) for name in steps] for each in found}
+    curves = {each.name: [_mark(each.by_network.get(name)) for name in steps] for each in found}
     return Panel(heading, list(steps.values()), curves, joined)
 
 
 def _plot(
-    title: str, found: Sequence[Contest], swept: Sequence[Sweep], names: Sequence[str]
+    title: str, found: Sequence[Series], swept: Sequence[Sweep], names: Sequence[str]
 ) -> Curves:
     panels = [_panel(sweep.heading, sweep.steps, found, joined=True) for sweep in swept]
     if others := {name: name for name in names if not any(name in s.steps for s in swept)}:
@@ -97,29 +75,53 @@ def _plot(
     return Curves(title, "mean time ÷ classical's", panels)
 
 
-def crossover(results: Results, board: str) -> Crossover | None:
-    """None unless a post-quantum and a classical handshake met on some network."""
-    if not (found := contests(results, board)):
-        return None
+def _crossover(results: Results, board: str, found: Sequence[Series]) -> Exhibit:
     manifest, record = results.manifest, results.manifest.boards[board]
-    cells = [side for c in found for b in c.bouts.values() for side in (b.quantum, b.classical)]
-    judged, unit = _keeps_time(record), _MILLISECONDS
-    if record.cost != "time_us":
-        unit = Unit.suiting(record.cost, [result.cost.mean for result in cells if result.cost])
+    cells = [side for series in found for each in series.by_network.values() for side in each.sides]
+    judged = record.cost == "time_us" and not record.simulated
+    unit = wording.MS if cells[0].is_timed else cost_unit(cells)
     title = f"{results.origin(board)}: post-quantum against classical handshakes, through the relay"
     columns = ["Network", "Post-quantum", "Classical", "Difference", *["Post-quantum is"] * judged]
-    table = Table(
-        f"{title}, in {unit.name}",
-        [*columns, "Post-quantum success", "Classical success"],
-        {
-            each.name: [_row(name, bout, unit, judged=judged) for name, bout in each.bouts.items()]
-            for each in found
-        },
-        note=_notes(manifest, record, cells),
+    table = TextTable(
+        f"{title}, in {unit.name}", [*columns, "Post-quantum success", "Classical success"]
     )
+    for series in found:
+        for name, each in series.by_network.items():
+            ours, other = (side.cost for side in each.sides)
+            fields = [name, *(unit.number(cost.mean if cost else None) for cost in (ours, other))]
+            fields.append(
+                unit.within(ours.quantity - other.quantity) if ours and other else MISSING
+            )
+            fields += [each.outcome.value] * judged
+            fields += [wording.success(side.attempts) for side in each.sides]
+            table.add(series.name, *fields, flagged=any(side.failed for side in each.sides))
+    meaning = Finding("scope" if judged else "no-crossover-in-time", _meaning(record))
+    table.notes += [
+        meaning.text,
+        "Means leave out handshakes that failed or passed the timeout of "
+        f"{manifest.campaign.get('timeout_s', 10):g} s, so read them with the success rates. "
+        "Brackets hold 95% intervals.",
+        _VERDICTS * judged,
+        one_boot_remark(cells),
+    ]
     if not judged:
-        return Crossover(table, None, (_meaning(record),))
-    used = {n: each for n, each in manifest.networks.items() if any(n in c.bouts for c in found)}
+        return Exhibit("crossover", board, "", table, None, [meaning])
+    used = {
+        n: each for n, each in manifest.networks.items() if any(n in s.by_network for s in found)
+    }
     swept = list(sweeps(used))
-    sentences = [sentence for each in found for sentence in findings(each, swept)]
-    return Crossover(table, _plot(title, found, swept, list(used)), (*sentences, _meaning(record)))
+    said = [finding for series in found for finding in findings(series, swept)]
+    return Exhibit(
+        "crossover", board, "", table, _plot(title, found, swept, list(used)), [*said, meaning]
+    )
+
+
+def network_section(results: Results) -> Section:
+    crossovers = [
+        _crossover(results, board, found)
+        for board in results.manifest.boards
+        if (found := compare_series(results, board))
+    ]
+    exhibits = [*crossovers, Exhibit("networks", "", "", network_table(results))]
+    title = "Where larger flights lose" if crossovers else "Networks"
+    return Section("networks", title, exhibits, caveats=list(network_caveats(results)))

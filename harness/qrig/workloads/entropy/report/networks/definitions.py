@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from qrig.core.networks import Network
 from qrig.report.results import Results
-from qrig.report.table import Row, Table
+from qrig.report.section import Finding
+from qrig.report.table import TextTable
 from qrig.report.wording import MISSING
 
 # Beyond this, the relay's own delay could pass for a difference between algorithms.
@@ -63,40 +64,36 @@ def sweeps(networks: Mapping[str, Network]) -> Iterator[Sweep]:
                 yield Sweep(setting, _described(networks[next(iter(steps))], setting), steps)
 
 
-def network_table(results: Results) -> Table | None:
-    rows = []
+def network_table(results: Results) -> TextTable:
+    columns = ["Network", "Delay, ms", "Jitter, ± ms", "Loss", "Held back", "Rate", "MTU"]
+    table = TextTable("Networks, as the relay imitated them", columns)
+    table.notes.append(
+        "Each setting applies to each direction, so a round trip takes the delay twice. Packets "
+        "are lost independently, never in bursts. The board's own path to the relay comes on top."
+    )
     for name, network in results.manifest.networks.items():
         held = f"{network.reorder_percent:g}% by {network.reorder_ms:g} ms"
         fields = [name, f"{network.delay_ms:g}", f"{network.jitter_ms:g}", _loss(network)]
         fields += [held if network.reorder_percent else MISSING, _rate(network)]
-        rows.append(Row([*fields, f"{network.mtu:,}"]))
-    if not rows:
-        return None
-    return Table(
-        "Networks, as the relay imitated them",
-        ["Network", "Delay, ms", "Jitter, ± ms", "Loss", "Held back", "Rate", "MTU"],
-        {"": rows},
-        note=(
-            "Each setting applies to each direction, so a round trip takes the delay twice. "
-            "Packets are lost independently, never in bursts. The board's own path to the relay "
-            "comes on top."
-        ),
-    )
+        table.add("", *fields, f"{network.mtu:,}")
+    return table
 
 
-def network_caveats(results: Results) -> Iterator[str]:
+def network_caveats(results: Results) -> Iterator[Finding]:
     manifest = results.manifest
     mtu = manifest.campaign.get("mtu", 1400)
     if small := [name for name, each in manifest.networks.items() if len(each.packets(mtu)) > 1]:
-        yield (
+        text = (
             f"The MTU of {', '.join(small)} is too small for datagrams of {mtu:,} bytes. The relay "
             "counts them as IP fragments, and loses a datagram with any of its fragments."
         )
+        yield Finding("fragments", text, networks=small)
     for name, board in manifest.boards.items():
         found = [each for r in results.of(name) if (each := r.estimates.get("relay_late_us"))]
         late, count = sum((e.values > _MOST_LATE_US).sum() for e in found), sum(e.n for e in found)
         if board.cost == "time_us" and late > count / 10:
-            yield (
+            text = (
                 f"Board {name}: in {late / count:.0%} of the relayed samples the relay was itself "
                 f"over {_MOST_LATE_US / 1000:g} ms late with a datagram. Use a quieter machine."
             )
+            yield Finding("late-relay", text, board=name, share=late / count)

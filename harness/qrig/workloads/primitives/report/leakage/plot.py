@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from qrig.report.plots import canvas
 from qrig.report.wording import Unit
-from qrig.workloads.primitives.report.leakage import dudect, sentences
+from qrig.workloads.primitives.report.leakage import dudect
 from qrig.workloads.primitives.report.leakage.verdicts import Assessment, Verdict
 
 _MARKS = {
@@ -32,7 +32,7 @@ def _draw_t(axes: Axes, cells: Sequence[Assessment]) -> None:
         axes.plot(min(t, _MOST_T), row, marker, color=colour, markersize=5, clip_on=False)
     axes.axvline(dudect.THRESHOLD, color="black", linewidth=0.8)
     name = f"largest |t|; the line is the threshold, {dudect.THRESHOLD}"
-    canvas.label_rows(axes, [sentences.name(each) for each in cells], name)
+    canvas.label_rows(axes, [each.name for each in cells], name)
     axes.set_xticks([0, 1, 10, 100, _MOST_T], ["0", "1", "10", "100", f"{_MOST_T:,} or more"])
     axes.set_xlim(-0.1, 1.5 * _MOST_T)
 
@@ -67,7 +67,7 @@ class LeakagePlot:
         differing.sort(key=lambda each: (each.verdict is Verdict.PUBLIC, each.is_control))
         del differing[_MOST_DISTRIBUTIONS:]
         panels = [(f"{name} profile", 0.22 * len(cells)) for name, cells in profiles.items()]
-        panels += [(f"{sentences.name(e)}, {e.cell.profile} profile", 0.9) for e in differing]
+        panels += [(f"{e.name}, {e.cell.profile} profile", 0.9) for e in differing]
         figure, column = canvas.stacked(self.title, panels)
         for axes, cells in zip(column, profiles.values(), strict=False):
             _draw_t(axes, cells)

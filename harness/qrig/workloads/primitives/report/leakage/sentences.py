@@ -4,24 +4,14 @@ import math
 from collections.abc import Iterator, Sequence
 
 from qrig.report import wording
+from qrig.report.section import Finding
 from qrig.report.wording import Unit, counted
 from qrig.workloads.primitives.algorithms import CONTROLS, LEAKY_CONTROL, label
 from qrig.workloads.primitives.report.leakage import dudect
 from qrig.workloads.primitives.report.leakage.verdicts import Assessment, Verdict, is_public
 
-COUNTS_ARE_BLIND = (
-    "Instruction counts cannot show cache effects, or instructions whose time depends on their "
-    "operands, such as division."
-)
 _MOST_T = 1e6
-
-
-def name(each: Assessment) -> str:
-    return wording.primitive(each.cell) if each.is_control else wording.configuration(each.cell)
-
-
-def smallest_unit(each: Assessment) -> Unit:
-    return Unit.suiting(each.result.cost_metric, ())
+Reasons = Iterator[tuple[str, str]]  # each one's kind and sentence
 
 
 def size_of_t(t: float) -> str:
@@ -38,7 +28,7 @@ def plain_number(unit: Unit, value: float | None) -> str:
 
 
 def difference(each: Assessment) -> str:
-    found, unit = each.inputs.difference, smallest_unit(each)
+    found, unit = each.inputs.difference, each.unit
     if found is None:
         return wording.MISSING
     return unit.within(found) if found.standard_error else plain_number(unit, found.value)
@@ -48,87 +38,78 @@ def _t(each: Assessment) -> str:
     return f"|t| is {size_of_t(each.largest.t)} ({each.largest.test})" if each.largest else ""
 
 
-def _departures(each: Assessment) -> str:
-    return (
-        f"Valid inputs took one count for each key, and {each.departures:,} of "
-        f"{len(each.inputs.corrupted):,} corrupted ones took another."
-    )
-
-
-def _flagged(each: Assessment) -> Iterator[str]:
-    unit = smallest_unit(each)
-    yield (
-        f"{_t(each)}. Corrupted less valid, in {unit.name}: mean {difference(each)}, "
-        f"median {plain_number(unit, each.inputs.median_difference)}."
-    )
+def _departures(each: Assessment) -> Reasons:
     if each.departures:
-        yield _departures(each)
+        odd = f"{each.departures:,} of {len(each.inputs.corrupted):,} corrupted ones"
+        yield "departures", f"Valid inputs took one count for each key, and {odd} took another."
 
 
-def _none_found(each: Assessment) -> Iterator[str]:
+def _none_found(each: Assessment) -> Reasons:
     if each.departures == 0:
         share = 1 - 0.05 ** (1 / len(each.inputs.corrupted))
-        yield (
+        text = (
             f"With each key, every input took the same count ({counted(each.inputs.n, 'sample')}). "
             "A difference of one instruction would have shown, unless under "
             f"{math.ceil(1000 * share) / 1000:.1%} of bit flips cause it (95% confidence)."
         )
+        yield "equal-counts", text
         return
-    yield f"{_t(each)} in {counted(each.inputs.n, 'sample')}."
+    yield "t", f"{_t(each)} in {counted(each.inputs.n, 'sample')}."
     if each.detectable is None:
-        yield "The times never varied, so a difference below the clock's step would not show."
+        text = "The times never varied, so a difference below the clock's step would not show."
+        yield "coarse-clock", text
     else:
-        unit = smallest_unit(each)
-        amount = f"{plain_number(unit, each.detectable)} {unit.name}"
+        amount = f"{plain_number(each.unit, each.detectable)} {each.unit.name}"
         if each.is_counted:
             amount = counted(int(each.detectable), "instruction")
-        yield f"A steady difference of about {amount} would have been flagged."
+        yield "detectable", f"A steady difference of about {amount} would have been flagged."
     if each.is_counted:
-        yield "The count does vary from one valid input to another."
-    if each.largest and each.largest.t > dudect.STRICTER_THRESHOLD:
-        yield f"|t| is above the stricter threshold of {dudect.STRICTER_THRESHOLD}: take more."
+        yield "varying-counts", "The count does vary from one valid input to another."
+    if each.largest and each.largest.t > (stricter := dudect.STRICTER_THRESHOLD):
+        yield "near-threshold", f"|t| is above the stricter threshold of {stricter}: take more."
 
 
-def _too_few(each: Assessment) -> Iterator[str]:
-    if each.largest and each.departures:
-        yield _departures(each)
-    yield f"A verdict needs about {each.samples_needed:,}, and there are {each.inputs.n:,}."
-
-
-def _not_measured(each: Assessment) -> str:
-    if absence := each.result.absence:
-        return f"{': '.join(filter(None, absence)).rstrip('.')}."
-    return "It has no valid sample."
-
-
-def _what_is_secret(each: Assessment) -> Iterator[str]:
+def _what_is_secret(each: Assessment) -> Reasons:
     if each.cell.op == "verify":
-        yield "Verification handles only public data."
+        yield "public-data", "Verification handles only public data."
     elif is_public(each.cell):
-        yield "Anyone can tell that a point is off the curve, so refusing it early reveals nothing."
+        text = (
+            "Anyone can tell that a point is off the curve, so refusing it early reveals nothing."
+        )
+        yield "off-curve", text
     elif each.is_control or not (each.differs or each.departures):
         return
     elif each.cell.algorithm == "x25519":
-        yield "Both inputs are usable public keys, so a difference may depend on the secret key."
+        text = "Both inputs are usable public keys, so a difference may depend on the secret key."
+        yield "usable-keys", text
     else:
-        yield "Whether a ciphertext is valid depends on the secret key, and must not show."
+        yield (
+            "secret",
+            "Whether a ciphertext is valid depends on the secret key, and must not show.",
+        )
 
 
-def _reasons(each: Assessment) -> Iterator[str]:
+def _reasons(each: Assessment) -> Reasons:
     match each.verdict:
+        case Verdict.NOT_MEASURED if absence := each.result.absence:
+            yield "absent", f"{': '.join(filter(None, absence)).rstrip('.')}."
         case Verdict.NOT_MEASURED:
-            yield _not_measured(each)
-            return
+            yield "no-sample", "It has no valid sample."
         case Verdict.WITHHELD:
-            yield "A control on this board gave the wrong answer."
-            return
+            yield "wrong-control", "A control on this board gave the wrong answer."
         case Verdict.TOO_FEW:
-            yield from _too_few(each)
+            yield from _departures(each) if each.largest else ()
+            needed = f"about {each.samples_needed:,}, and there are {each.inputs.n:,}"
+            yield "samples-needed", f"A verdict needs {needed}."
         case Verdict.NONE_FOUND:
             yield from _none_found(each)
         case _:
-            yield from _flagged(each)
-    yield from _what_is_secret(each)
+            median = plain_number(each.unit, each.inputs.median_difference)
+            amounts = f"in {each.unit.name}: mean {difference(each)}, median {median}"
+            yield "difference", f"{_t(each)}. Corrupted less valid, {amounts}."
+            yield from _departures(each)
+    if each.verdict not in (Verdict.NOT_MEASURED, Verdict.WITHHELD):
+        yield from _what_is_secret(each)
 
 
 def verdict(each: Assessment) -> str:
@@ -138,32 +119,46 @@ def verdict(each: Assessment) -> str:
     return each.verdict.value
 
 
-def finding(each: Assessment) -> str:
-    return f"{name(each)}, {each.cell.profile} profile: {verdict(each)}. {' '.join(_reasons(each))}"
+def finding(each: Assessment) -> Finding:
+    reasons = dict(_reasons(each))
+    text = (
+        f"{each.name}, {each.cell.profile} profile: {verdict(each)}. {' '.join(reasons.values())}"
+    )
+    return Finding("leakage", text, cell=each.cell, verdict=each.verdict, reasons=list(reasons))
 
 
-def failed_control(each: Assessment) -> str:
+def failed_control(each: Assessment) -> Finding:
     if each.cell.algorithm == LEAKY_CONTROL:
         fault = f"was not flagged in {counted(each.inputs.n, 'sample')}, so a leak could be missed"
         remedy = "Take more samples, on a quiet machine."
     else:
         fault = "was flagged, so the measurement itself tells the inputs apart"
         remedy = "Look for what the board does differently before a corrupted input."
-    return (
-        f"the {name(each).lower()} of the {each.cell.profile} profile {fault}. "
+    text = (
+        f"the {each.name.lower()} of the {each.cell.profile} profile {fault}. "
         f"The board's leakage verdicts are withheld. {remedy}"
     )
+    return Finding("failed-control", text, control=each.cell.algorithm, profile=each.cell.profile)
 
 
-def unchecked(found: Sequence[Assessment]) -> Iterator[str]:
+def unchecked(found: Sequence[Assessment]) -> Iterator[Finding]:
     """For each profile of a board whose controls prove nothing."""
     for profile in dict.fromkeys(each.cell.profile for each in found if each.inputs.n):
         ran = {e.cell.algorithm: e for e in found if e.cell.profile == profile and e.inputs.n}
-        gaps = [
-            f"the {label(control).lower()} "
-            + ("has too few samples" if control in ran else "did not run")
+        if gaps := {
+            control: "has too few samples" if control in ran else "did not run"
             for control in CONTROLS
             if control not in ran or ran[control].verdict is Verdict.TOO_FEW
-        ]
-        if gaps:
-            yield f"the leakage test is unchecked in the {profile} profile: {' and '.join(gaps)}."
+        }:
+            why = " and ".join(f"the {label(each).lower()} {gap}" for each, gap in gaps.items())
+            text = f"the leakage test is unchecked in the {profile} profile: {why}."
+            yield Finding("unchecked", text, profile=profile, gaps=gaps)
+
+
+def too_few(found: Sequence[Assessment]) -> Iterator[Finding]:
+    if needs := [each.samples_needed or 0 for each in found if each.verdict is Verdict.TOO_FEW]:
+        text = (
+            f"there are too few samples for a leakage verdict in {counted(len(needs), 'cell')}. "
+            f"Run about {max(needs):,} iterations."
+        )
+        yield Finding("too-few-samples", text, count=len(needs), iterations=max(needs))

@@ -1,16 +1,18 @@
 """What each cell's samples allow one to say, and whether the board's controls bear it out."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 
 from qrig.core.cell import Cell
-from qrig.report.results import CellResult, Results
+from qrig.report.description import describe
+from qrig.report.results import CellResult
+from qrig.report.wording import Unit
 from qrig.workloads.primitives.algorithms import CONSTANT_CONTROL, CONTROLS, LEAKY_CONTROL
 from qrig.workloads.primitives.report.leakage import dudect
 from qrig.workloads.primitives.report.leakage.inputs import Inputs
-from qrig.workloads.primitives.trials import LEAKAGE
 
 # If the kind of input did not matter, so many would all be corrupted once in a million runs.
 SURE_DEPARTURES = 20
@@ -41,6 +43,16 @@ class Assessment:
     @property
     def cell(self) -> Cell:
         return self.result.cell
+
+    @property
+    def name(self) -> str:
+        said = describe(self.cell)
+        return said.contender if self.is_control else said.configuration
+
+    @property
+    def unit(self) -> Unit:
+        """The smallest, since a leak may be one instruction."""
+        return Unit.suiting(self.result.cost_metric, ())
 
     @property
     def is_counted(self) -> bool:
@@ -104,13 +116,9 @@ class Assessment:
         return self.is_control and (self.cell.algorithm, self.verdict) in wrong
 
 
-def assessments(results: Results) -> dict[str, list[Assessment]]:
-    """For each board that has the trial."""
-    by_board = {}
-    for board in results.manifest.boards:
-        found = [Assessment(each, Inputs.of(each)) for each in results.of(board, LEAKAGE.name)]
-        if any(each.is_failed_control for each in found):
-            found = [replace(each, is_withheld=not each.is_control) for each in found]
-        if found:
-            by_board[board] = found
-    return by_board
+def assess(cells: Sequence[CellResult]) -> list[Assessment]:
+    """Of one board, whose controls vouch for all its verdicts."""
+    found = [Assessment(each, Inputs.of(each)) for each in cells]
+    if any(each.is_failed_control for each in found):
+        return [replace(each, is_withheld=not each.is_control) for each in found]
+    return found

@@ -1,1 +1,0 @@
-"""Energy: estimated from time, or measured by a power meter."""

@@ -1,0 +1,91 @@
+"""A run's report, as one list of sections: its workloads' and those that every run has."""
+
+from collections.abc import Iterable, Iterator
+
+from qrig.core.workload import workloads
+from qrig.report import board_tables, budgets, memory, pairs, summary, tables
+from qrig.report.caveats import run_caveats
+from qrig.report.profiles.comparison import profile_section
+from qrig.report.profiles.notes import labelled
+from qrig.report.results import Results
+from qrig.report.section import Exhibit, Finding, Section
+
+_SIZES = (
+    "From each image's ELF file. Flash is code, constants and initial data, the measuring agent's "
+    "included. Static RAM is what the linker lays out, with the stacks and the agent's buffers, "
+    "and an operating system's network buffers and system heap. It never includes the measured "
+    "code's heap, which under such a system is all the RAM that is left unless the rig says "
+    "otherwise."
+)
+
+
+def plain_section(results: Results, trial: str) -> Section:
+    """Everything that a trial measured, for a workload that has nothing special to say."""
+    exhibits, kind = [], results.manifest.trials[trial]
+    for board, cells in results.by_board(trial).items():
+        exhibits += tables.cost_exhibits(results, cells, is_main=True)
+        exhibits.append(tables.absence_exhibit(results, cells))
+        if any(metric in result.estimates for result in cells for metric in memory.PEAKS):
+            table = memory.memory_table(results, cells)
+            exhibits.append(Exhibit("memory", board, trial, table, terminal_columns=None))
+        cost = cells[0].cost_metric
+        exhibits.append(tables.metric_exhibit(results, cells, [cost, *memory.PEAKS]))
+    section = Section(trial, kind.title, exhibits, f"{results.span(trial)} {tables.DOTS}")
+    return labelled(results, section)
+
+
+def _of_workloads(results: Results) -> Iterator[Section]:
+    trials = results.manifest.trials.values()
+    for name in dict.fromkeys(trial.workload for trial in trials):
+        if (workload := workloads().get(name)) and workload.report:
+            yield from workload.sections(results)
+        else:
+            yield from (plain_section(results, t.name) for t in trials if t.workload == name)
+
+
+def _summary(results: Results) -> Section:
+    given_up = {name: b.given_up for name, b in results.manifest.boards.items() if b.given_up}
+    problems = [Finding("given-up", why, board=name) for name, why in given_up.items()]
+    problems += [each for result in results.cells for each in budgets.complaints(results, result)]
+    exhibits = [
+        Exhibit("overview", "", "", tables.overview_table(results), terminal_columns=None),
+        Exhibit("budgets", "", "", budgets.budget_table(results)),
+    ]
+    return Section(
+        "summary",
+        "Summary",
+        exhibits,
+        caveats=list(run_caveats(results)),
+        problems=problems,
+        csv=summary.summary_csv(results),
+    )
+
+
+def _closing(results: Results) -> Iterator[Section]:
+    boards = results.manifest.boards
+    yield Section("pairs", "Pairs", csv=pairs.pair_csv(results))
+    yield Section("sizes", "Image sizes", [memory.size_exhibit(results, b) for b in boards], _SIZES)
+    failures = [Exhibit("failures", b, "", tables.failure_table(results, b)) for b in boards]
+    yield Section("failures", "Failures", failures, if_empty="No sample failed.")
+    faults = [Exhibit("faults", b, "", board_tables.fault_table(results, b)) for b in boards]
+    yield Section("faults", "The boards' faults", faults)
+
+
+def sections(results: Results) -> list[Section]:
+    own = list(_of_workloads(results))
+    return [
+        *(section for section in own if section.leads),
+        *(labelled(results, each) for each in (_summary(results), profile_section(results))),
+        *(section for section in own if not section.leads),
+        *(labelled(results, section) for section in _closing(results)),
+    ]
+
+
+def caveats(report: Iterable[Section]) -> list[Finding]:
+    """What a reader must know before trusting the run's figures."""
+    return [caveat for section in report for caveat in section.caveats]
+
+
+def problems(report: Iterable[Section]) -> list[Finding]:
+    """What makes the run count as failed."""
+    return [problem for section in report for problem in section.problems]

@@ -1,0 +1,90 @@
+"""How primitives are named and ordered."""
+
+from collections.abc import Iterable
+from types import MappingProxyType
+
+from qrig.core.cell import Cell
+from qrig.core.contents import Contents
+from qrig.core.operations import EVERY_OP
+from qrig.core.statuses import NOT_ENABLED
+from qrig.report.description import Description
+from qrig.report.results import CellResult, Results
+from qrig.report.wording import listed
+from qrig.workloads.primitives import algorithms
+from qrig.workloads.primitives.algorithms import IMPLEMENTATION_LABELS, PRIMITIVES
+from qrig.workloads.primitives.trials import LEAKAGE
+
+OPERATIONS = {
+    "keygen": "Key generation",
+    "encaps": "Encapsulation",
+    "decaps": "Decapsulation",
+    "sign": "Signing",
+    "verify": "Verification",
+}
+_DEFAULT_BUDGET_MS = 500
+_PLACES = {name: place for place, name in enumerate([*PRIMITIVES, *algorithms.IMPLEMENTATIONS])}
+
+
+def budget_ms(results: Results) -> float:
+    return float(results.manifest.campaign.get("time_budget_ms", _DEFAULT_BUDGET_MS))
+
+
+def kind(cell: Cell) -> str:
+    """kem or sig."""
+    if known := PRIMITIVES.get(cell.algorithm):
+        return known.kind
+    return "sig" if cell.op in ("sign", "verify") else "kem"
+
+
+def name(cell: Cell) -> str:
+    """Such as "ML-KEM-512 (wolfSSL)"."""
+    label, maker = algorithms.label(cell.algorithm), cell.implementation
+    if maker in (None, algorithms.CONTROL):
+        return label
+    return f"{label} ({IMPLEMENTATION_LABELS.get(maker, maker)})"
+
+
+def in_order(cells: Iterable[CellResult]) -> list[CellResult]:
+    """The catalogue's, which puts an algorithm's implementations side by side."""
+
+    def place(result: CellResult) -> list[int]:
+        names = result.cell.algorithm, result.cell.implementation
+        return [_PLACES.get(each, len(_PLACES)) for each in names]
+
+    return sorted(cells, key=place)
+
+
+class PrimitiveDescription(Description):
+    subject = "Algorithm"
+    has_own_unit = True
+    two_modes_advice = (
+        "That is natural where an algorithm tries again until a candidate passes, as ML-DSA's "
+        "signing does. Otherwise look for other load and changes of clock speed."
+    )
+    absences = MappingProxyType(
+        {**Description.absences, NOT_ENABLED: "the board's build of liboqs lacks the algorithm."}
+    )
+    choosing_keys = ("time_budget_ms", "payloads")
+
+    def adjust(self) -> None:
+        cell, known = self.cell, PRIMITIVES.get(self.cell.algorithm)
+        self.contender = name(cell)
+        self.configuration = listed(self.contender, cell.op)
+        self.task = OPERATIONS.get(cell.op, str(cell.op))
+        if cell.op == "keygen":
+            self.task = f"{'KEM' if kind(cell) == 'kem' else 'Signature'} key generation"
+        self.task_order = kind(cell), EVERY_OP.index(cell.op) if cell.op in EVERY_OP else 0
+        self.implementation = IMPLEMENTATION_LABELS.get(
+            cell.implementation, cell.implementation or ""
+        )
+        self.post_quantum_parts = 2 * known.post_quantum if known else None
+        self.has_our_arithmetic = cell.implementation == algorithms.TUNED
+        self.has_one_cost = cell.trial != LEAKAGE.name
+        self.rival_dimensions = ["algorithm", "implementation"] if self.has_one_cost else []
+        self.condition_dimensions = ["implementation"]
+
+    def holdings(self, contents: Contents) -> str:
+        maker, _, family = str(contents.application).removeprefix("primitives-").partition("-")
+        label = IMPLEMENTATION_LABELS.get(maker, maker)
+        held = "The leakage controls" if maker == algorithms.CONTROL else f"Primitives: {label}"
+        return listed(held, family and f"family {family}")

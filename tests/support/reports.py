@@ -1,0 +1,42 @@
+"""Picking things out of a run's report."""
+
+from qrig.report import sections
+from qrig.report.results import Results, load_results
+
+
+def report_of(run):
+    return sections.sections(run if isinstance(run, Results) else load_results(run))
+
+
+def exhibits(run, kind=None, **wanted):
+    """`wanted` may give a board and a topic."""
+    wanted |= {"kind": kind} if kind else {}
+    every = (each for section in report_of(run) for each in section.exhibits)
+    return [each for each in every if wanted.items() <= vars(each).items()]
+
+
+def rows_in(exhibit):
+    return [row.fields for row in exhibit.table.rows]
+
+
+def answer(run, board):
+    """The findings that open the report."""
+    return [each for section in report_of(run) for each in section.findings.get(board, ())]
+
+
+def caveats(run):
+    return sections.caveats(report_of(run))
+
+
+def problems(run):
+    return sections.problems(report_of(run))
+
+
+def kinds(findings):
+    return [each.kind for each in findings]
+
+
+def data_of(findings, kind):
+    """Of the one finding of that kind."""
+    (found,) = (each for each in findings if each.kind == kind)
+    return found.data
