@@ -6,12 +6,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 from qrig.core.errors import InputError
+from qrig.report.pages import render_page
 from qrig.tools import output
-from qrig.tools.assess import library
+from qrig.tools.assess import library, plots, wording
 from qrig.tools.assess.caveats import caveats
 from qrig.tools.assess.combination import combine, judge
 from qrig.tools.assess.estimation import OnStep, estimate
-from qrig.tools.assess.page import render
 from qrig.tools.assess.profile import describe
 from qrig.tools.assess.reading import Reading, ReadRaw, check_count, read_file, read_source
 from qrig.tools.assess.result import SAMPLES_REQUIRED, Assessment, Encoding
@@ -100,5 +100,7 @@ def assess(
             profile=describe(samples, bits),
         )
         stored = assessment.model_dump_json(indent=2) + "\n"
-        output.write_files(path, {RESULT: stored, PAGE: render(assessment)})
+        values = {"assessment": assessment, "wording": wording, "plots": plots}
+        page = render_page("assessment.html", "qrig.tools.assess", **values)
+        output.write_files(path, {RESULT: stored, PAGE: page})
     return assessment, path

@@ -2,10 +2,9 @@ from pathlib import Path
 from typing import Annotated, cast, get_args
 
 import typer
-from rich import box
-from rich.table import Table
 
 from qrig.cli import terminal
+from qrig.cli.tables import print_table
 from qrig.core.errors import InputError
 from qrig.core.names import choose
 from qrig.tools.assess import assessing, wording
@@ -24,24 +23,13 @@ def _encoding(typed: str | None) -> Encoding | None:
         raise InputError(f"--encoding: {error}") from None
 
 
-def _table(assessment: Assessment) -> Table:
-    first, *others = wording.columns(assessment)
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    table.add_column(first, no_wrap=True)
-    for heading in others:
-        table.add_column(heading, justify="right", overflow="fold")
-    for row in wording.rows(assessment):
-        figures = row.on_samples, row.on_bitstring, row.bitstring_per_sample
-        table.add_row(row.title, row.section, *figures, style="bold" if row.is_lowest else None)
-    return table
-
-
 def _show(assessment: Assessment, saved_in: Path) -> None:
     def say(text: str, style: str | None = None) -> None:
         terminal.out.print(text, style=style, soft_wrap=True)
 
     say(wording.subject(assessment))
-    terminal.out.print(_table(assessment))
+    print_table(wording.estimator_table(assessment))
+    say("")
     say(wording.headline(assessment), "bold")
     say(wording.verdict(assessment), "red" if assessment.has_failed else None)
     if derivation := wording.derivation(assessment):

@@ -1,8 +1,8 @@
 """The sentences and the table that the terminal and the page share."""
 
-from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
+from qrig.report.table import TextTable
 from qrig.tools.assess.estimators import SECTIONS, TITLES, View
 from qrig.tools.assess.result import Assessment, Estimate
 
@@ -11,16 +11,6 @@ _IDEAL = (
 )
 _IDEAL_NARROWER = "The estimators are cautious: even ideal data scores well under its full width."
 _NO_FIGURE = {"not-applicable": "not applicable", "not-run": "not run", "failed": "failed"}
-
-
-@dataclass(frozen=True)
-class Row:
-    title: str
-    section: str
-    on_samples: str
-    on_bitstring: str
-    bitstring_per_sample: str
-    is_lowest: bool
 
 
 def figure(bits: float, rounding: str = ROUND_FLOOR) -> str:
@@ -82,20 +72,14 @@ def cell(estimate: Estimate | None, times: int = 1) -> str:
     return _NO_FIGURE[estimate.status] if estimate.bits is None else figure(times * estimate.bits)
 
 
-def columns(assessment: Assessment) -> list[str]:
-    return [
-        *("Estimator", "Section", "Samples, bits a sample", "Bit string, bits a bit"),
-        f"Bit string × {assessment.bits_per_sample}",
-    ]
-
-
-def rows(assessment: Assessment) -> list[Row]:
+def estimator_table(assessment: Assessment) -> TextTable:
     bits, lowest = assessment.bits_per_sample, assessment.entropy.min_entropy
-    table = []
+    figures = ["Samples, bits a sample", "Bit string, bits a bit", f"Bit string × {bits}"]
+    table = TextTable("Each estimator's min-entropy", ["Estimator", "Section", *figures])
     for name, title in TITLES.items():
         on: dict[View, Estimate] = {e.on: e for e in assessment.estimates if e.estimator == name}
         samples, bitstring = on.get("samples"), on.get("bitstring")
         is_lowest = lowest is not None and any(e.per_sample(bits) == lowest for e in on.values())
         cells = cell(samples), cell(bitstring), cell(bitstring, bits)
-        table.append(Row(title, SECTIONS[name], *cells, is_lowest))
+        table.add("", title + " (lowest)" * is_lowest, SECTIONS[name], *cells, flagged=is_lowest)
     return table

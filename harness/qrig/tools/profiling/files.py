@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import jinja2
-
+from qrig.report.pages import render_page
 from qrig.report.plots import canvas
 from qrig.tools.output import write_files
 from qrig.tools.profiling import flame, tables
@@ -15,18 +14,7 @@ from qrig.tools.profiling.heap_plot import HeapPlot
 from qrig.tools.profiling.phases import Phase
 from qrig.tools.profiling.profile import Profile
 
-PAGE = "profile.html"
-
-_TEMPLATES = jinja2.Environment(
-    # The run report lends its tables, its style sheet and its content policy.
-    loader=jinja2.ChoiceLoader(
-        [jinja2.PackageLoader(f"qrig.{each}") for each in ("tools.profiling", "report")]
-    ),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-)
-_TEMPLATES.globals.update(data_url=canvas.data_url, flame=flame, views=tables)
+PAGE, _PACKAGE = "profile.html", "qrig.tools.profiling"
 
 
 def _csv(profile: Profile, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -64,11 +52,17 @@ def _data(profile: Profile) -> dict[str, str]:
 def _pictures(profile: Profile) -> dict[str, str]:
     title = f"{tables.ORIGIN}: {tables.subject(profile)}"
     plot = HeapPlot(title, profile.heap)
-    values = {"profile": profile, "title": title, "heap_plot": plot}
+    values = {
+        "profile": profile,
+        "title": title,
+        "heap_plot": plot,
+        "flame": flame,
+        "views": tables,
+    }
     return {
-        PAGE: _TEMPLATES.get_template(PAGE).render(values),
-        "flame.svg": _TEMPLATES.get_template("flame.svg").render(
-            values, boxes=flame.by_phase(profile.costs)
+        PAGE: render_page(PAGE, _PACKAGE, **values),
+        "flame.svg": render_page(
+            "flame.svg", _PACKAGE, boxes=flame.by_phase(profile.costs), **values
         ),
         "heap.svg": canvas.render(plot, "svg").decode(),
     }
