@@ -4,7 +4,7 @@ BIN := .venv/bin
 ENVIRONMENT := .venv/installed
 C_FILES := $(shell find targets tests -name '*.[ch]')
 
-.PHONY: run test lint format setup test-tools estimators
+.PHONY: run test lint format algorithms setup test-tools estimators
 
 run: setup
 	$(BIN)/qrig run $(ARGS)
@@ -28,6 +28,9 @@ format: $(ENVIRONMENT)
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 	@$(BIN)/clang-format -i $(C_FILES)
+
+algorithms: $(ENVIRONMENT)
+	$(BIN)/python scripts/generate_algorithm_headers.py
 
 setup: $(ENVIRONMENT)
 	$(BIN)/qrig doctor --install

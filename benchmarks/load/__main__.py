@@ -12,9 +12,9 @@ from pathlib import Path
 from benchmarks.load import example_builds, handshakes, hellos, memory, report, servers, usage
 from benchmarks.load.generator import CIPHER, Algorithms, Generator
 from qrig.build import tools
-from qrig.build.images import server_image
 from qrig.core.errors import InputError, QrigError
 from qrig.services.pki import open_or_create
+from qrig.workloads.entropy.firmware import server_image
 
 SESSIONS, HELLOS = 1000, 20_000
 HEADLINE = Algorithms("ml-kem-512", "ml-dsa-44")

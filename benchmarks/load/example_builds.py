@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qrig.build import cache, sources, tools
-from qrig.build.images import server_image
+from qrig.build.images import as_arguments
 from qrig.core.paths import TARGETS, cache_folder
 from qrig.core.processes import Command, run_tool
+from qrig.workloads.entropy.firmware import server_image
 
 _log = logging.getLogger(__name__)
 _PROGRAM = "coap-server"
@@ -129,8 +130,7 @@ def with_default_options() -> Path:
 def with_equal_options() -> Path:
     """Both libraries built with our server's settings and compiler flags."""
     options = [
-        *(option for option in server_image().cmake_options() if "LIBCOAP_DIR" not in option),
-        f"-DLIBCOAP_DIR={sources.fetch(_LIBCOAP)}",
+        *as_arguments(server_image().cmake_options() | {"LIBCOAP_DIR": sources.fetch(_LIBCOAP)}),
         f"-DQRIG_TARGETS_DIR={TARGETS}",
     ]
     inputs = [options, cache.hash_files(_EQUAL_PROJECT, cache.files_below(_EQUAL_PROJECT))]

@@ -8,6 +8,7 @@ for argument; do
     option=${argument%%/*}
     path=${argument#"$option"}
     case $option in
+    -D*) ;;
     '' | -*)
         case $path in
         "$PWD") argument=$option. ;;
@@ -18,4 +19,10 @@ for argument; do
     esac
     set -- "$@" "$argument"
 done
+# The source comes last. In a user's folder a new header may hide an older one of the same name,
+# which ccache notices only if it runs the preprocessor.
+case $argument in
+"${CCACHE_DIR%/*}"/*) ;;
+/*) export CCACHE_NODIRECT=1 ;;
+esac
 exec ${QRIG_CCACHE:+"$QRIG_CCACHE"} "$@" "-ffile-prefix-map=$PWD=."

@@ -1,4 +1,4 @@
-/* wolfSSL's settings for every board. The hooks are in core/glue/wolfssl_platform.c. */
+/* wolfSSL's settings for every board. An application that uses the hooks defines them. */
 #include <strings.h>
 #include <time.h>
 
@@ -26,9 +26,6 @@ int qr_wolfssl_random(unsigned char *out, unsigned length);
 #include "profile_paper.h"
 #elif defined(QR_PROFILE_FAST)
 #include "profile_fast.h"
-#ifdef QR_DTLS
-#include "sessions_fast.h"
-#endif
 #else
 #error "Choose a profile"
 #endif

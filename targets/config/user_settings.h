@@ -1,4 +1,4 @@
-/* wolfSSL's settings: what the firmware and the server share. */
+/* wolfSSL's settings: what every image shares. */
 #ifndef QRIG_USER_SETTINGS_H
 #define QRIG_USER_SETTINGS_H
 
@@ -10,10 +10,6 @@
 /* Otherwise an image holds the time at which it was built. */
 #define HAVE_REPRODUCIBLE_BUILD
 
-#if !defined(QR_PRIMITIVES) && !defined(QR_HYBRID) && !defined(QR_TOKEN)
-#define QR_DTLS
-#include "dtls_settings.h"
-#endif
 #include "algorithm_settings.h"
 
 #define NO_RSA
@@ -34,16 +30,11 @@
 #define SP_WORD_SIZE 32
 #endif
 
-#ifdef QR_SERVER
-#include "server_settings.h"
-#elif defined(QR_HYBRID)
-#include "hybrid_settings.h"
-#elif defined(QR_TOKEN)
-#include "token_settings.h"
-#elif defined(QR_PRIMITIVES)
-#include "primitive_settings.h"
+/* The application's own header, which it gives to qrig_wolfssl in CMake. */
+#ifdef QR_SETTINGS
+#include QR_SETTINGS
 #else
-#include "firmware_settings.h"
+#include "wolfcrypt_settings.h"
 #endif
 
 /* A campaign's own macros come before every file, and again here so that they win. */

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "agent/stack.h"
+#include "agent/burst.h"
 #include "heap.h"
-#include "qrig/port.h"
 
 qr_bench_state qr_bench;
 
@@ -57,8 +56,7 @@ qr_status qr_bench_choose(const char *algorithm)
         return QR_OUT_OF_MEMORY;
     }
     qr_bench.scheme = scheme;
-    qr_port_stack_bounds(&qr_bench.stack_bottom, &(uintptr_t){0});
-    qr_stack_paint(qr_bench.stack_bottom);
+    qr_burst_reset();
     return QR_OK;
 }
 
@@ -104,22 +102,10 @@ void qr_bench_spoil(qr_op op)
     }
 }
 
-/* A library may report a failed allocation as a bad signature, or not at all. */
-qr_status qr_bench_outcome(bool succeeded)
-{
-    bool ran_out = qr_heap.failures != 0;
-
-    qr_heap.failures = 0;
-    if (!qr_stack_has_held(qr_bench.stack_bottom)) {
-        return QR_STACK_OVERFLOW;
-    }
-    return ran_out ? QR_OUT_OF_MEMORY : succeeded ? QR_OK : QR_OPERATION_FAILED;
-}
-
 qr_status qr_bench_run(qr_op op)
 {
     qr_bench_spoil(op);
-    return qr_bench_outcome(qr_bench.scheme->operations[op](qr_bench.scheme, &qr_bench.material));
+    return qr_burst_outcome(qr_bench.scheme->operations[op](qr_bench.scheme, &qr_bench.material));
 }
 
 bool qr_bench_secrets_agree(void)

@@ -4,7 +4,7 @@
 
 #include "agent/line.h"
 #include "qrig/status.h"
-#include "scheme.h"
+#include "implementation.h"
 
 /* As in the first of NIST's known answers. */
 enum { QR_MESSAGE_BYTES = 33 };
@@ -12,8 +12,6 @@ enum { QR_MESSAGE_BYTES = 33 };
 typedef struct {
     const qr_scheme *scheme; /* NULL until one is chosen */
     qr_material material;
-    uintptr_t stack_bottom;
-    size_t stack_watched; /* zero for all of it */
 } qr_bench_state;
 
 extern qr_bench_state qr_bench;
@@ -27,9 +25,7 @@ const char *qr_bench_op_name(qr_op op);
 
 /* Spoils what the operation will write, so that an earlier result cannot pass for its own. */
 void qr_bench_spoil(qr_op op);
-/* The status of an operation that has just returned `succeeded`. */
-qr_status qr_bench_outcome(bool succeeded);
-/* All three: spoils, runs and judges. */
+/* Spoils, runs and judges, without measuring. */
 qr_status qr_bench_run(qr_op op);
 bool qr_bench_secrets_agree(void);
 

@@ -1,5 +1,6 @@
 #include "commands.h"
 
+#include "agent/burst.h"
 #include "bench.h"
 #include "random.h"
 
@@ -41,6 +42,8 @@ qr_status qr_application_close(const qr_command *command, qr_reply *reply)
     qr_bench_clear();
     return QR_OK;
 }
+
+const qr_error_name qr_application_errors[] = {{0, NULL}};
 
 const qr_verb qr_application_verbs[] = {
     {"choose", choose, false},

@@ -9,7 +9,6 @@ qr_handler qr_buffers_get;
 qr_handler qr_buffers_absorb;
 qr_handler qr_buffers_digest;
 
-qr_handler qr_marker_open;
 qr_handler qr_trial_primitive;
 qr_handler qr_trial_leakage;
 

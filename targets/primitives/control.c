@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "random.h"
-#include "scheme.h"
+#include "implementation.h"
 
 enum { SECRET_BYTES = 4096, SHARED_BYTES = 1 };
 

@@ -5,7 +5,7 @@
 
 #include "heap.h"
 #include "random.h"
-#include "scheme.h"
+#include "implementation.h"
 
 int PQCLEAN_randombytes(uint8_t *out, size_t length)
 {

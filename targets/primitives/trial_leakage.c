@@ -1,4 +1,5 @@
 /* Decapsulations or verifications, each at random of a valid input or of one with a bit flipped. */
+#include "agent/burst.h"
 #include "bench.h"
 #include "commands.h"
 #include "qrig/port.h"
@@ -18,7 +19,7 @@ static qr_status measure(const flip *choice, uint64_t *cost)
     qr_operation *operation = qr_bench.scheme->operations[QR_CONSUME];
     qr_buffer *input = &qr_bench.material.output;
     volatile uint8_t *byte = input->bytes + choice->position % input->length;
-    /* Never a top bit: X25519 ignores its last one, which would leave the input valid. */
+    /* A byte's top bit is never flipped, since X25519 ignores the last one of a point. */
     uint8_t mask = (uint8_t)((choice->is_corrupted & 1) << choice->bit % 7);
 
     qr_bench_spoil(QR_CONSUME);
@@ -29,7 +30,7 @@ static qr_status measure(const flip *choice, uint64_t *cost)
     *byte ^= mask;
 
     *cost = instructions_after != 0 ? instructions_after - instructions : ns_after - ns;
-    qr_status status = qr_bench_outcome(true);
+    qr_status status = qr_burst_outcome(true);
     if (status != QR_OK) {
         return status;
     }

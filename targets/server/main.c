@@ -9,9 +9,10 @@
 #include "http.h"
 #include "kernel_feed.h"
 #include "log.h"
+#include "serving.h"
 #include "sessions.h"
 
-/* Longer than it takes to notice a device that hangs. */
+/* This is longer than it takes to notice a device that hangs. */
 enum { FIRST_VERDICT_MS = 3000 };
 static const struct timespec tick = {.tv_nsec = 500000000};
 

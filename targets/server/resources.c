@@ -7,7 +7,7 @@
 #include "wire.h"
 #include "worker.h"
 
-/* Short, because this worker's other clients wait too. */
+/* The wait is short, because this worker's other clients wait too. */
 enum { SOURCE_WAIT_MS = 20 };
 
 #define SOURCE_FAILED "the source has failed or is exhausted"

@@ -6,6 +6,7 @@
 
 #include "health.h"
 #include "raw.h"
+#include "source.h"
 
 static ssize_t read_some(qr_raw *raw, qr_raw_handle *handle, uint8_t *out, size_t length,
                          char error[QR_MESSAGE_MAX])

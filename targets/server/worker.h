@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 
-#include "address.h"
 #include "proxy.h"
 
 enum { QR_PLAIN, QR_SECURE, QR_LISTENERS };
@@ -20,11 +19,6 @@ typedef struct {
     _Atomic bool is_stopping, has_failed, has_displaced;
 } qr_worker;
 
-/* Says why on standard error if it fails. Stop and close it either way. */
-bool qr_worker_start(qr_worker *worker, const qr_address addresses[QR_LISTENERS]);
-void qr_worker_stop(qr_worker *worker);
-/* Tells each DTLS client that its session is over. Workers wake each other, so stop all first. */
-void qr_worker_close(qr_worker *worker);
 /* Any thread may call this. */
 void qr_worker_wake(qr_worker *worker);
 qr_worker *qr_worker_of(const coap_session_t *session);

@@ -12,7 +12,7 @@ enum { BY_NAME = 0x0400, BY_NAME_QUIETLY = 0x040c, UNTRIED = 0x0001 };
 /* A leading F marks an identifier that is not registered. */
 static const uint8_t application_id[] = {0xf0, 'q', 'r', 'i', 'g', 0x01};
 
-static qr_word select_application(qr_request *request)
+static qr_status_word select_application(qr_request *request)
 {
     if (request->parameters != BY_NAME && request->parameters != BY_NAME_QUIETLY) {
         return QR_SW_WRONG_PARAMETERS;
@@ -41,7 +41,7 @@ static bool read_two_codes(const qr_request *request, qr_code *first, qr_code *s
     return true;
 }
 
-static qr_word initialise(qr_request *request)
+static qr_status_word initialise(qr_request *request)
 {
     qr_code admin, pin;
 
@@ -49,12 +49,12 @@ static qr_word initialise(qr_request *request)
                                                  : QR_SW_WRONG_DATA;
 }
 
-static qr_word erase(qr_request *request)
+static qr_status_word erase(qr_request *request)
 {
     return request->length != 0 ? QR_SW_WRONG_LENGTH : qr_vault_erase();
 }
 
-static qr_word verify(qr_request *request)
+static qr_status_word verify(qr_request *request)
 {
     unsigned action = request->parameters >> 8;
     qr_role role;
@@ -66,11 +66,11 @@ static qr_word verify(qr_request *request)
         qr_vault_lock();
         return QR_SW_OK;
     }
-    return request->length == 0 ? qr_vault_standing(role)
+    return request->length == 0 ? qr_vault_verification_status(role)
                                 : qr_vault_unlock(role, (qr_code){request->data, request->length});
 }
 
-static qr_word replace_code(const qr_request *request, qr_role authority, qr_role whose)
+static qr_status_word replace_code(const qr_request *request, qr_role authority, qr_role whose)
 {
     qr_code known, new;
 
@@ -78,7 +78,7 @@ static qr_word replace_code(const qr_request *request, qr_role authority, qr_rol
                                                  : QR_SW_WRONG_DATA;
 }
 
-static qr_word change_code(qr_request *request)
+static qr_status_word change_code(qr_request *request)
 {
     qr_role role;
 
@@ -86,13 +86,13 @@ static qr_word change_code(qr_request *request)
                                                  : QR_SW_WRONG_PARAMETERS;
 }
 
-static qr_word unblock(qr_request *request)
+static qr_status_word unblock(qr_request *request)
 {
     return request->parameters == PIN_REFERENCE ? replace_code(request, QR_ADMIN, QR_OWNER)
                                                 : QR_SW_WRONG_PARAMETERS;
 }
 
-static qr_word generate(qr_request *request)
+static qr_status_word generate(qr_request *request)
 {
     if (request->parameters != 0 && request->parameters != UNTRIED) {
         return QR_SW_WRONG_PARAMETERS;
@@ -107,7 +107,7 @@ static qr_word generate(qr_request *request)
                             &request->answer_length);
 }
 
-static qr_word authenticate(qr_request *request)
+static qr_status_word authenticate(qr_request *request)
 {
     uint8_t message[QR_SIGNED_BYTES];
 
@@ -118,16 +118,16 @@ static qr_word authenticate(qr_request *request)
         return QR_SW_NOT_VERIFIED;
     }
     memcpy(message, request->data, sizeof message);
-    qr_word word = qr_keys_sign(message, request->data, &request->answer_length);
+    qr_status_word word = qr_keys_sign(message, request->data, &request->answer_length);
     /* One PIN, one signature. */
     qr_vault_lock();
     return word;
 }
 
-static qr_word describe(qr_request *request)
+static qr_status_word describe(qr_request *request)
 {
     qr_state state;
-    qr_word word = qr_store_read_state(&state);
+    qr_status_word word = qr_store_read_state(&state);
     const uint8_t answer[] = {state.format, state.algorithm, state.locks[QR_OWNER].tries,
                               state.locks[QR_ADMIN].tries, qr_store_holds(&state, QR_CERTIFICATE)};
 
@@ -136,10 +136,10 @@ static qr_word describe(qr_request *request)
     return word == QR_SW_NOT_NOW ? QR_SW_OK : word;
 }
 
-static qr_word get_data(qr_request *request)
+static qr_status_word get_data(qr_request *request)
 {
     qr_state state;
-    qr_word word;
+    qr_status_word word;
 
     if (request->length != 0) {
         return QR_SW_WRONG_LENGTH;
@@ -159,7 +159,7 @@ static qr_word get_data(qr_request *request)
     }
 }
 
-static qr_word put_data(qr_request *request)
+static qr_status_word put_data(qr_request *request)
 {
     qr_state state;
 
@@ -172,7 +172,7 @@ static qr_word put_data(qr_request *request)
     if (!qr_vault_is_open_to(QR_ADMIN)) {
         return QR_SW_NOT_VERIFIED;
     }
-    qr_word word = qr_store_read_state(&state);
+    qr_status_word word = qr_store_read_state(&state);
     if (word == QR_SW_OK && !qr_store_holds(&state, QR_KEY_PAIR)) {
         return QR_SW_NOT_FOUND;
     }
@@ -181,12 +181,12 @@ static qr_word put_data(qr_request *request)
                : qr_store_replace(&state, QR_CERTIFICATE, request->data, request->length);
 }
 
-qr_word qr_card_handle(qr_request *request)
+qr_status_word qr_card_handle(qr_request *request)
 {
     static const struct {
         uint8_t instruction;
         bool has_parameters;
-        qr_word (*handler)(qr_request *request);
+        qr_status_word (*handler)(qr_request *request);
     } commands[] = {
         {0xa4, true, select_application},
         {0x44, false, initialise},

@@ -2,8 +2,8 @@
 #ifndef QRIG_CARD_H
 #define QRIG_CARD_H
 
-#include "transport.h"
+#include "apdu.h"
 
-qr_word qr_card_handle(qr_request *request);
+qr_status_word qr_card_handle(qr_request *request);
 
 #endif

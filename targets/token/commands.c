@@ -10,6 +10,17 @@
 #include "vault.h"
 #include "wipe.h"
 
+enum {
+    QR_BAD_STORAGE = QR_FIRST_OWN_ERROR,
+    QR_NEWER_STORAGE,
+};
+
+const qr_error_name qr_application_errors[] = {
+    {QR_BAD_STORAGE, "bad-storage"},
+    {QR_NEWER_STORAGE, "newer-storage"},
+    {0, NULL},
+};
+
 qr_status qr_application_close(const qr_command *command, qr_reply *reply)
 {
     (void)command;
@@ -79,7 +90,7 @@ static qr_status exchange(const qr_command *command, qr_reply *reply)
     instructions = qr_port_instructions() - instructions;
     ns = qr_port_now_ns() - ns;
     uintptr_t deepest = qr_stack_deepest(low);
-    /* This time to cover what signing left there. */
+    /* Painting again covers the secrets that signing left on the stack. */
     qr_stack_paint(low);
     qr_wipe(apdu, sizeof apdu);
 

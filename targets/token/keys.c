@@ -2,14 +2,13 @@
 
 #include <string.h>
 
-#include "wolfssl/operations.h"
+#include "schemes/operations.h"
 
 #include <wolfssl/wolfcrypt/dilithium.h>
 #include <wolfssl/wolfcrypt/falcon.h>
 #include <wolfssl/wolfcrypt/hmac.h>
 
 #include "qrig/entropy.h"
-#include "transport.h"
 #include "vault.h"
 #include "wipe.h"
 
@@ -72,18 +71,18 @@ static qr_material keys_in(uint8_t *box, const qr_scheme *scheme)
         .secret_key = {box + scheme->public_bytes + QR_NONCE_BYTES, scheme->secret_bytes}};
 }
 
-static qr_word run(const qr_scheme *scheme, qr_op op, qr_material *material)
+static qr_status_word run(const qr_scheme *scheme, qr_op op, qr_material *material)
 {
     qr_heap.failures = 0;
     bool is_done = wc_InitRng(&qr_rng) == 0 && scheme->operations[op](scheme, material);
     return qr_heap.failures != 0 ? QR_SW_NO_ROOM : is_done ? QR_SW_OK : QR_SW_FAILED;
 }
 
-static qr_word load(uint8_t *box, const qr_scheme **scheme)
+static qr_status_word load(uint8_t *box, const qr_scheme **scheme)
 {
     qr_state state;
     size_t length;
-    qr_word word = qr_store_read_state(&state);
+    qr_status_word word = qr_store_read_state(&state);
 
     if (word != QR_SW_OK || (word = qr_store_read(&state, QR_KEY_PAIR, box, &length)) != QR_SW_OK) {
         return word;
@@ -92,10 +91,10 @@ static qr_word load(uint8_t *box, const qr_scheme **scheme)
     return *scheme != NULL && length == box_bytes(*scheme) ? QR_SW_OK : QR_SW_STORAGE_FAILED;
 }
 
-qr_word qr_keys_public(uint8_t *out, size_t *length)
+qr_status_word qr_keys_public(uint8_t *out, size_t *length)
 {
     const qr_scheme *scheme = NULL;
-    qr_word word = load(out, &scheme);
+    qr_status_word word = load(out, &scheme);
 
     /* Not even the sealed key stays in the buffer that answers come from. */
     *length = word == QR_SW_OK ? scheme->public_bytes : 0;
@@ -103,16 +102,17 @@ qr_word qr_keys_public(uint8_t *out, size_t *length)
     return word;
 }
 
-static qr_word sign(const qr_scheme *scheme, qr_material *material, uint8_t *message, uint8_t *out)
+static qr_status_word sign(const qr_scheme *scheme, qr_material *material, uint8_t *message,
+                           uint8_t *out)
 {
     material->message = (qr_buffer){message, QR_SIGNED_BYTES};
     material->output = (qr_buffer){out, scheme->output_bytes};
-    qr_word word = start_hedge(material) ? run(scheme, QR_PRODUCE, material) : QR_SW_NO_ROOM;
+    qr_status_word word = start_hedge(material) ? run(scheme, QR_PRODUCE, material) : QR_SW_NO_ROOM;
     qr_wipe(&hedge, sizeof hedge);
     return word;
 }
 
-qr_word qr_keys_generate(unsigned algorithm, bool must_sign, uint8_t *out, size_t *length)
+qr_status_word qr_keys_generate(unsigned algorithm, bool must_sign, uint8_t *out, size_t *length)
 {
     const qr_scheme *scheme = scheme_numbered(algorithm);
     qr_state state;
@@ -125,7 +125,7 @@ qr_word qr_keys_generate(unsigned algorithm, bool must_sign, uint8_t *out, size_
         return QR_SW_NO_ROOM;
     }
     qr_material material = keys_in(box, scheme);
-    qr_word word = run(scheme, QR_KEYGEN, &material);
+    qr_status_word word = run(scheme, QR_KEYGEN, &material);
     if (word == QR_SW_OK && must_sign) {
         word = sign(scheme, &material, (uint8_t[QR_SIGNED_BYTES]){0}, out);
         qr_wipe(out, scheme->output_bytes);
@@ -144,10 +144,10 @@ qr_word qr_keys_generate(unsigned algorithm, bool must_sign, uint8_t *out, size_
     return word;
 }
 
-qr_word qr_keys_sign(uint8_t message[QR_SIGNED_BYTES], uint8_t *out, size_t *length)
+qr_status_word qr_keys_sign(uint8_t message[QR_SIGNED_BYTES], uint8_t *out, size_t *length)
 {
     const qr_scheme *scheme = NULL;
-    qr_word word = load(out, &scheme);
+    qr_status_word word = load(out, &scheme);
     uint8_t *box = word == QR_SW_OK ? qr_heap_alloc(box_bytes(scheme)) : NULL;
 
     if (box != NULL) {

@@ -6,16 +6,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "words.h"
+#include "apdu.h"
 
 /* The SHA-512 of an origin, and that of a challenge. */
 enum { QR_SIGNED_BYTES = 128 };
 
 /* Each `out` has room for QR_OBJECT_MAX bytes. */
-qr_word qr_keys_public(uint8_t *out, size_t *length);
+qr_status_word qr_keys_public(uint8_t *out, size_t *length);
 /* Replaces the key, drops its certificate, and gives the public key. With `must_sign` the old key
  * stays unless the new one can sign, which takes more memory than making it. */
-qr_word qr_keys_generate(unsigned algorithm, bool must_sign, uint8_t *out, size_t *length);
-qr_word qr_keys_sign(uint8_t message[QR_SIGNED_BYTES], uint8_t *out, size_t *length);
+qr_status_word qr_keys_generate(unsigned algorithm, bool must_sign, uint8_t *out, size_t *length);
+qr_status_word qr_keys_sign(uint8_t message[QR_SIGNED_BYTES], uint8_t *out, size_t *length);
 
 #endif

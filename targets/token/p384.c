@@ -1,7 +1,7 @@
 /* ECDSA on P-384 with SHA-512. A signature is r and then s, as in JSON Web Signatures. */
 #include <string.h>
 
-#include "wolfssl/operations.h"
+#include "schemes/operations.h"
 
 #include <wolfssl/wolfcrypt/ecc.h>
 #include <wolfssl/wolfcrypt/hash.h>

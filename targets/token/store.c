@@ -5,7 +5,6 @@
 #include <wolfssl/wolfcrypt/hash.h>
 
 #include "qrig/port.h"
-#include "transport.h"
 
 enum { STATE_RECORD = 0, RECORDS_IN_A_BANK = QR_OBJECT_MAX / QR_STORAGE_RECORD_BYTES };
 _Static_assert(1 + 2 * QR_OBJECT_COUNT * RECORDS_IN_A_BANK == QR_STORAGE_RECORDS, "they must fit");
@@ -21,7 +20,7 @@ static bool has_hash(const void *data, size_t length, const uint8_t expected[QR_
            memcmp(found, expected, sizeof found) == 0;
 }
 
-qr_word qr_store_read_state(qr_state *state)
+qr_status_word qr_store_read_state(qr_state *state)
 {
     int length = qr_port_storage_read(STATE_RECORD, record);
     const size_t hashed = offsetof(qr_state, hash);
@@ -40,7 +39,7 @@ bool qr_store_is_newer(void)
     return qr_port_storage_read(STATE_RECORD, record) > 0 && record[0] > QR_TOKEN_FORMAT;
 }
 
-qr_word qr_store_write_state(qr_state *state)
+qr_status_word qr_store_write_state(qr_state *state)
 {
     state->format = QR_TOKEN_FORMAT;
     return wc_Sha256Hash((const byte *)state, offsetof(qr_state, hash), state->hash) == 0 &&
@@ -69,7 +68,7 @@ bool qr_store_holds(const qr_state *state, qr_object object)
     return length_of(&state->places[object]) != 0;
 }
 
-qr_word qr_store_read(const qr_state *state, qr_object object, uint8_t *out, size_t *length)
+qr_status_word qr_store_read(const qr_state *state, qr_object object, uint8_t *out, size_t *length)
 {
     const qr_place *place = &state->places[object];
     size_t whole = length_of(place);
@@ -106,7 +105,8 @@ static bool sweep(const qr_state *state)
     return is_clean;
 }
 
-qr_word qr_store_replace(qr_state *state, qr_object object, const uint8_t *data, size_t length)
+qr_status_word qr_store_replace(qr_state *state, qr_object object, const uint8_t *data,
+                                size_t length)
 {
     qr_place *place = &state->places[object];
 
@@ -125,7 +125,7 @@ qr_word qr_store_replace(qr_state *state, qr_object object, const uint8_t *data,
     return QR_SW_OK;
 }
 
-qr_word qr_store_erase(void)
+qr_status_word qr_store_erase(void)
 {
     return qr_port_storage_write(STATE_RECORD, NULL, 0) && sweep(&(qr_state){0})
                ? QR_SW_OK

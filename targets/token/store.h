@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "words.h"
+#include "apdu.h"
 
 enum { QR_TOKEN_FORMAT = 1, QR_STORAGE_KEY_BYTES = 32, QR_TAG_BYTES = 16, QR_HASH_BYTES = 32 };
 
@@ -34,16 +34,17 @@ typedef struct {
 } qr_state;
 
 /* QR_SW_NOT_NOW if the token is blank. Unless it succeeds, the state is all zero. */
-qr_word qr_store_read_state(qr_state *state);
-qr_word qr_store_write_state(qr_state *state);
+qr_status_word qr_store_read_state(qr_state *state);
+qr_status_word qr_store_write_state(qr_state *state);
 /* Whether a later version wrote it. */
 bool qr_store_is_newer(void);
 
 bool qr_store_holds(const qr_state *state, qr_object object);
 /* `out` has room for QR_OBJECT_MAX bytes. */
-qr_word qr_store_read(const qr_state *state, qr_object object, uint8_t *out, size_t *length);
+qr_status_word qr_store_read(const qr_state *state, qr_object object, uint8_t *out, size_t *length);
 /* Writes the state too, with the caller's other changes. */
-qr_word qr_store_replace(qr_state *state, qr_object object, const uint8_t *data, size_t length);
-qr_word qr_store_erase(void);
+qr_status_word qr_store_replace(qr_state *state, qr_object object, const uint8_t *data,
+                                size_t length);
+qr_status_word qr_store_erase(void);
 
 #endif

@@ -53,7 +53,7 @@ static bool parse(const uint8_t *apdu, size_t length, command *out)
     return true;
 }
 
-static qr_word gather(const command *piece)
+static qr_status_word gather(const command *piece)
 {
     if (!is_chaining) {
         qr_transport_reset();
@@ -75,7 +75,7 @@ static qr_word gather(const command *piece)
     return is_chaining ? QR_SW_OK : qr_card_handle(&request);
 }
 
-static qr_word obey(const command *piece)
+static qr_status_word obey(const command *piece)
 {
     if ((piece->class & ~CHAINING) != 0) {
         return QR_SW_UNKNOWN_CLASS;

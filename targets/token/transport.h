@@ -5,18 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "words.h"
-
-enum { QR_OBJECT_MAX = 8192, QR_COMMAND_MAX = 5 + 255 + 1, QR_RESPONSE_MAX = 256 + 2 };
-enum { QR_PUT_DATA = 0xda };
-
-/* A whole command. Its answer replaces its data, in a buffer of QR_OBJECT_MAX bytes. */
-typedef struct {
-    uint8_t instruction;
-    uint16_t parameters;
-    uint8_t *data;
-    size_t length, answer_length;
-} qr_request;
+enum { QR_COMMAND_MAX = 5 + 255 + 1, QR_RESPONSE_MAX = 256 + 2 };
 
 /* Returns the response's length, its status word included. */
 size_t qr_transport_exchange(const uint8_t *apdu, size_t length, uint8_t response[QR_RESPONSE_MAX]);

@@ -30,7 +30,7 @@ typedef struct {
 } sealed;
 
 /* QR_SW_WRONG_CODE if the tag does not check. */
-static qr_word gcm(const sealed *box, bool is_sealing)
+static qr_status_word gcm(const sealed *box, bool is_sealing)
 {
     Aes *aes = qr_heap_alloc(sizeof *aes);
 
@@ -52,13 +52,14 @@ static qr_word gcm(const sealed *box, bool is_sealing)
     return error == 0 ? QR_SW_OK : error == AES_GCM_AUTH_E ? QR_SW_WRONG_CODE : QR_SW_FAILED;
 }
 
-/* A derived key only ever wraps one storage key, so the salt can serve as its nonce. */
-static qr_word turn(qr_lock *lock, qr_role role, qr_code code, bool is_sealing)
+/* Derives a key from the code with PBKDF2, and wraps or unwraps the storage key under it. A derived
+ * key only ever wraps one storage key, so the salt can serve as its nonce. */
+static qr_status_word wrap_or_unwrap(qr_lock *lock, qr_role role, qr_code code, bool is_sealing)
 {
     const uint8_t *count = lock->iterations, context[] = {QR_TOKEN_FORMAT, (uint8_t)role};
     int iterations = (count[0] & 0x7f) << 24 | count[1] << 16 | count[2] << 8 | count[3];
     uint8_t key[QR_STORAGE_KEY_BYTES];
-    qr_word word = QR_SW_FAILED;
+    qr_status_word word = QR_SW_FAILED;
 
     if (wc_PBKDF2(key, code.bytes, (int)code.length, lock->salt, sizeof lock->salt, iterations,
                   sizeof key, WC_SHA256) == 0) {
@@ -70,7 +71,7 @@ static qr_word turn(qr_lock *lock, qr_role role, qr_code code, bool is_sealing)
     return word;
 }
 
-static qr_word wrap(qr_state *state, qr_role role, qr_code code)
+static qr_status_word wrap(qr_state *state, qr_role role, qr_code code)
 {
     qr_lock lock = {.tries = rules[role].tries,
                     .iterations = {0, 0, ITERATIONS >> 8, ITERATIONS & 0xff}};
@@ -78,7 +79,7 @@ static qr_word wrap(qr_state *state, qr_role role, qr_code code)
     /* A salt need not be secret, so a board can change its PIN with its radio off. */
     qr_entropy_get_best_effort(lock.salt, sizeof lock.salt);
     memcpy(lock.wrapped, storage_key, sizeof storage_key);
-    qr_word word = turn(&lock, role, code, true);
+    qr_status_word word = wrap_or_unwrap(&lock, role, code, true);
     if (word == QR_SW_OK) {
         state->locks[role] = lock;
     }
@@ -102,10 +103,10 @@ bool qr_vault_is_open_to(qr_role role)
     return opened_by == role;
 }
 
-qr_word qr_vault_initialise(qr_code admin, qr_code pin)
+qr_status_word qr_vault_initialise(qr_code admin, qr_code pin)
 {
     qr_state state;
-    qr_word word = qr_store_read_state(&state);
+    qr_status_word word = qr_store_read_state(&state);
 
     if (word != QR_SW_NOT_NOW) {
         return word == QR_SW_OK ? QR_SW_NOT_NOW : word;
@@ -124,7 +125,7 @@ qr_word qr_vault_initialise(qr_code admin, qr_code pin)
     return word;
 }
 
-qr_word qr_vault_erase(void)
+qr_status_word qr_vault_erase(void)
 {
     qr_state state;
     bool is_guarded = qr_store_read_state(&state) == QR_SW_OK && state.locks[QR_ADMIN].tries > 0;
@@ -136,10 +137,10 @@ qr_word qr_vault_erase(void)
     return qr_store_erase();
 }
 
-qr_word qr_vault_standing(qr_role role)
+qr_status_word qr_vault_verification_status(qr_role role)
 {
     qr_state state;
-    qr_word word = qr_store_read_state(&state);
+    qr_status_word word = qr_store_read_state(&state);
 
     if (word != QR_SW_OK || qr_vault_is_open_to(role)) {
         return word;
@@ -148,10 +149,10 @@ qr_word qr_vault_standing(qr_role role)
                                         : QR_SW_WRONG_CODE | state.locks[role].tries;
 }
 
-qr_word qr_vault_unlock(qr_role role, qr_code code)
+qr_status_word qr_vault_unlock(qr_role role, qr_code code)
 {
     qr_state state;
-    qr_word word = qr_store_read_state(&state);
+    qr_status_word word = qr_store_read_state(&state);
 
     qr_vault_lock();
     if (word != QR_SW_OK || state.locks[role].tries == 0) {
@@ -160,13 +161,13 @@ qr_word qr_vault_unlock(qr_role role, qr_code code)
     if (!is_allowed(role, code)) {
         return QR_SW_WRONG_DATA;
     }
-    /* First, or cutting the power at the first sign of a wrong code would make the try free. */
+    /* The try is counted before the code is checked, or cutting the power could make it free. */
     state.locks[role].tries--;
     if ((word = qr_store_write_state(&state)) != QR_SW_OK) {
         return word;
     }
     qr_lock opened = state.locks[role];
-    if ((word = turn(&opened, role, code, false)) == QR_SW_OK) {
+    if ((word = wrap_or_unwrap(&opened, role, code, false)) == QR_SW_OK) {
         state.locks[role].tries = rules[role].tries;
         word = qr_store_write_state(&state);
     }
@@ -178,9 +179,10 @@ qr_word qr_vault_unlock(qr_role role, qr_code code)
     return word == QR_SW_WRONG_CODE ? word | state.locks[role].tries : word;
 }
 
-qr_word qr_vault_set_code(qr_role authority, qr_code known, qr_role whose, qr_code new)
+qr_status_word qr_vault_set_code(qr_role authority, qr_code known, qr_role whose, qr_code new)
 {
-    qr_word word = is_allowed(whose, new) ? qr_vault_unlock(authority, known) : QR_SW_WRONG_DATA;
+    qr_status_word word =
+        is_allowed(whose, new) ? qr_vault_unlock(authority, known) : QR_SW_WRONG_DATA;
     qr_state state;
 
     if (word == QR_SW_OK && (word = qr_store_read_state(&state)) == QR_SW_OK &&
@@ -191,7 +193,8 @@ qr_word qr_vault_set_code(qr_role authority, qr_code known, qr_role whose, qr_co
     return word;
 }
 
-static qr_word use_box(uint8_t *box, size_t public_length, size_t secret_length, bool is_sealing)
+static qr_status_word use_box(uint8_t *box, size_t public_length, size_t secret_length,
+                              bool is_sealing)
 {
     uint8_t *nonce = box + public_length, *secret = nonce + QR_NONCE_BYTES;
 
@@ -201,18 +204,18 @@ static qr_word use_box(uint8_t *box, size_t public_length, size_t secret_length,
     if (is_sealing && qr_entropy_get(nonce, QR_NONCE_BYTES) != QR_OK) {
         return QR_SW_NO_ENTROPY;
     }
-    qr_word word = gcm(&(sealed){storage_key, nonce, box, public_length, secret, secret_length,
-                                 secret + secret_length},
-                       is_sealing);
+    qr_status_word word = gcm(&(sealed){storage_key, nonce, box, public_length, secret,
+                                        secret_length, secret + secret_length},
+                              is_sealing);
     return word == QR_SW_WRONG_CODE ? QR_SW_STORAGE_FAILED : word;
 }
 
-qr_word qr_vault_seal(uint8_t *box, size_t public_length, size_t secret_length)
+qr_status_word qr_vault_seal(uint8_t *box, size_t public_length, size_t secret_length)
 {
     return use_box(box, public_length, secret_length, true);
 }
 
-qr_word qr_vault_unseal(uint8_t *box, size_t public_length, size_t secret_length)
+qr_status_word qr_vault_unseal(uint8_t *box, size_t public_length, size_t secret_length)
 {
     return use_box(box, public_length, secret_length, false);
 }

@@ -14,6 +14,7 @@ import pytest
 from qrig import InputError, QrigError
 from qrig.build import cache, downloads, images, sources
 from qrig.core.paths import TARGETS
+from qrig.workloads.entropy import firmware as entropy
 from support.board import TARGETS as BOARDS
 from support.cli import qrig
 
@@ -111,7 +112,7 @@ def test_a_run_whose_images_are_built_names_the_edited_file(server_program, tmp_
 @pytest.mark.parametrize("damage", [b"", b"\x7fELF", None], ids=["empty", "cut", "deleted"])
 def test_a_damaged_image_is_built_again(lab, monkeypatch, damage):
     built = BOARDS["host"].image("fast").build().parent
-    for folder in (built, images.server_image().build().parent):
+    for folder in (built, entropy.server_image().build().parent):
         shutil.copytree(folder, lab.folder / "cache/images" / folder.name)
     monkeypatch.setenv("QRIG_CACHE", os.fspath(lab.folder / "cache"))
     # The compiler has had its turn above.
@@ -135,7 +136,10 @@ def test_a_failed_build_leaves_no_entry(tmp_path):
 
 def test_build_ids_follow_content_and_not_paths_or_dates(tmp_path, monkeypatch):
     def ids():
-        return [images.server_image().build_id, *(BOARDS[t].image("fast").build_id for t in BOARDS)]
+        return [
+            entropy.server_image().build_id,
+            *(BOARDS[t].image("fast").build_id for t in BOARDS),
+        ]
 
     def changed_by(name):
         before = ids()
@@ -145,11 +149,19 @@ def test_build_ids_follow_content_and_not_paths_or_dates(tmp_path, monkeypatch):
 
     original = ids()
     copy = shutil.copytree(TARGETS, tmp_path / "elsewhere", copy_function=shutil.copy)
-    monkeypatch.setattr(images, "TARGETS", copy)
-    monkeypatch.setattr(sources, "TARGETS", copy)
+    for module in (images, sources, entropy):
+        monkeypatch.setattr(module, "TARGETS", copy)
+    for name, board in BOARDS.items():
+        moved = dataclasses.replace(board, port=copy / "ports" / name)
+        monkeypatch.setitem(BOARDS, name, moved)
     assert ids() == original
-    assert changed_by("ports/rv32/port.cmake") == [False, False, True]
+    assert changed_by("ports/rv32/CMakeLists.txt") == [False, False, True]
     assert changed_by("server/main.c") == [True, False, False]
+    assert changed_by("entropy/client.c") == [False, True, True]
+    assert changed_by("runtime/pool.c") == [False, True, True]
+    assert changed_by("entropy/protocol/wire.h") == [True] * 3
+    assert changed_by("runtime/common/wipe.h") == [True] * 3
+    assert changed_by("ports/zephyr/Kconfig") == [False] * 3
     assert changed_by("config/user_settings.h") == [True] * 3
     assert changed_by("patches/libcoap/1-refuse-unknown-signers.patch") == [True] * 3
 

@@ -23,13 +23,13 @@ FUZZERS = {
     ),
     "source_spec": ("server/source/raw.c", ["system", "device:/dev/x", "quantis:usb:12"]),
     "number_reply": (
-        "core/number_reply.c",
+        "entropy/protocol/number_reply.c",
         [
             '{"random_number": 18446744073709551615, "return": 0, "source": "a\\"b"}',
             '{"error_message":"x","fallback":true,"return":1}',
         ],
     ),
-    "console_line": ("core/agent/line.c", ["@7 ca size=32 hex=00ff name=lab"]),
+    "console_line": ("runtime/agent/line.c", ["@7 ca size=32 hex=00ff name=lab"]),
     # Each APDU follows its length.
     "apdu": (
         "token/transport.c",
@@ -41,7 +41,15 @@ FUZZERS = {
 def fuzz(folder, name, source, runs=RUNS):
     includes = (
         f"-I{TARGETS / part}"
-        for part in ("core", "core/include", "server", "server/source", "token")
+        for part in (
+            "runtime",
+            "runtime/include",
+            "runtime/common",
+            "entropy/protocol",
+            "server",
+            "server/source",
+            "token",
+        )
     )
     build = [
         "clang",
@@ -73,7 +81,7 @@ def test_a_parser_survives(tmp_path, name):
 
 
 def test_a_planted_overrun_is_found(tmp_path):
-    source = (TARGETS / "core/number_reply.c").read_text()
+    source = (TARGETS / "entropy/protocol/number_reply.c").read_text()
     spoilt = source.replace(" && rest->end - rest->at > 1", "")
     assert spoilt != source
     (tmp_path / "spoilt.c").write_text(spoilt)

@@ -11,19 +11,19 @@ from pathlib import Path
 import pytest
 import yaml
 
-from qrig.boards.zephyr.images import APPLICATION, PORT
+from qrig.boards.zephyr.images import PORT
 from qrig.boards.zephyr.settings import PLATFORMS
 from qrig.boards.zephyr.twister import TwisterDevice
 from qrig.core import algorithms
 from support.lab import PLATFORM, put_in_flash, simulated_image
 from support.twister_dut import DeviceAdapter
 
-SCENARIOS = yaml.safe_load((APPLICATION / "testcase.yaml").read_text())
+SCENARIOS = yaml.safe_load((PORT / "app/testcase.yaml").read_text())
 
 
 def run_scenario(lab, wire, image):
     shutil.copytree(image.path.parent, lab.folder / "build/zephyr")
-    shutil.copytree(APPLICATION / "pytest", lab.folder / "pytest")
+    shutil.copytree(PORT / "app/pytest", lab.folder / "pytest")
     scope = SCENARIOS["common"]["harness_config"]["pytest_dut_scope"]
     options = [f"--device-serial={wire.port}", "--build-dir=build", f"--platform={PLATFORM}"]
     options += ["-p", "support.twister_dut", f"--dut-scope={scope}"]

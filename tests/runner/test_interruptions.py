@@ -136,7 +136,7 @@ def test_a_changed_build_is_refused(finished, tmp_path, monkeypatch):
     edited = shutil.copytree(TARGETS, tmp_path / "targets")
     monkeypatch.setattr(images, "TARGETS", edited)
     assert api.resume_run(folder).ok
-    with (edited / "ports/host/port.c").open("a") as file:
+    with (edited / "runtime/heap.c").open("a") as file:
         file.write("/* changed */\n")
     with pytest.raises(api.InputError, match=r"the fast build of host was .* and is now"):
         api.resume_run(folder)

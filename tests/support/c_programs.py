@@ -10,11 +10,24 @@ from qrig.device.target import targets
 C_FOLDER = Path(__file__).parent.parent / "c"
 _STRICT = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-g", "-Os"]
 _SANITIZE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-no-pie"]
+_SETTINGS = [
+    "-DWOLFSSL_USER_SETTINGS",
+    '-DQR_SETTINGS="wolfssl_settings.h"',
+    f"-I{TARGETS / 'config'}",
+]
+# What it takes to compile against the entropy client, but for a profile and the libraries' folders.
+CLIENT_OPTIONS = [
+    *_SETTINGS,
+    "-D_POSIX_C_SOURCE=200809L",
+    *(f"-I{TARGETS / 'entropy' / each}" for each in ("", "include", "protocol", "glue/include")),
+]
+RUNTIME_OPTIONS = [f"-I{TARGETS / 'runtime' / each}" for each in ("", "include", "common", "arena")]
 
 
 def _cc(*arguments):
-    includes = [f"-I{TARGETS / folder}" for folder in ("core/include", "core", "ports/rv32")]
-    subprocess.run(["cc", *_STRICT, *_SANITIZE, *includes, *arguments], check=True, timeout=120)
+    subprocess.run(
+        ["cc", *_STRICT, *_SANITIZE, *RUNTIME_OPTIONS, *arguments], check=True, timeout=120
+    )
 
 
 def standalone(folder, name, *others):
@@ -26,19 +39,14 @@ def with_core(folder, name, *, wrap=(), profile="fast", main=False):
     """`wrap` names the functions that the program stands in for. Without `main` it is an agent."""
     _cc(
         *("-c", C_FOLDER / f"{name}.c", "-o", folder / f"{name}.o"),
-        *(
-            "-DWOLFSSL_USER_SETTINGS",
-            f"-DQR_PROFILE_{profile.upper()}",
-            "-D_POSIX_C_SOURCE=200809L",
-        ),
-        *(f"-I{TARGETS / 'config'}", f"-I{TARGETS / 'core/glue/include'}"),
+        *(*CLIENT_OPTIONS, f"-DQR_PROFILE_{profile.upper()}"),
         *("-isystem", sources.fetch(sources.WOLFSSL)),
         *("-isystem", sources.fetch(sources.LIBCOAP) / "include"),
     )
     _cc(
         *(folder / f"{name}.o", "-D_GNU_SOURCE", TARGETS / "ports/host/port.c"),
         *([] if main else [TARGETS / "ports/host/main.c"]),
-        targets()["host"].image(profile).build().with_name("libcore.a"),
+        targets()["host"].image(profile).build().with_name("libqrig_firmware.a"),
         *("-Wl,--gc-sections,-z,now", "-pthread", "-o", folder / name),
         *(f"-Wl,--wrap={function}" for function in wrap),
     )
@@ -59,13 +67,11 @@ def memory_holds(pid, needle):
 
 def with_application(folder, name, image, *ports, wrap=()):
     """Links a program to the library of a `host` image. `ports` are further files of that port."""
-    application = image.contents.application
     _cc(
         *(C_FOLDER / f"{name}.c", *(TARGETS / "ports/host" / each for each in ("port.c", *ports))),
-        *("-D_GNU_SOURCE", "-DWOLFSSL_USER_SETTINGS", f"-DQR_{application.upper()}"),
-        *("-DQR_PROFILE_FAST", f"-I{TARGETS / 'config'}", f"-I{TARGETS / application}"),
+        *("-D_GNU_SOURCE", "-DQR_PROFILE_FAST", *_SETTINGS, f"-I{image.application.folder}"),
         *("-isystem", sources.fetch(sources.WOLFSSL)),
-        image.build().with_name("libcore.a"),
+        image.build().with_name("libqrig_firmware.a"),
         *("-Wl,--gc-sections", "-pthread", "-o", folder / name),
         *(f"-Wl,--wrap={function}" for function in wrap),
     )

@@ -8,9 +8,9 @@ import tempfile
 import pytest
 from hypothesis import HealthCheck, settings
 
-from qrig.build.images import server_image
 from qrig.runner import turns
 from qrig.services import pki as pki_folder
+from qrig.workloads.entropy.firmware import server_image
 from qrig.workloads.entropy.server.process import running_server
 from support import service
 from support.board import PROFILES, TARGETS, booted

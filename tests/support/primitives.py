@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qrig.build import sources, tools
-from qrig.core.paths import TARGETS
 from qrig.device.target import targets
 from support import c_programs
 
@@ -15,11 +14,7 @@ _ARGUMENTS = 4
 _RV32_OPTIONS = (
     *("--specs=picolibc.specs", "--picolibc-buildtype=release", "--crt0=semihost"),
     *("--oslib=semihost", "-march=rv32im", "-mabi=ilp32", "-mcmodel=medany", "-Os", "-std=c11"),
-    *("-DWOLFSSL_USER_SETTINGS", "-DQR_PROFILE_FAST", "-D_POSIX_C_SOURCE=200809L"),
-    *(
-        f"-I{TARGETS / folder}"
-        for folder in ("config", "core", "core/include", "core/glue/include")
-    ),
+    *(*c_programs.CLIENT_OPTIONS, *c_programs.RUNTIME_OPTIONS, "-DQR_PROFILE_FAST"),
     "-Wl,--defsym=__flash=0x80000000,--defsym=__flash_size=0x200000",
     "-Wl,--defsym=__ram=0x80200000,--defsym=__ram_size=0x200000,--defsym=__stack_size=0x8000",
     *("-Wl,--gc-sections", "-Tpicolibc.ld"),
@@ -61,7 +56,7 @@ def on_rv32(folder):
         *(tools.RV32_COMPILER.program, *_RV32_OPTIONS, "-o", program),
         *("-isystem", sources.fetch(sources.WOLFSSL)),
         *(c_programs.C_FOLDER / name for name in ("primitives_driver.c", "bare_port.c")),
-        targets()["rv32"].image("fast").build().with_name("libcore.a"),
+        targets()["rv32"].image("fast").build().with_name("libqrig_firmware.a"),
     ]
     subprocess.run(command, check=True, timeout=120)
     return Driver(folder, (tools.QEMU.program, *_QEMU_OPTIONS, "-kernel", program))

@@ -1,8 +1,10 @@
 """Cache entries that are whole or absent, whatever interrupts or damages them."""
 
+import functools
 import hashlib
 import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -12,6 +14,8 @@ from qrig.core.errors import QrigError
 
 _LOCK_SECONDS = 1800
 _SEAL = "seal"
+# A file that changed this recently could change again and keep the same time.
+_COARSEST_FILE_TIME_NS = 2 * 10**9
 
 
 def files_below(folder: Path) -> list[Path]:
@@ -35,10 +39,23 @@ def _digest(entry: Path) -> str:
     return hash_files(entry, [path for path in files_below(entry) if path != entry / _SEAL])
 
 
+@functools.lru_cache
+def _digest_while_unchanged(entry: Path, _changed: frozenset[tuple[Path, int]]) -> str:
+    return _digest(entry)
+
+
+def _current_digest(entry: Path) -> str:
+    """A run asks several times, so the files are read again only if one has changed."""
+    changed = {path: path.stat().st_ctime_ns for path in files_below(entry)}
+    if time.time_ns() - max(changed.values(), default=0) < _COARSEST_FILE_TIME_NS:
+        return _digest(entry)
+    return _digest_while_unchanged(entry, frozenset(changed.items()))
+
+
 def is_sound(entry: Path) -> bool:
     """Whether it is there, with every file as it was made."""
     try:
-        return (entry / _SEAL).read_bytes() == _digest(entry).encode()
+        return (entry / _SEAL).read_bytes() == _current_digest(entry).encode()
     except OSError:
         return False
 

@@ -8,7 +8,7 @@ from typing import Protocol
 from qrig.build.sources import Source
 from qrig.core.contents import Contents
 
-# See targets/core/agent/label.c.
+# See targets/runtime/agent/label.c.
 _LABEL = re.compile(rb"qrig-image: (build=[ -~]+)\0")
 # What an image calls itself when it was not built by the harness.
 UNNAMED = "unnamed"

@@ -4,12 +4,13 @@ import hashlib
 import json
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from qrig.build import build_errors, cache, object_cache, sources, tools
+from qrig.build.application import Application, digest
 from qrig.build.recipes import Recipe
 from qrig.build.sources import Source
 from qrig.core.contents import Contents
@@ -18,15 +19,14 @@ from qrig.core.paths import TARGETS, cache_folder
 from qrig.core.processes import ToolError, run_tool
 
 _log = logging.getLogger(__name__)
-_SHARED_INPUTS = ("cmake", "config", "core")
-_BORROWS: dict[str | None, str] = {"token": "primitives"}
+_IN_EVERY_BUILD = ("CMakeLists.txt", "cmake", "config", "runtime/common")
 
 
 @dataclass(frozen=True)
 class Toolchain:
     compiler: tools.Tool
     libc: tools.Tool
-    file: str | None = None  # CMake's toolchain file, for a cross-compiler
+    file: Path | None = None  # CMake's toolchain file, for a cross-compiler
 
     def under(self, recipe: Recipe | None, target: str) -> "Toolchain":
         """With the recipe's compiler, if it has one for this target. Raises InputError."""
@@ -51,47 +51,47 @@ def _sanitizers_requested() -> bool:
     return os.environ.get("QRIG_SANITIZE") == "1"
 
 
-def _code_in(*folders: str) -> list[Path]:
-    files = (path for folder in folders for path in cache.files_below(TARGETS / folder))
-    return [path for path in files if path.suffix in {".c", ".h", ".cmake"}]
-
-
-def libraries_of(application: str | None, recipe: Recipe | None) -> tuple[Source, ...]:
-    pinned = sources.needed_by(application)
-    return recipe.in_place_of(pinned) if recipe else pinned
+def libraries_of(application: Application, recipe: Recipe | None) -> tuple[Source, ...]:
+    return recipe.in_place_of(application.sources) if recipe else application.sources
 
 
 def shared_identity(
-    own_files: Iterable[Path], application: str | None, recipe: Recipe | None
-) -> list[str]:
-    """Hashes of an image's own files, and of the code and libraries that it shares with others."""
-    own = application.partition("-")[0] if application else None
-    folders = [*_SHARED_INPUTS, *filter(None, [own, _BORROWS.get(own)])]
-    files = [*own_files, *_code_in(*folders), TARGETS / "CMakeLists.txt"]
+    application: Application, recipe: Recipe | None, port_paths: Sequence[Path]
+) -> list[object]:
+    """Hashes of the code in an image. Only one that has a port has the whole runtime."""
+    ours = [TARGETS / name for name in _IN_EVERY_BUILD]
+    firmware = [TARGETS / "runtime", *port_paths] if port_paths else []
     libraries = libraries_of(application, recipe)
     # An image that is in the cache fetches nothing, so this cannot wait for that.
     for library in libraries:
         sources.check_users_copies(library)
-    identities = [cache.hash_files(TARGETS, files), *(each.identity for each in libraries)]
-    return [*identities, recipe.name, recipe.identity] if recipe else identities
+    return [
+        [digest(path) for path in (*ours, *firmware)],
+        application.identity(),
+        [library.identity for library in libraries],
+        recipe and [recipe.name, recipe.identity],
+    ]
+
+
+def as_arguments(options: Mapping[str, object]) -> list[str]:
+    return [f"-D{key}={value}" for key, value in options.items()]
 
 
 @dataclass(frozen=True)
 class Image:
     """A program that may not have been built yet. Its id is known either way."""
 
-    target: str  # "server", "provider", or a folder of targets/ports
-    contents: Contents | None  # None unless it is firmware
+    application: Application
+    port: Path | None  # its folder. This and the contents are None unless it is firmware
+    contents: Contents | None
     toolchain: Toolchain
     recipe: Recipe | None = None
 
     @property
     def name(self) -> str:
-        return f"{self.target}-{self.contents.slug}" if self.contents else self.target
-
-    @property
-    def application(self) -> str | None:
-        return self.contents.application if self.contents else None
+        if self.port and self.contents:
+            return f"{self.port.name}-{self.contents.slug}"
+        return self.application.name or self.application.folder.name
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -99,8 +99,8 @@ class Image:
 
     @cached_property
     def sanitized(self) -> bool:
-        # The provider is loaded by programs that have no sanitizer.
-        return self.toolchain is NATIVE and self.target != "provider" and _sanitizers_requested()
+        is_possible = self.toolchain is NATIVE and self.application.may_sanitize
+        return is_possible and _sanitizers_requested()
 
     @cached_property
     def compiler_version(self) -> str:
@@ -108,38 +108,38 @@ class Image:
 
     @cached_property
     def build_id(self) -> str:
-        own = f"ports/{self.target}" if self.contents else "server"
+        port_paths = [path for path in (self.port, self.toolchain.file) if path]
         inputs = [
             self.name,
             self.sanitized,
             self.compiler_version,
             # The predefined macros carry the architecture and the C library's version.
             sorted(run_tool(self.toolchain.libc.probe, seconds=30).splitlines()),
-            shared_identity(_code_in(own), self.application, self.recipe),
+            shared_identity(self.application, self.recipe, port_paths),
         ]
         return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
 
     @property
     def path(self) -> Path:
-        program = {"server": "qrig-server", "provider": "qrig.so"}.get(self.target, "qrig-agent")
-        return cache_folder("images") / f"{self.name}-{self.build_id}" / program
+        return cache_folder("images") / f"{self.name}-{self.build_id}" / self.application.program
 
-    def cmake_options(self) -> list[str]:
+    def cmake_options(self) -> dict[str, object]:
         options = {
             "CMAKE_C_COMPILER": self.toolchain.compiler.program,
-            "CMAKE_TOOLCHAIN_FILE": self.toolchain.file and TARGETS / self.toolchain.file,
-            "QRIG_TARGET": self.target,
+            "CMAKE_TOOLCHAIN_FILE": self.toolchain.file,
+            "QRIG_APPLICATION": self.application.name,
+            "QRIG_PORT_DIR": self.port,
             "QRIG_PROFILE": self.contents and self.contents.profile,
             "QRIG_KEX": self.contents and self.contents.kex,
             "QRIG_SIG": self.contents and self.contents.sig,
-            "QRIG_APPLICATION": self.application,
             "QRIG_BUILD_ID": self.build_id,
             "QRIG_SANITIZE": self.sanitized,
             **sources.cmake_folders(self.sources),
         }
         if self.recipe:
             options |= {"QRIG_PROFILE": self.recipe.base, **self.recipe.cmake_options()}
-        return [f"-D{key}={value}" for key, value in options.items() if value]
+        given = {key: value for key, value in options.items() if value}
+        return {**given, **self.application.cmake_options()}
 
     def build(self) -> Path:
         """Builds the program unless the cache has it, and returns its path."""
@@ -147,7 +147,7 @@ class Image:
         return self.path
 
     def _compile(self, scratch: Path) -> Path:
-        options = [*self.cmake_options(), *object_cache.cmake_options(TARGETS)]
+        options = [*as_arguments(self.cmake_options()), *object_cache.cmake_options(TARGETS)]
         _log.info("Building %s%s", self.name, " with sanitizers" if self.sanitized else "")
         env = object_cache.environment()
         configure = ["cmake", "-GNinja", "-S", str(TARGETS), "-B", str(scratch), *options]
@@ -159,14 +159,6 @@ class Image:
         entry = scratch / "entry"
         entry.mkdir()
         # The library is for programs that bring their own main, such as the tests'.
-        for product in [*scratch.glob("qrig[-.]*"), *scratch.glob("libcore.a")]:
+        for product in [*scratch.glob("qrig[-.]*"), *scratch.glob("libqrig_firmware.a")]:
             product.rename(entry / product.name)
         return entry
-
-
-def server_image() -> Image:
-    return Image("server", None, NATIVE)
-
-
-def provider_image() -> Image:
-    return Image("provider", None, NATIVE)

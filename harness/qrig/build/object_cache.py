@@ -20,6 +20,8 @@ def environment() -> dict[str, str]:
         "CCACHE_CONFIGPATH": os.devnull,
         "CCACHE_DIR": str(cache_folder("objects")),
         "CCACHE_MAXSIZE": "1G",
+        # The launcher keeps the build folder out of the objects.
+        "CCACHE_NOHASHDIR": "1",
         # By default it goes by the compiler's date, which says nothing of what a wrapper runs.
         "CCACHE_COMPILERCHECK": "%compiler% -v; cksum %compiler%",
     }

@@ -96,27 +96,8 @@ LIBOQS = Source(
         ),
     ),
 )
-# PQClean has no releases, and has since dropped all three algorithms. A crate keeps this snapshot.
-PQCLEAN = Source(
-    name="pqclean",
-    version="pqcrypto-saber-0.1.11",
-    landmark="crypto_kem/lightsaber/META.yml",
-    wanted=(
-        r"common/(fips202\.[ch]|randombytes\.h)"
-        r"|crypto_(kem/(kyber512|lightsaber)|sign/dilithium2)/(META\.yml|clean/[\w-]+\.[ch])"
-    ),
-    sha256="8dbe3101760bc29a658bbd7eaaa3fcca9c97c1d8e7c553fe14e8a8e1a651b6c2",
-    routes=(downloads.crate("pqcrypto-saber", "0.1.11"),),
-    also_named="pqcrypto-saber",
-)
-# What the entropy client and the server need. The others are fetched only for images that use them.
+# What `qrig sources` prints, for a build of your own. Others are fetched when an image needs them.
 SOURCES = (WOLFSSL, LIBCOAP)
-
-
-def needed_by(application: str | None) -> tuple[Source, ...]:
-    if application is None:
-        return SOURCES
-    return (WOLFSSL, *(each for each in (LIBOQS, PQCLEAN) if each.name in application.split("-")))
 
 
 def _wanted_in(source: Source, members: Mapping[str, Callable[[], bytes]]) -> dict[str, bytes]:

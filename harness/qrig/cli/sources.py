@@ -2,11 +2,15 @@ from typing import Annotated
 
 import typer
 
-from qrig.build.sources import PQCLEAN, SOURCES, cmake_folders
+from qrig.build.sources import SOURCES, cmake_folders
+from qrig.core.contents import Contents
+from qrig.workloads.applications import application_of
 
 
 def sources(
     pqclean: Annotated[bool, typer.Option("--pqclean", help="PQClean too.")] = False,
 ) -> None:
-    for variable, folder in cmake_folders([*SOURCES, *[PQCLEAN] * pqclean]).items():
+    with_pqclean = Contents("fast", application="primitives-pqclean")
+    also = application_of(with_pqclean).sources if pqclean else ()
+    for variable, folder in cmake_folders([*SOURCES, *also]).items():
         print(f"{variable}={folder}")

@@ -14,6 +14,7 @@ from qrig.core.contents import Contents
 from qrig.device.agent import Agent
 from qrig.device.target import BoardSettings, Device, Settings, Target
 from qrig.device.transcript import Console
+from qrig.workloads.applications import application_of
 
 
 class Process(Console, Protocol):
@@ -22,6 +23,7 @@ class Process(Console, Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class LocalTarget(Target[Settings]):
+    port: Path  # the folder of its C
     toolchain: Toolchain
     tools: tuple[Tool, ...] = ()  # needed to run, beyond the toolchain
     # Takes the program, the heap size and the log.
@@ -29,7 +31,8 @@ class LocalTarget(Target[Settings]):
     describe_machine: Callable[[], str]
 
     def image(self, profile: str, kex: str | None = None, sig: str | None = None) -> Image:
-        return Image(self.name, Contents(profile, kex, sig), self.toolchain)
+        contents = Contents(profile, kex, sig)
+        return Image(application_of(contents), self.port, contents, self.toolchain)
 
     def tools_for(self, settings: Settings) -> tuple[Tool, ...]:
         return (self.toolchain.compiler, self.toolchain.libc, *self.tools)
@@ -37,7 +40,8 @@ class LocalTarget(Target[Settings]):
     def firmware(
         self, settings: Settings, contents: Contents, recipe: Recipe | None = None
     ) -> Firmware:
-        return Image(self.name, contents, self.toolchain.under(recipe, self.name), recipe)
+        toolchain = self.toolchain.under(recipe, self.name)
+        return Image(application_of(contents), self.port, contents, toolchain, recipe)
 
     def machine(self, settings: Settings) -> str:
         return self.describe_machine()
@@ -57,7 +61,7 @@ class _LocalDevice:
 
     @contextlib.contextmanager
     def boot(self, image: Firmware) -> Iterator[Agent]:
-        application = image.application if isinstance(image, Image) else None
+        application = image.application.name if isinstance(image, Image) else None
         heap = self.target.heap_for(self.settings, application)
         with contextlib.closing(self.target.boot(image.path, heap, self.log)) as process:
             agent = Agent(process, self.log, image.path)

@@ -13,7 +13,7 @@ _BLOCK_BYTES = 32
 
 
 class Purpose(enum.IntEnum):
-    """By qr_seal_purpose in targets/core/agent/seal.h."""
+    """By qr_seal_purpose in targets/runtime/agent/seal.h."""
 
     WIFI_PASSWORD = 1
     TOKEN_COMMAND = 2

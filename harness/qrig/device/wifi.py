@@ -15,7 +15,7 @@ SSID_VARIABLE = "QRIG_WIFI_SSID"
 _JOIN_SECONDS = 30
 _JOINS = 4
 _LONGEST_PASSWORD = 64
-# By QR_JOIN_* in targets/core/include/qrig/network.h.
+# By QR_JOIN_* in targets/runtime/include/qrig/network.h.
 _CAUSES = {
     "1": (
         f"it was refused, or the network was not found. Check {SSID_VARIABLE} and "

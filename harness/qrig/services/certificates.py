@@ -1,29 +1,19 @@
 """Making a CA and its certificates, with one signature algorithm throughout."""
 
 import ipaddress
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import partial
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import ec, ed25519, mldsa, rsa
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.asymmetric.types import CertificateIssuerPrivateKeyTypes as Key
 from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-_NEW_KEY: dict[str, Callable[[], Key]] = {
-    "ecdsa-p256": lambda: ec.generate_private_key(ec.SECP256R1()),
-    "ed25519": ed25519.Ed25519PrivateKey.generate,
-    "ml-dsa-44": mldsa.MLDSA44PrivateKey.generate,
-    "ml-dsa-65": mldsa.MLDSA65PrivateKey.generate,
-    "ml-dsa-87": mldsa.MLDSA87PrivateKey.generate,
-}
-_NEW_CONTROL_KEY: dict[str, Callable[[], Key]] = {
-    "ecdsa-p384": lambda: ec.generate_private_key(ec.SECP384R1()),
-    **{f"rsa-{n}": partial(rsa.generate_private_key, 65537, n) for n in (2048, 3072, 4096)},
-}
+from qrig.core.algorithms import SIGNATURES, TLS_SIGNATURES
+
 # Starting yesterday allows for a board whose clock is a little behind.
 _STARTS, _ENDS = timedelta(days=-1), timedelta(days=365)
 
@@ -35,13 +25,15 @@ class Credential:
 
 
 def _new_key(sig: str) -> Key:
-    return (_NEW_KEY | _NEW_CONTROL_KEY)[sig]()
+    generate = TLS_SIGNATURES[sig].new_key
+    assert generate, f"{sig} has no key generator"
+    return generate()
 
 
 def signature_of(certificate: x509.Certificate) -> str | None:
     """The rig's name for the algorithm of a certificate's key."""
     kind = type(certificate.public_key())
-    return next((sig for sig, new in _NEW_KEY.items() if type(new().public_key()) is kind), None)
+    return next((sig for sig in SIGNATURES if type(_new_key(sig).public_key()) is kind), None)
 
 
 def _key_usage(*, is_ca: bool) -> x509.KeyUsage:

@@ -3,7 +3,7 @@
 #define QRIG_WOLFSSL_OPTIONS_H
 
 #include <wolfssl/wolfcrypt/settings.h>
-/* First, because the macros below would garble its declarations. */
+/* It comes first, because the macros below would garble its declarations. */
 #include <wolfssl/ssl.h>
 
 /* libcoap compiles its file-loading paths whether or not there are files. */

@@ -7,7 +7,7 @@ if(BOARD MATCHES "^qemu_riscv32")
   list(APPEND qrig_settings qemu/qemu.conf)
 endif()
 list(TRANSFORM qrig_settings PREPEND "${CMAKE_CURRENT_LIST_DIR}/")
-# First, so that a file given on the command line can override them.
+# They come first, so that a file given on the command line can override them.
 list(PREPEND EXTRA_CONF_FILE ${qrig_settings})
 find_package(Zephyr REQUIRED HINTS $ENV{ZEPHYR_BASE})
 

@@ -1,5 +1,5 @@
 /* X25519 as a KEM, whose ciphertext is an ephemeral public key, and Ed25519. */
-#include "operations.h"
+#include "families.h"
 
 #include <wolfssl/wolfcrypt/curve25519.h>
 #include <wolfssl/wolfcrypt/ed25519.h>

@@ -1,4 +1,4 @@
-#include "operations.h"
+#include "families.h"
 
 #include <wolfssl/wolfcrypt/wc_mlkem.h>
 

@@ -1,5 +1,5 @@
 /* ECDH as a KEM, whose ciphertext is an ephemeral public key, and ECDSA with SHA-256. */
-#include "operations.h"
+#include "families.h"
 
 #include <wolfssl/wolfcrypt/ecc.h>
 #include <wolfssl/wolfcrypt/sha256.h>

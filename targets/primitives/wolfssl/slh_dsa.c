@@ -1,5 +1,5 @@
 /* SLH-DSA. Signatures are hedged, with an empty context. */
-#include "operations.h"
+#include "families.h"
 
 #include <wolfssl/wolfcrypt/wc_slhdsa.h>
 

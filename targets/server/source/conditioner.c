@@ -6,7 +6,7 @@
 #include <wolfssl/wolfcrypt/settings.h>
 #include <wolfssl/wolfcrypt/sha512.h>
 
-#include "source.h"
+#include "system_pool.h"
 #include "wipe.h"
 
 /* NIST SP 800-90C counts an output as full entropy once its input has this many bits more. */

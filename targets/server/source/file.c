@@ -49,6 +49,15 @@ static const char *prepare(qr_raw *raw, qr_raw_handle *handle)
     return NULL;
 }
 
+void qr_file_release(qr_raw *raw)
+{
+    int parked = atomic_exchange(&raw->file.parked_pipe, -1);
+
+    if (parked >= 0) {
+        close(parked);
+    }
+}
+
 static bool open_file(qr_raw *raw, qr_raw_handle *handle, char error[QR_MESSAGE_MAX])
 {
     *handle = (qr_raw_handle){
@@ -62,7 +71,7 @@ static bool open_file(qr_raw *raw, qr_raw_handle *handle, char error[QR_MESSAGE_
         }
         return false;
     }
-    qr_raw_release(raw);
+    qr_file_release(raw);
     return true;
 }
 

@@ -3,7 +3,7 @@
 #ifndef QRIG_LEDGER_H
 #define QRIG_LEDGER_H
 
-#include "raw.h"
+#include "driver.h"
 
 /* The descriptor and the path stay the caller's. NULL if there is no memory. */
 qr_ledger *qr_ledger_new(int descriptor, const char *path);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "raw.h"
+#include "driver.h"
 #include "usb_trial.h"
 
 #define LIBRARY_VARIABLE "QRIG_QUANTIS_LIBRARY"

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { QUANTIS_NUMBER_DIGITS = 3 };
 
@@ -61,14 +60,5 @@ bool qr_raw_prepare(qr_raw *raw, const char *spec, char error[QR_MESSAGE_MAX])
         snprintf(error, QR_MESSAGE_MAX,
                  "the source must be system, device:PATH, quantis:pci:N or quantis:usb:N");
         return false;
-    }
-}
-
-void qr_raw_release(qr_raw *raw)
-{
-    int parked = atomic_exchange(&raw->file.parked_pipe, -1);
-
-    if (parked >= 0) {
-        close(parked);
     }
 }

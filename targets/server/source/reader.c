@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "internal.h"
+#include "reader.h"
 #include "monotonic.h"
 #include "wipe.h"
 

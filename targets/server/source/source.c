@@ -1,86 +1,17 @@
-#include <errno.h>
+#include "source.h"
+
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/random.h>
 
-#include "internal.h"
 #include "monotonic.h"
+#include "reader.h"
 #include "wipe.h"
 
 /* Each reader that never returns keeps a thread. */
 enum { MOST_READERS = 16, WATCH_MS = 200, CLOSE_MS = 500 };
-
-bool qr_system_take(uint8_t *out, size_t length)
-{
-    while (length > 0) {
-        /* A kernel that is not seeded yet must fail one request, not stall every client. */
-        ssize_t got = getrandom(out, length, GRND_NONBLOCK);
-        if (got < 0 && errno != EINTR) {
-            return false;
-        }
-        if (got > 0) {
-            out += got;
-            length -= (size_t)got;
-        }
-    }
-    return true;
-}
-
-const char *qr_source_state_name(qr_source_state state)
-{
-    static const char *const names[] = {
-        [QR_SOURCE_HEALTHY] = "healthy",       [QR_SOURCE_STARTING] = "starting",
-        [QR_SOURCE_UNREADABLE] = "unreadable", [QR_SOURCE_HUNG] = "hung",
-        [QR_SOURCE_ENDED] = "ended",           [QR_SOURCE_UNHEALTHY] = "unhealthy",
-    };
-    return names[state];
-}
-
-void qr_source_set_state(qr_source *source, qr_source_state state, const char *cause)
-{
-    qr_source_status *status = &source->status;
-    char message[QR_MESSAGE_MAX + 64];
-
-    /* What came before a fault is suspect too. The end of a file says nothing against it. */
-    if (state != QR_SOURCE_HEALTHY && state != QR_SOURCE_ENDED) {
-        qr_wipe(source->buffer, status->buffered_bytes);
-        status->buffered_bytes = 0;
-    }
-    snprintf(status->cause, sizeof status->cause, "%s", cause);
-    if (state != status->state) {
-        status->state = state;
-        status->failures[state]++;
-        pthread_cond_broadcast(&source->changed);
-        if (source->log != NULL) {
-            snprintf(message, sizeof message, "the source is %s%s%s", qr_source_state_name(state),
-                     cause[0] ? ": " : "", cause);
-            source->log(message);
-        }
-    }
-}
-
-bool qr_source_wait(qr_source *source, uint64_t deadline_ms)
-{
-    struct timespec until = {(time_t)(deadline_ms / 1000), (long)(deadline_ms % 1000) * 1000000};
-
-    return qr_now_ms() < deadline_ms &&
-           pthread_cond_clockwait(&source->changed, &source->mutex, CLOCK_MONOTONIC, &until) == 0;
-}
-
-void qr_source_leave(qr_source *source)
-{
-    bool is_last = source->is_closed && source->readers == 0;
-
-    pthread_cond_broadcast(&source->changed);
-    pthread_mutex_unlock(&source->mutex);
-    if (is_last) {
-        qr_raw_release(&source->raw);
-        munmap(source, sizeof *source);
-    }
-}
 
 static void *supervise(void *argument)
 {

@@ -7,7 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { QR_SOURCE_MOST_BYTES = 65536, QR_MESSAGE_MAX = 256 };
+#include "status.h"
+#include "system_pool.h"
+
 #define QR_DEFAULT_CLAIM 7.0
 #define QR_DEFAULT_ALARM_BITS 40u
 
@@ -19,25 +21,6 @@ typedef struct {
     void (*log)(const char *message);
 } qr_source_config;
 
-typedef enum {
-    QR_SOURCE_HEALTHY,
-    QR_SOURCE_STARTING,
-    QR_SOURCE_UNREADABLE,
-    QR_SOURCE_HUNG,
-    QR_SOURCE_ENDED,
-    QR_SOURCE_UNHEALTHY,
-    QR_SOURCE_STATES
-} qr_source_state;
-
-typedef struct {
-    qr_source_state state;
-    char cause[QR_MESSAGE_MAX]; /* empty while it is healthy */
-    uint64_t raw_bytes;         /* read from the device */
-    uint64_t given_bytes;
-    size_t buffered_bytes;
-    uint64_t failures[QR_SOURCE_STATES];
-} qr_source_status;
-
 typedef struct qr_source qr_source;
 
 /* NULL, with the reason, if the settings cannot work. A device that is absent is waited for. */
@@ -46,14 +29,10 @@ void qr_source_close(qr_source *source);
 
 const char *qr_source_label(const qr_source *source);
 bool qr_source_is_quantum(const qr_source *source);
-const char *qr_source_state_name(qr_source_state state);
 /* Waits up to that long for the start-up test to give its verdict. */
 void qr_source_read_status(qr_source *source, unsigned wait_ms, qr_source_status *status);
 /* Gives all the bytes or none, and never the same ones again. It waits only for a source that is
  * healthy or starting. */
 bool qr_source_take(qr_source *source, uint8_t *out, size_t length, unsigned wait_ms);
-
-/* The kernel's pool, which needs no testing or conditioning of ours. */
-bool qr_system_take(uint8_t *out, size_t length);
 
 #endif

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from qrig.boards.host import shell
 from qrig.boards.host.ssh import ssh
+from qrig.build.images import as_arguments
 from qrig.campaign.rig_file import load_rig
 from qrig.core.contents import Contents
 from qrig.core.errors import InputError
@@ -90,7 +91,7 @@ def test_a_cross_compiler_serves_another_architecture(sshd, tmp_path):
     image = board.kind.firmware(board, Contents("fast"))
     assert image.compiler_version == "cross 1"
     wanted = {f"-DCMAKE_C_COMPILER={compiler}", "-DCMAKE_SYSTEM_PROCESSOR=aarch64"}
-    assert wanted <= set(image.image.cmake_options())
+    assert wanted <= set(as_arguments(image.image.cmake_options()))
 
 
 @pytest.mark.parametrize("how", ["drop", "freeze"])

@@ -1,5 +1,6 @@
 """Whole runs on a board behind a real sshd."""
 
+import dataclasses
 import io
 import re
 import shutil
@@ -11,12 +12,14 @@ import pytest
 from qrig.api.doctor import diagnose
 from qrig.api.machine import build_images
 from qrig.api.runs import resume_run, run_campaign
+from qrig.boards.host.settings import HostSettings
 from qrig.core.contents import Contents
 from qrig.core.errors import InputError, QrigError
 from qrig.device.faults import BoardUnusableError
 from qrig.runner import execute
 from qrig.store.run_folder import open_run
 from qrig.store.samples import read_samples
+from support import outside
 from support.cli import qrig, wait_until
 from support.settings import board_of
 from support.sshd import processes_naming, write_files
@@ -234,3 +237,21 @@ def test_other_applications_run_there_too(sshd, rig_file, campaign_file, tmp_pat
     run = run_campaign(campaign, rig=rig_file(pi=sshd.board(build="copy")), out=tmp_path / "run")
     assert [sample["status"] for sample in samples_of(run)] == ["ok"] * 2
     assert "over SSH" in run.report.read_text()
+
+
+def test_an_outside_application_and_port_are_built_on_the_board(sshd, tmp_path):
+    board = HostSettings(**sshd.board())
+    usual = board.kind.firmware(board, Contents("fast"))
+    own = dataclasses.replace(
+        usual.image,
+        application=outside.application_in(tmp_path / "my code"),
+        port=shutil.copytree(usual.image.port, tmp_path / "my-port"),
+        contents=outside.CONTENTS,
+    )
+    image = dataclasses.replace(usual, image=own)
+    assert not [
+        each for each in image._options_there() if "my code" in each and str(sshd.cache) not in each
+    ]
+    image.build()
+    with board.kind.attach("pi", board, io.BytesIO()) as device, device.boot(image) as agent:
+        assert agent.query("sum", expected=outside.SUM)["status"] == "ok"

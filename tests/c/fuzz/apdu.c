@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "card.c"
+#include "transport.h"
 
 static volatile uint8_t sink;
 static qr_role opened_by;
 
-static qr_word touch(const uint8_t *bytes, size_t length)
+static qr_status_word touch(const uint8_t *bytes, size_t length)
 {
     for (size_t i = 0; i < length; i++) {
         sink = bytes[i];
@@ -15,24 +16,24 @@ static qr_word touch(const uint8_t *bytes, size_t length)
     return QR_SW_OK;
 }
 
-static qr_word give(uint8_t *out, size_t *length, size_t size)
+static qr_status_word give(uint8_t *out, size_t *length, size_t size)
 {
     memset(out, 0x5a, *length = size);
     return QR_SW_OK;
 }
 
-qr_word qr_vault_initialise(qr_code admin, qr_code pin)
+qr_status_word qr_vault_initialise(qr_code admin, qr_code pin)
 {
     touch(admin.bytes, admin.length);
     return touch(pin.bytes, pin.length);
 }
 
-qr_word qr_vault_erase(void)
+qr_status_word qr_vault_erase(void)
 {
     return QR_SW_NOT_VERIFIED;
 }
 
-qr_word qr_vault_unlock(qr_role role, qr_code code)
+qr_status_word qr_vault_unlock(qr_role role, qr_code code)
 {
     opened_by = role;
     return touch(code.bytes, code.length);
@@ -48,32 +49,32 @@ bool qr_vault_is_open_to(qr_role role)
     return opened_by == role;
 }
 
-qr_word qr_vault_standing(qr_role role)
+qr_status_word qr_vault_verification_status(qr_role role)
 {
     return QR_SW_WRONG_CODE | role;
 }
 
-qr_word qr_vault_set_code(qr_role authority, qr_code known, qr_role whose, qr_code new)
+qr_status_word qr_vault_set_code(qr_role authority, qr_code known, qr_role whose, qr_code new)
 {
     return qr_vault_initialise(known, new);
 }
 
-qr_word qr_keys_public(uint8_t *out, size_t *length)
+qr_status_word qr_keys_public(uint8_t *out, size_t *length)
 {
     return give(out, length, 256);
 }
 
-qr_word qr_keys_generate(unsigned algorithm, bool must_sign, uint8_t *out, size_t *length)
+qr_status_word qr_keys_generate(unsigned algorithm, bool must_sign, uint8_t *out, size_t *length)
 {
     return opened_by == QR_ADMIN ? give(out, length, 32 * algorithm) : (abort(), 0);
 }
 
-qr_word qr_keys_sign(uint8_t message[QR_SIGNED_BYTES], uint8_t *out, size_t *length)
+qr_status_word qr_keys_sign(uint8_t message[QR_SIGNED_BYTES], uint8_t *out, size_t *length)
 {
     return opened_by == QR_OWNER ? give(out, length, 257 + message[0]) : (abort(), 0);
 }
 
-qr_word qr_store_read_state(qr_state *state)
+qr_status_word qr_store_read_state(qr_state *state)
 {
     *state = (qr_state){0};
     return QR_SW_OK;
@@ -84,12 +85,13 @@ bool qr_store_holds(const qr_state *state, qr_object object)
     return true;
 }
 
-qr_word qr_store_read(const qr_state *state, qr_object object, uint8_t *out, size_t *length)
+qr_status_word qr_store_read(const qr_state *state, qr_object object, uint8_t *out, size_t *length)
 {
     return give(out, length, QR_OBJECT_MAX);
 }
 
-qr_word qr_store_replace(qr_state *state, qr_object object, const uint8_t *data, size_t length)
+qr_status_word qr_store_replace(qr_state *state, qr_object object, const uint8_t *data,
+                                size_t length)
 {
     return opened_by == QR_ADMIN ? touch(data, length) : (abort(), 0);
 }

@@ -13,6 +13,7 @@ from qrig.boards.host.shell import BASH
 from qrig.boards.host.ssh import target as over_ssh
 from qrig.build.images import NATIVE
 from qrig.core.capabilities import Capabilities
+from qrig.core.paths import TARGETS
 from qrig.core.processes import Child
 from qrig.device.local import LocalTarget
 from qrig.device.target import Target
@@ -55,6 +56,7 @@ TARGET = HostTarget(
         "A Linux process. Times are those of the machine that ran it, not a microcontroller's, and "
         "where there is a server they include its work and the round trips."
     ),
+    port=TARGETS / "ports/host",
     toolchain=NATIVE,
     boot=HostConsole,
     describe_machine=_machine,

@@ -7,11 +7,13 @@ from qrig.boards.rv32.bridge import Bridge
 from qrig.build import tools
 from qrig.build.images import Toolchain
 from qrig.core.capabilities import Capabilities
+from qrig.core.paths import TARGETS
 from qrig.core.processes import Child, Command
 from qrig.device.emulator import RISCV_MACHINE
 from qrig.device.local import LocalTarget
 from qrig.device.target import BoardSettings
 
+_PORT = TARGETS / "ports/rv32"
 _QEMU_OPTIONS = (
     *RISCV_MACHINE,
     *("-semihosting-config", "enable=on,target=native"),
@@ -40,7 +42,8 @@ TARGET = LocalTarget[BoardSettings](
         "Emulated RV32IMC, the ESP32-C3's instruction set. Figures are the client's instructions, "
         "without waiting or the network stack. They are not times on hardware."
     ),
-    toolchain=Toolchain(tools.RV32_COMPILER, tools.RV32_LIBC, "ports/rv32/toolchain.cmake"),
+    port=_PORT,
+    toolchain=Toolchain(tools.RV32_COMPILER, tools.RV32_LIBC, _PORT / "toolchain.cmake"),
     tools=(tools.QEMU,),
     default_heap=107_520,
     boot=_boot,

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from qrig.boards.zephyr import west_output
 from qrig.boards.zephyr.west_output import ELF
-from qrig.boards.zephyr.workspace import STAND_IN, Workspace
+from qrig.boards.zephyr.workspace import Workspace
 from qrig.build import build_errors, cache, elf, images, object_cache, sources
+from qrig.build.application import Application
 from qrig.build.firmware import read_label
 from qrig.build.recipes import Recipe
 from qrig.build.sources import Source
@@ -23,14 +24,12 @@ from qrig.core.processes import ToolError, run_tool
 
 _log = logging.getLogger(__name__)
 PORT = TARGETS / "ports/zephyr"
-APPLICATION = PORT / "app"
-PRIMITIVES = PORT / "primitives"
-_NOT_COMPILED = (STAND_IN, PORT / "sample", APPLICATION / "pytest", APPLICATION / "testcase.yaml")
-_BORROWED = ("zephyr/module.yml", "ports/rv32/arena.c", "ports/rv32/arena.h")
 
 
 @dataclass(frozen=True)
 class WestImage:
+    application: Application
+    port: Path
     workspace: Workspace
     platform: str
     contents: Contents
@@ -43,7 +42,7 @@ class WestImage:
 
     @property
     def sources(self) -> tuple[Source, ...]:
-        return images.libraries_of(self.contents.application, self.recipe)
+        return images.libraries_of(self.application, self.recipe)
 
     @property
     def name(self) -> str:
@@ -52,9 +51,7 @@ class WestImage:
 
     @property
     def _folder(self) -> Path:
-        """An application's name starts with its folder's."""
-        name = self.contents.application
-        return PORT / name.partition("-")[0] if name else APPLICATION
+        return self.application.zephyr_folder or self.port / "generic"
 
     @property
     def _options(self) -> list[str]:
@@ -64,11 +61,11 @@ class WestImage:
             f"PROFILE_{shipped.upper()}": "y",
             "KEX": contents.kex and f'"{contents.kex}"',
             "SIG": contents.sig and f'"{contents.sig}"',
-            "APPLICATION": contents.application and f'"{contents.application}"',
+            "APPLICATION": self.application.name and f'"{self.application.name}"',
             "HEAP_SIZE": self.heap,
         }
         ours = [f"-DCONFIG_QRIG_{key}={value}" for key, value in settings.items() if value]
-        if self._folder == PRIMITIVES and self.stack:
+        if self.application.uses_board_stack and self.stack:
             ours.append(f"-DCONFIG_MAIN_STACK_SIZE={self.stack}")
         return [*self.extra_options, *ours, *self._compiler_options]
 
@@ -88,11 +85,14 @@ class WestImage:
 
     @functools.cached_property
     def build_id(self) -> str:
-        port = [
-            file
-            for file in cache.files_below(PORT)
-            if not any(map(file.is_relative_to, _NOT_COMPILED))
+        # A folder with a CMakeLists.txt of its own is a Zephyr application, or the stand-in.
+        port_paths = [
+            path
+            for port in dict.fromkeys([PORT, self.port])
+            for path in sorted(port.glob("[!.]*"))
+            if not (path / "CMakeLists.txt").is_file()
         ]
+        port_paths += [self._folder, TARGETS / "zephyr"]
         inputs = [
             self.platform,
             self._options,
@@ -104,11 +104,7 @@ class WestImage:
                 if Path(file).is_absolute() and Path(file).is_file()
             ],
             self.workspace.identity,
-            images.shared_identity(
-                [*port, *(TARGETS / file for file in _BORROWED)],
-                self.contents.application,
-                self.recipe,
-            ),
+            images.shared_identity(self.application, self.recipe, port_paths),
         ]
         if self.compiler:
             inputs.append(run_tool([self.compiler, "--version"], seconds=30))
@@ -127,16 +123,21 @@ class WestImage:
         return self.path
 
     def _compile(self, scratch: Path) -> Path:
-        own = self.recipe.cmake_options() if self.recipe else {}
-        inputs = [f"-D{k}={v}" for k, v in {**sources.cmake_folders(self.sources), **own}.items()]
+        inputs = {
+            "QRIG_PORT_DIR": self.port,
+            "QRIG_BUILD_ID": self.build_id,
+            # Zephyr's own use of ccache would come before the launcher, and find nothing.
+            "USE_CCACHE": 0,
+            **sources.cmake_folders(self.sources),
+            **(self.recipe.cmake_options() if self.recipe else {}),
+            **self.application.cmake_options(),
+        }
         _log.info("Building %s with west", self.name)
         try:
             self.workspace.west(
                 *("build", "--board", self.platform, "--build-dir", str(scratch / "build")),
-                *(str(self._folder), "--", *self._options, *inputs),
-                # Zephyr's own use of ccache would come before the launcher, and find nothing.
-                *("-DUSE_CCACHE=0", *object_cache.cmake_options(TARGETS)),
-                f"-DQRIG_BUILD_ID={self.build_id}",
+                *(str(self._folder), "--", *self._options, *images.as_arguments(inputs)),
+                *object_cache.cmake_options(TARGETS),
                 seconds=1700,
             )
         except ToolError as error:

@@ -5,9 +5,9 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from qrig.boards.zephyr.images import APPLICATION
+from qrig.boards.zephyr.images import PORT
 from qrig.boards.zephyr.west_output import DOMAINS, Output
-from qrig.build import elf, sources
+from qrig.build import elf
 from qrig.build.firmware import Label, read_label
 from qrig.build.sources import Source
 from qrig.core.errors import InputError
@@ -18,6 +18,7 @@ class PrebuiltImage:
     path: Path
     label: Label
     sha256: str
+    sources: tuple[Source, ...] = ()  # those of its application, where the caller knows that
     sanitized = False
 
     @classmethod
@@ -41,12 +42,8 @@ class PrebuiltImage:
     def _read(cls, path: Path, loaded: Path, _changed: int) -> "PrebuiltImage":
         content = loaded.read_bytes()
         if (label := read_label(content)) is None:
-            raise InputError(f"prebuilt: {loaded} is not qrig's agent. Build {APPLICATION}.")
+            raise InputError(f"prebuilt: {loaded} is not qrig's agent. Build {PORT}/app.")
         return cls(path, label, hashlib.sha256(content).hexdigest())
-
-    @property
-    def sources(self) -> tuple[Source, ...]:
-        return sources.needed_by(self.label.contents.application)
 
     @property
     def name(self) -> str:

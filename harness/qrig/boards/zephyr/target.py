@@ -2,12 +2,12 @@
 
 import abc
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from qrig.boards.zephyr import workspace
 from qrig.boards.zephyr.diagnosis import check_workspace
-from qrig.boards.zephyr.images import WestImage
+from qrig.boards.zephyr.images import PORT, WestImage
 from qrig.boards.zephyr.prebuilt import PrebuiltImage
 from qrig.boards.zephyr.settings import ZephyrSettings
 from qrig.build.firmware import Firmware
@@ -20,6 +20,7 @@ from qrig.core.errors import InputError, QrigError
 from qrig.device.agent import Agent
 from qrig.device.faults import BoardUnusableError
 from qrig.device.target import Target
+from qrig.workloads.applications import application_of
 
 _KINDS = {"zephyr": "a real", "simulated": "a simulated", "zephyr-qemu": "an emulated"}
 
@@ -68,6 +69,8 @@ class ZephyrTarget(Target[_Settings]):
             return self._prebuilt(settings, contents)
         options = settings.build_options or ()
         return WestImage(
+            application_of(contents),
+            PORT,
             self.workspace(settings),
             self.platform(settings),
             contents,
@@ -97,7 +100,7 @@ class ZephyrTarget(Target[_Settings]):
                 f"prebuilt: one image must serve {contents.key}, and these hold: {held}. Add or "
                 "remove one, or choose cells with --only."
             )
-        return fitting[0]
+        return replace(fitting[0], sources=application_of(contents).sources)
 
     def describe_image(self, image: Firmware) -> dict[str, Any]:
         facts: dict[str, Any] = {}

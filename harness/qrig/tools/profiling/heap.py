@@ -13,7 +13,7 @@ from qrig.tools.profiling.qemu_log import Registers
 
 # The port's functions, because the core's own can be inlined into each other.
 ALLOCATE, FREE = "qr_port_alloc", "qr_port_free"
-# core/heap.c adds this to every block, and leaves it out of heap_peak.
+# runtime/heap.c adds this to every block, and leaves it out of heap_peak.
 _HEADER_BYTES = 8
 _PASSES_IT_ON = re.compile(
     "qr_port_alloc|qr_heap_|X(M|RE)ALLOC|coap_(m|re)alloc_type|wolfssl_malloc"

@@ -3,4 +3,4 @@ set(qrig_settings agent.conf)
 include(../application.cmake)
 project(qrig_primitives C)
 
-target_sources(app PRIVATE src/main.c)
+target_sources(app PRIVATE ../src/main_without_network.c)

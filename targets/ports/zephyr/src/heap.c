@@ -1,5 +1,5 @@
-/* The allocator is the rv32 board's, so "heap needed" means the same on both. Wi-Fi has the system
- * heap to itself, so its buffers never count towards a trial's peak. */
+/* The allocator is the runtime's, as on rv32, so "heap needed" means the same on both. Wi-Fi has
+ * the system heap to itself, so its buffers never count towards a trial's peak. */
 #include <stdint.h>
 #include <zephyr/init.h>
 
@@ -8,7 +8,7 @@
 #ifndef CONFIG_QRIG_MALLOC_TAKES_THE_REST
 extern char qr_heap_start[];
 #elif CONFIG_QRIG_HEAP_SIZE > 0
-/* Zeroed on purpose: on the ESP32, memory that is not goes to the smaller bank. */
+/* It is zeroed on purpose: the ESP32 puts memory that is not zeroed in its smaller bank. */
 _Alignas(16) char qr_heap_start[CONFIG_QRIG_HEAP_SIZE];
 #else
 #error "malloc has the RAM that is left. Set CONFIG_COMMON_LIBC_MALLOC_ARENA_SIZE to 0 or more."

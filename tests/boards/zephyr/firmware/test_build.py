@@ -39,7 +39,7 @@ def configured(workspace, **options):
 
 def test_the_agent_builds_without_a_warning(agent):
     assert not re.search("warning:|CMake Warning", (agent.folder / "build.log").read_text())
-    for source in ("app/src/main.c", "ports/zephyr/src/wifi.c", "core/client.c"):
+    for source in ("app/src/main.c", "ports/zephyr/src/wifi.c", "entropy/client.c"):
         flags = set(compiler_line(agent, source))
         assert {"-Wall", "-Wextra", "-Werror"} <= flags
         assert not flags & {"-w", "-Wno-error"}
@@ -63,12 +63,12 @@ def test_the_libraries_get_zephyrs_options_but_not_its_macros_or_headers(agent):
 
 def test_no_target_takes_the_name_of_a_wifi_blob(agent):
     built = {path.name for path in (agent.folder / "build").rglob("*.a")}
-    assert built == {"libapp.a", "libkernel.a", "libqrig_core.a", "libqrig_port.a"}
+    assert built == {"libapp.a", "libkernel.a", "libqrig_firmware.a", "libqrig_port.a"}
 
 
 def test_the_fast_agent_keeps_full_size_25519_on_xtensa_and_a_product_does_not(agent):
     small = {"CURVE25519_SMALL", "ED25519_SMALL"}
-    for source in ("/curve25519.c", "/fe_operations.c", "/ge_operations.c", "core/tls.c"):
+    for source in ("/curve25519.c", "/fe_operations.c", "/ge_operations.c", "entropy/tls.c"):
         assert not small & macros(agent, source, "-D__xtensa__")
     assert small <= macros(agent, "/curve25519.c", "-D__xtensa__", "-UQR_FULL_SIZE_25519")
 
@@ -107,7 +107,7 @@ def test_a_product_that_leaves_malloc_alone_gets_a_heap_of_its_own(workspace):
 def test_one_configuration_is_labelled_and_always_as_simulated(workspace):
     one = {"CONFIG_QRIG_KEX": '"ml-kem-768"', "CONFIG_QRIG_SIG": '"ed25519"'}
     configured(workspace, QRIG_SIMULATED="OFF", **one)
-    label = '-DQR_LABEL_FIELDS=" profile=fast kex=ml-kem-768 sig=ed25519 simulated=1"'
+    label = '-DQR_LABEL_FIELDS="build=unnamed profile=fast kex=ml-kem-768 sig=ed25519 simulated=1"'
     assert label in compiler_line(workspace, "label.c")
 
 

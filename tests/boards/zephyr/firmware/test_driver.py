@@ -15,8 +15,8 @@ HERTZ = 240_000_000
 def run(agent, tmp_path_factory):
     program = tmp_path_factory.mktemp("steps") / "steps"
     includes = [agent.out, agent.folder / "zephyr/include", agent.port / "include"]
-    includes.append(agent.folder / "targets/core/include")
-    libraries = [agent.out / "libkernel.a", *(agent.folder / "build/modules/qrig").glob("*.a")]
+    includes.append(agent.folder / "targets/runtime/include")
+    libraries = [agent.out / "libkernel.a", *(agent.folder / "build/modules/qrig").rglob("*.a")]
     subprocess.run(
         [
             *("cc", "-Wall", "-Wextra", "-Werror", Path(__file__).parent / "c/steps.c"),

@@ -59,7 +59,7 @@ def test_a_mistake_in_the_manifest_is_caught():
 
 
 @pytest.mark.parametrize("board", BOARDS)
-@pytest.mark.parametrize("application", ["app", "sample", "primitives", "token"])
+@pytest.mark.parametrize("application", ["app", "sample", "primitives", "token", "generic"])
 def test_kconfig_and_devicetree_pass(tmp_path, application, board):
     done = lint(PORT, tmp_path, application, board)
     assert (done.returncode, done.stderr) == (0, "")
@@ -90,7 +90,7 @@ def test_the_repository_is_the_same_module_as_its_targets_folder(tmp_path):
         ("dts/qrig.dtsi", "&wifi {", "&wlan {", "wlan"),
         ("dts/bindings/qrig,entropy-pool.yaml", "type: phandle", "type: handle", "unknown type"),
         ("dts/bindings/vendor-prefixes.txt", "qrig\t", "qirg\t", "unknown vendor prefix"),
-        ("app/usb-console.overlay", "= &usb_serial", "= &usb", "usb"),
+        ("dts/qrig-usb-console.dtsi", "= &usb_serial", "= &usb", "usb"),
     ],
 )
 def test_a_planted_mistake_is_caught(workspace, file, right, wrong, complaint):

@@ -56,7 +56,7 @@ def test_peaks_belong_to_one_span(board, server, pki):
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):
     program = c_programs.standalone(
-        tmp_path_factory.mktemp("c"), "arena_driver", "ports/rv32/arena.c"
+        tmp_path_factory.mktemp("c"), "arena_driver", "runtime/arena/arena.c"
     )
 
     def replay(steps, heap):

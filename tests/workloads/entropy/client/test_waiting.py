@@ -58,7 +58,7 @@ def test_the_longest_reply_fits_the_line(boot, server, pki):
     widths = {key: 13 if key.endswith("_ns") else max(7, len(text)) for key, text in reply.items()}
     widths |= {"status": 21, "source": 23, "arrived_at_us": 13, "system_heap_free": 7}
     length = len(f"@{2**32} done boot={2**32}") + sum(len(k) + 2 + n for k, n in widths.items())
-    room = re.search(r"QR_LINE_MAX = (\d+)", (TARGETS / "core/agent/line.h").read_text())
+    room = re.search(r"QR_LINE_MAX = (\d+)", (TARGETS / "runtime/agent/line.h").read_text())
     assert length <= int(room[1])
 
 

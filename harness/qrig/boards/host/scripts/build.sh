@@ -27,4 +27,6 @@ build() {
 }
 
 unset "${!CMAKE_@}" CFLAGS CPPFLAGS LDFLAGS CPATH C_INCLUDE_PATH LIBRARY_PATH
+# The board's `cc` may be a ccache whose settings allow a stale object.
+export CCACHE_DISABLE=1
 tethered "$silence" build "$@"

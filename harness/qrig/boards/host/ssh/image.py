@@ -1,6 +1,8 @@
 """An image for a board behind SSH. Wherever it is built, both machines end up with a copy."""
 
 import logging
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -9,7 +11,8 @@ from qrig.boards.host.ssh import transfer
 from qrig.boards.host.ssh.machine import Machine
 from qrig.boards.host.ssh.ssh import Login
 from qrig.build import build_errors, cache
-from qrig.build.images import Image
+from qrig.build.application import files_of
+from qrig.build.images import Image, as_arguments
 from qrig.build.sources import Source
 from qrig.core.paths import TARGETS
 from qrig.device.faults import BoardUnusableError
@@ -80,20 +83,37 @@ class RemoteImage:
                 'Set build = "there"'
             ) from None
 
-    def _send_sources(self, folder: Path) -> PurePosixPath:
-        files = cache.files_below(folder)
-        name = f"{folder.name}-{transfer.digest(folder, files)[:16]}"
-        transfer.upload(self.login, folder, files, there := self.machine.cache / "sources" / name)
-        return there
+    def _send(
+        self, paths: Sequence[Path], listed: Callable[[Path], list[Path]] = files_of
+    ) -> tuple[Path, PurePosixPath]:
+        """They stay where they are relative to each other. Gives their root, and its copy."""
+        root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
+        files = sorted({file for path in paths for file in listed(path)})
+        name = f"{root.name}-{transfer.digest(root, files)[:16]}"
+        transfer.upload(self.login, root, files, there := self.machine.cache / "sources" / name)
+        return root, there
 
-    def _option_there(self, option: str) -> str:
-        name, _, value = option.partition("=")
-        is_folder = Path(value).is_absolute() and Path(value).is_dir()
-        return f"{name}={self._send_sources(Path(value))}" if is_folder else option
+    def _options_there(self) -> list[str]:
+        """Sends all that the build reads, and names the copies."""
+        ours, own = self._send([TARGETS]), [*self.image.application.paths, self.image.port]
+        outside = [path for path in own if path and not path.is_relative_to(TARGETS)]
+        theirs = self._send(outside) if outside else ours
+
+        def copy_of(path: Path) -> PurePosixPath:
+            if path in own:
+                root, there = theirs if path in outside else ours
+            else:  # a library or a profile, which many images share
+                root, there = self._send([path], cache.files_below)
+            return there / path.relative_to(root)
+
+        options = {
+            key: copy_of(value) if isinstance(value, Path) else value
+            for key, value in self.image.cmake_options().items()
+        }
+        return [*as_arguments(options), "-S", str(ours[1])]
 
     def _build_there(self) -> None:
-        options = [self._option_there(option) for option in self.image.cmake_options()]
-        options += ["-S", str(self._send_sources(TARGETS))]
+        options = self._options_there()
         _log.info("Building %s on %s", self.name, self.login.destination)
         entry = self.path_there.parent
         arguments = shell.SILENCE_SECONDS, entry, self.machine.jobs, *options

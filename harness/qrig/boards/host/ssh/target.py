@@ -21,8 +21,10 @@ from qrig.build.tools import Tool
 from qrig.core.capabilities import Capabilities
 from qrig.core.contents import Contents
 from qrig.core.errors import InputError
+from qrig.core.paths import TARGETS
 from qrig.device.faults import BoardUnusableError
 from qrig.device.target import Device, Target
+from qrig.workloads.applications import application_of
 
 
 def _login(settings: HostSettings) -> ssh.Login:
@@ -91,7 +93,13 @@ class SshTarget(Target[HostSettings]):
         usual = toolchain_of(machine) if builds else NATIVE
         toolchain = cross_toolchain(settings.compiler) if settings.compiler else usual
         kind = CrossImage if settings.compiler else Image
-        image = kind(self.name, contents, toolchain.under(recipe, self.name), recipe)
+        image = kind(
+            application_of(contents),
+            TARGETS / "ports/host",
+            contents,
+            toolchain.under(recipe, self.name),
+            recipe,
+        )
         return RemoteImage(image, _login(settings), machine, builds)
 
     def machine(self, settings: HostSettings) -> str:

@@ -42,9 +42,8 @@ def cross_toolchain(program: str) -> Toolchain:
 
 
 class CrossImage(Image):
-    def cmake_options(self) -> list[str]:
+    def cmake_options(self) -> dict[str, object]:
         """liboqs chooses its optimised code by the processor's name."""
         system = run_tool([self.toolchain.compiler.program, "-dumpmachine"], seconds=30)
-        processor = system.partition("-")[0]
-        cross = ["-DCMAKE_SYSTEM_NAME=Linux", f"-DCMAKE_SYSTEM_PROCESSOR={processor}"]
-        return [*super().cmake_options(), *cross]
+        cross = {"CMAKE_SYSTEM_NAME": "Linux", "CMAKE_SYSTEM_PROCESSOR": system.partition("-")[0]}
+        return {**super().cmake_options(), **cross}

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from qrig.build.firmware import Firmware
-from qrig.build.images import server_image
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
 from qrig.core.cell import Cell
@@ -19,6 +18,7 @@ from qrig.runner import provenance
 from qrig.runner.sampler import Booted
 from qrig.runner.workload import Runner, Stage
 from qrig.store.manifest import Manifest, ServerRecord
+from qrig.workloads.entropy.firmware import server_image
 from qrig.workloads.entropy.planner import EntropyPlanner
 from qrig.workloads.entropy.rig_settings import ORIGINAL_API, ServerSettings
 from qrig.workloads.entropy.sampler import routes, service, trust

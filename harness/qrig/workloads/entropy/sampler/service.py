@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from qrig.build.images import server_image
 from qrig.core.cell import Cell
 from qrig.core.errors import InputError, QrigError
 from qrig.device.agent import Agent
 from qrig.services import pki
+from qrig.workloads.entropy.firmware import server_image
 from qrig.workloads.entropy.planner import DEFAULT_MTU, LEAST_RETRY_MS
 from qrig.workloads.entropy.rig_settings import ORIGINAL_API, SIG_PLACEHOLDER, ServerSettings
 from qrig.workloads.entropy.sampler import trust

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from qrig.build import tools
-from qrig.build.images import provider_image, server_image
 from qrig.core.errors import InputError
 from qrig.services.addresses import LOOPBACK
 from qrig.services.options import from_options
 from qrig.services.pki import open_or_create
+from qrig.workloads.entropy.firmware import provider_image, server_image
 from qrig.workloads.entropy.server import nginx
 from qrig.workloads.entropy.server.process import Server, running_server
 from qrig.workloads.entropy.server.settings import COAP_PORT, COAPS_PORT, DaemonSettings

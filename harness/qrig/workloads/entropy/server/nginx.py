@@ -13,6 +13,7 @@ from pathlib import Path
 
 import jinja2
 
+from qrig.core.algorithms import KEY_EXCHANGES, PLAIN
 from qrig.core.errors import InputError, QrigError
 from qrig.core.processes import Child, ToolError, run_tool
 from qrig.services.addresses import LOOPBACK, with_port
@@ -24,15 +25,6 @@ _HOW_TO_GET_ONE = (
     "Get one with `micromamba create -p DIR -c conda-forge nginx`, and set QRIG_NGINX to "
     "DIR/bin/nginx."
 )
-# In order of preference.
-_OPENSSL_GROUPS = {
-    "x25519-ml-kem-768": "X25519MLKEM768",
-    "ml-kem-768": "MLKEM768",
-    "ml-kem-1024": "MLKEM1024",
-    "ml-kem-512": "MLKEM512",
-    "x25519": "X25519",
-    "p256": "prime256v1",
-}
 
 
 def find_nginx() -> str:
@@ -64,7 +56,9 @@ def _free_port(address: str, wanted: int) -> int:
 def _configuration(pki: Pki, settings: DaemonSettings, port: int, http_port: int) -> str:
     plain = ipaddress.ip_address(settings.plain_address)
     backend = LOOPBACK if plain.is_unspecified else str(plain)
-    groups = [name for kex, name in _OPENSSL_GROUPS.items() if kex in (settings.groups or [kex])]
+    allowed = [KEY_EXCHANGES[kex] for kex in settings.groups or KEY_EXCHANGES if kex != PLAIN]
+    allowed.sort(key=lambda each: each.preference, reverse=True)
+    groups = [each.openssl_name or each.label for each in allowed]
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         trim_blocks=True,

@@ -4,10 +4,10 @@ import tempfile
 import time
 
 from qrig.build import tools
-from qrig.build.images import server_image
 from qrig.core.errors import QrigError
 from qrig.core.processes import Child
 from qrig.services.options import from_options
+from qrig.workloads.entropy.firmware import server_image
 from qrig.workloads.entropy.server.settings import DaemonSettings
 
 _SILENCE_SECONDS = 10

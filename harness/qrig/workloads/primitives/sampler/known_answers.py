@@ -8,6 +8,7 @@ from typing import Any
 
 from qrig.build import sources
 from qrig.workloads.primitives import algorithms as primitives
+from qrig.workloads.primitives.firmware import PQCLEAN
 from qrig.workloads.primitives.sampler.bench import Bench, Buffer
 
 # The first outputs of the generator, when it is seeded with the bytes 0 to 47.
@@ -34,7 +35,7 @@ def of_liboqs(kind: str) -> dict[str, str]:
 
 
 def _of_pqclean(algorithm: str) -> str:
-    (meta,) = sources.fetch(sources.PQCLEAN).glob(f"*/{algorithm.replace('-', '')}/META.yml")
+    (meta,) = sources.fetch(PQCLEAN).glob(f"*/{algorithm.replace('-', '')}/META.yml")
     return str(re.findall(r"nistkat-sha256: (\w+)", meta.read_text())[0])
 
 

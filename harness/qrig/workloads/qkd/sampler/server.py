@@ -9,15 +9,18 @@ from typing import NamedTuple
 from qrig.build.images import NATIVE, Image
 from qrig.core.contents import Contents
 from qrig.core.errors import QrigError
+from qrig.core.paths import TARGETS
 from qrig.core.processes import Child
 from qrig.workloads.qkd import dimensions as hybrid
+from qrig.workloads.qkd import firmware
 
 _START_SECONDS = 30
 
 
 def hybrid_image() -> Image:
     """This machine's, which has the server beside the agent."""
-    return Image("host", Contents("fast", application=hybrid.APPLICATION), NATIVE)
+    contents = Contents("fast", application=hybrid.APPLICATION)
+    return Image(firmware.application(contents), TARGETS / "ports/host", contents, NATIVE)
 
 
 class HybridServer(NamedTuple):
@@ -33,7 +36,7 @@ class HybridServer(NamedTuple):
 def running_hybrid_server(
     agent: Path, settings: Mapping[str, object], log: Path
 ) -> Iterator[HybridServer]:
-    """`agent` is the built image. targets/hybrid/server/main.c reads the settings."""
+    """`agent` is the built image. targets/qkd/server/main.c reads the settings."""
     with log.open("ab", buffering=0) as errors:
         said_before = errors.tell()
         child = Child([agent.with_name("qrig-hybrid-server")], errors)

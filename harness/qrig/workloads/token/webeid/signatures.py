@@ -9,9 +9,8 @@ from cryptography.hazmat.primitives.asymmetric import ec, mldsa
 from cryptography.hazmat.primitives.asymmetric.utils import encode_dss_signature
 from cryptography.hazmat.primitives.hashes import SHA512
 
-from qrig.build.images import NATIVE, Image
-from qrig.core.contents import Contents
 from qrig.core.errors import QrigError
+from qrig.workloads.token.firmware import verifier_image
 
 _FALCON = "falcon-1024"
 _PUBLIC_KEY_BYTES = {"ml-dsa-87": 2592, _FALCON: 1793, "ecdsa-p384": 97}
@@ -22,8 +21,7 @@ _P384_BYTES = 48
 @functools.cache
 def liboqs() -> ctypes.CDLL:
     """Builds it, unless the cache has it."""
-    image = Image("host", Contents("fast", application="primitives-liboqs-falcon"), NATIVE)
-    path = image.build().with_name("qrig-liboqs.so")
+    path = verifier_image().build()
     try:
         library = ctypes.CDLL(str(path))
     except OSError as error:

@@ -1,4 +1,4 @@
-/* What the Zephyr module adds to the core's interface. */
+/* What the Zephyr module adds to the runtime's interface. */
 #ifndef QRIG_ZEPHYR_H
 #define QRIG_ZEPHYR_H
 

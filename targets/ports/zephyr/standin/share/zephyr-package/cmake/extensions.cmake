@@ -30,10 +30,6 @@ function(zephyr_linker_sources location file)
     COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
-function(zephyr_library_include_directories)
-  target_include_directories(${ZEPHYR_CURRENT_LIBRARY} PRIVATE ${ARGN})
-endfunction()
-
 function(zephyr_include_directories)
   target_include_directories(zephyr_interface INTERFACE ${ARGN})
 endfunction()

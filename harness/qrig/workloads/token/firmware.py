@@ -1,0 +1,24 @@
+"""The C of the token, and of what verifies its Falcon signatures."""
+
+from qrig.build.application import Application
+from qrig.build.images import NATIVE, Image
+from qrig.build.sources import LIBOQS, WOLFSSL
+from qrig.core.contents import Contents
+from qrig.core.paths import TARGETS
+
+
+def application(contents: Contents) -> Application:
+    return Application(
+        contents.application, TARGETS / "token", zephyr_folder=TARGETS / "ports/zephyr/token"
+    )
+
+
+def verifier_image() -> Image:
+    verifier = Application(
+        "falcon-verifier",
+        TARGETS / "token/verifier",
+        (WOLFSSL, LIBOQS),
+        program="qrig-liboqs.so",
+        may_sanitize=False,
+    )
+    return Image(verifier, None, None, NATIVE)

@@ -1,0 +1,52 @@
+# The entropy client and its trials.
+include(protocol/libraries.cmake)
+target_include_directories(qrig_firmware PUBLIC include)
+target_include_directories(qrig_library_headers INTERFACE glue/include)
+
+if(QRIG_KEX)
+  target_compile_definitions(qrig_library_headers INTERFACE QR_ONE_CONFIGURATION)
+endif()
+foreach(part KEX SIG)
+  if(QRIG_${part})
+    string(MAKE_C_IDENTIFIER "QR_${part}_${QRIG_${part}}" macro)
+    string(TOUPPER "${macro}" macro)
+    target_compile_definitions(qrig_library_headers INTERFACE ${macro})
+  endif()
+endforeach()
+
+if(QRIG_KEX STREQUAL "none")
+  # Plain CoAP needs next to nothing of wolfSSL.
+  qrig_wolfssl(SETTINGS wolfssl_settings.h)
+  qrig_libcoap(notls)
+  set(tls SOURCES no_tls.c)
+else()
+  set(arithmetic "")
+  if(QRIG_PROFILE STREQUAL "fast")
+    set(arithmetic TUNED)
+  endif()
+  qrig_dtls(SETTINGS wolfssl_settings.h ${arithmetic})
+  qrig_third_party(glue/wolfssl_internal.c glue/wolfssl_ssl.c)
+  qrig_libcoap(wolfssl)
+  set(tls RUNTIME common/algorithms.c SOURCES tls.c)
+  if(NOT QRIG_PROFILE STREQUAL "paper")
+    list(APPEND tls pin.c ticket.c)
+  endif()
+endif()
+
+qrig_application(NEEDS network ${tls}
+  client.c
+  errors.c
+  fetch.c
+  reply_check.c
+  retry.c
+  waiting.c
+  glue/coap_platform.c
+  glue/sockets.c
+  glue/wolfssl_platform.c
+  protocol/number_reply.c
+  trials/commands.c
+  trials/handshake.c
+  trials/open_session.c
+  trials/pool.c
+  trials/session.c
+  trials/spans.c)

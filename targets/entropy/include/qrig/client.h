@@ -1,0 +1,93 @@
+/* Fetches entropy over CoAP, plain or inside DTLS 1.3. One open client at a time, on one thread. */
+#ifndef QRIG_CLIENT_H
+#define QRIG_CLIENT_H
+
+#include "qrig/port.h"
+#include "qrig/status.h"
+
+/* Below 16 bytes an honest reply could look stuck or repeated. */
+#define QR_FETCH_MIN 16u
+#define QR_FETCH_MAX 256u
+
+#define QR_PIN_BYTES 32u
+
+/* The client's own values of qr_status. */
+enum {
+    QR_WRONG_GROUP = 15,
+    QR_WRONG_SIGNATURE,
+    QR_ERROR_REPLY,
+    QR_WRONG_LENGTH,
+    QR_BAD_ENTROPY,
+    QR_WRONG_CIPHER = 22,
+    QR_WRONG_CERTIFICATE,
+    QR_NOT_RESUMED,
+};
+
+/* What one session leaves for the next to resume with. Start it zeroed. It holds a secret on the
+ * heap until it is forgotten. It is offered only under the CA or pin, the server name and the
+ * signature that earned it. */
+typedef struct {
+    struct {
+        struct WOLFSSL_SESSION *session;
+        int64_t certified_at;
+        uint8_t trust[32];
+    } internal;
+} qr_ticket;
+
+typedef struct {
+    qr_endpoint server;
+    const char *kex; /* such as "ml-kem-512", or "none" for plain CoAP */
+    const char *sig; /* the signature that the server must use */
+    const char *server_name;
+    bool verify;       /* check the certificate's chain, dates and name */
+    const uint8_t *ca; /* DER */
+    size_t ca_length;
+    uint32_t timeout_ms;     /* for connecting, and again for each fetch */
+    uint16_t mtu;            /* the largest DTLS datagram to send; zero means 1,400 bytes */
+    bool is_mixed_path;      /* ask for the server's kernel pool, not its device */
+    bool is_original_server; /* a QEaaS server, which takes Proxy-Uri and answers in JSON */
+    /* The rest is for the fast profile, and may be left zero. A pin and a ticket need `verify`. */
+    const char *cipher;      /* "aes-128-gcm" or, by default, "chacha20-poly1305" */
+    const uint8_t *pin;      /* SHA-256 of the server's DER certificate, trusted in place of a CA */
+    qr_ticket *ticket;       /* resumes when it can, and makes a full handshake when it cannot */
+    uint16_t least_retry_ms; /* the shortest wait before sending again; zero means 200 */
+} qr_client_config;
+
+typedef struct {
+    /* Read back from the session once it is up; NULL until then. */
+    const char *kex;
+    const char *sig; /* NULL if resumed, since nothing is signed then */
+    const char *cipher;
+    const char *session; /* "full", "pinned" or "resumed" */
+    bool verified;
+    /* The server's own label for the last reply's source; empty if it gave none. */
+    char source[24];
+    unsigned credited_bits; /* offered to the pool by the last refill */
+    /* Goes with a failure: a wolfSSL error, a TLS alert, a CoAP code such as 503, or a length. */
+    int detail;
+
+    struct {
+        const qr_client_config *config;
+        struct coap_context_t *context;
+        struct coap_session_t *session;
+        bool waiting;
+        bool offered_ticket;
+        qr_status outcome;
+        unsigned heap_failures;
+        uint32_t requests;
+        uint8_t token[4];
+        uint8_t *reply;
+        size_t reply_length;
+    } internal;
+} qr_client;
+
+/* The config must outlive the connection. On failure nothing is left open. */
+QR_MUST_CHECK qr_status qr_client_connect(qr_client *client, const qr_client_config *config);
+/* Gets exactly `length` bytes, and refuses them if they are all alike or repeat the last reply. */
+QR_MUST_CHECK qr_status qr_client_fetch(qr_client *client, uint8_t *out, size_t length);
+/* Fetches into the entropy pool. The bytes earn credit only over a verified session. */
+QR_MUST_CHECK qr_status qr_client_refill(qr_client *client, size_t length);
+void qr_client_close(qr_client *client);
+void qr_ticket_forget(qr_ticket *ticket);
+
+#endif

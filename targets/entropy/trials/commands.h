@@ -1,0 +1,16 @@
+/* What the entropy client can be asked. */
+#ifndef QRIG_COMMANDS_H
+#define QRIG_COMMANDS_H
+
+#include "agent/application.h"
+
+qr_handler qr_session_load_ca;
+qr_handler qr_session_load_pin;
+qr_handler qr_session_configure;
+
+qr_handler qr_trial_handshake;
+qr_handler qr_trial_request;
+qr_handler qr_trial_refill;
+qr_handler qr_trial_pool;
+
+#endif

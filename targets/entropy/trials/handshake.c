@@ -1,0 +1,49 @@
+/* A new session and its first request. */
+#include "commands.h"
+#include "spans.h"
+#include "qrig/entropy.h"
+#include "session.h"
+#include "wipe.h"
+
+qr_status qr_trial_handshake(const qr_command *command, qr_reply *reply)
+{
+    uint8_t fetched[QR_FETCH_MAX];
+    qr_reading start, connected, answered;
+    size_t size;
+
+    if (!qr_session_fetch_size(command, &size)) {
+        return QR_BAD_ARGUMENT;
+    }
+    qr_session_drop();
+    qr_status status = qr_session_prepare();
+    if (status != QR_OK) {
+        qr_session_report(reply);
+        return status;
+    }
+    /* Every iteration starts from a full pool, whatever ran before it. */
+    qr_entropy_top_up();
+
+    qr_span_start(&start);
+    status = qr_session_open();
+    qr_span_read(&connected);
+    bool did_connect = status == QR_OK;
+    if (did_connect) {
+        status = qr_client_fetch(&qr_session, fetched, size);
+    }
+    qr_span_read(&answered);
+
+    qr_meter_report_stack(reply);
+    qr_meter_report_heap(reply);
+    qr_span_report_cost(reply, "", &start, &connected);
+    qr_span_report_traffic(reply, "", &start, &connected);
+    if (did_connect) {
+        qr_span_report_cost(reply, "first_response_", &start, &answered);
+        qr_span_report_traffic(reply, "first_response_", &start, &answered);
+    }
+    qr_span_report_retransmissions(reply, &start, &answered);
+    qr_span_report_arrival(reply, &answered);
+    qr_session_report(reply);
+    qr_session_drop();
+    qr_wipe(fetched, sizeof fetched);
+    return status;
+}

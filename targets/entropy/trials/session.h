@@ -1,0 +1,20 @@
+/* The agent's one client, set up by the harness at run time so that an image holds no secret. */
+#ifndef QRIG_SESSION_H
+#define QRIG_SESSION_H
+
+#include "agent/line.h"
+#include "qrig/client.h"
+
+extern qr_client qr_session;
+
+/* Earns a ticket with a full handshake, if sessions are to be resumed and there is none. */
+QR_MUST_CHECK qr_status qr_session_prepare(void);
+/* Connects, unless it is connected already. */
+QR_MUST_CHECK qr_status qr_session_open(void);
+void qr_session_drop(void);
+/* Adds what the session negotiated, and the detail of a failure. */
+void qr_session_report(qr_reply *reply);
+/* The size argument of the trials that fetch. */
+bool qr_session_fetch_size(const qr_command *command, size_t *size);
+
+#endif

@@ -1,0 +1,57 @@
+# The port, as part of the Zephyr module.
+if(CONFIG_QRIG_WIFI AND NOT CONFIG_WIFI_ESP32)
+  message(FATAL_ERROR "The Wi-Fi driver has no blobs. Run `west blobs fetch hal_espressif`.")
+endif()
+
+# The firmware takes Zephyr's compiler options but neither its macros nor its headers: libcoap
+# reacts to __ZEPHYR__, wolfSSL to ESP_PLATFORM, and the socket glue has its own POSIX headers.
+target_compile_options(qrig_platform INTERFACE
+  $<TARGET_PROPERTY:zephyr_interface,INTERFACE_COMPILE_OPTIONS> -std=c11 -Os)
+# twister makes warnings errors, and a compiler that we have not tried may have new ones.
+target_compile_options(qrig_libraries PRIVATE -w)
+if(NOT QRIG_SIMULATED)
+  target_compile_options(qrig_strict INTERFACE -Wno-error)
+endif()
+if(CONFIG_QRIG_AGENT)
+  target_compile_definitions(qrig_library_headers INTERFACE QR_FULL_SIZE_25519)
+endif()
+# Only an agent with a radio is sent a password.
+get_property(takes_secrets TARGET qrig_firmware PROPERTY QRIG_TAKES_SECRETS)
+if(CONFIG_QRIG_AGENT AND (CONFIG_QRIG_WIFI OR takes_secrets))
+  qrig_seal_secrets()
+endif()
+# These options must not reach the sources that Zephyr compiles as it links.
+set_property(TARGET qrig_firmware PROPERTY INTERFACE_LINK_LIBRARIES "")
+zephyr_append_cmake_library(qrig_firmware)
+
+get_property(public_headers TARGET qrig_firmware PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+zephyr_include_directories(${public_headers} include)
+zephyr_library_named(qrig_port)
+target_link_libraries(qrig_port PRIVATE qrig_arena qrig_common)
+zephyr_library_sources(src/clock.c src/entropy_driver.c src/heap.c src/locks.c)
+zephyr_linker_sources(SECTIONS src/heap.ld)
+if(CONFIG_SOC_FAMILY_ESPRESSIF_ESP32)
+  zephyr_library_sources(src/noise_espressif.c)
+else()
+  zephyr_library_sources(src/noise.c)
+endif()
+set(features instruments=src/marker.c)
+if(CONFIG_NET_UDP AND CONFIG_NET_SOCKETS)
+  list(APPEND features network=src/udp.c)
+endif()
+if(CONFIG_SETTINGS_NVS)
+  list(APPEND features storage=src/storage.c)
+endif()
+qrig_port_offers(qrig_port ${features})
+zephyr_library_sources_ifdef(CONFIG_QRIG_WIFI src/wifi.c)
+zephyr_library_sources_ifdef(CONFIG_QRIG_WIRED src/wired.c)
+zephyr_library_sources_ifdef(CONFIG_QRIG_AGENT src/console.c src/stack.c)
+zephyr_library_sources_ifdef(CONFIG_QRIG_QEMU qemu/instructions.c)
+if(CONFIG_QRIG_QEMU AND CONFIG_ETH_VIRTIO_NET)
+  zephyr_library_sources(qemu/virtio_send.c)
+  zephyr_link_libraries(-Wl,--wrap=virtq_add_buffer_chain)
+endif()
+# Zephyr 4.3 shifts a 32-bit address by 32 there, and twister makes the warning an error.
+if(CONFIG_QRIG_QEMU AND TARGET drivers__virtio)
+  target_compile_options(drivers__virtio PRIVATE -Wno-shift-count-overflow)
+endif()

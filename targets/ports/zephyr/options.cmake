@@ -1,0 +1,22 @@
+# Gives the options of targets/CMakeLists.txt their values from Kconfig.
+if(NOT QRIG_PORT_DIR)
+  set(QRIG_PORT_DIR "${CMAKE_CURRENT_LIST_DIR}")
+endif()
+set(QRIG_APPLICATION "${CONFIG_QRIG_APPLICATION}")
+set(QRIG_KEX "${CONFIG_QRIG_KEX}")
+set(QRIG_SIG "${CONFIG_QRIG_SIG}")
+set(QRIG_SIMULATED "${CONFIG_QRIG_STANDIN}")
+set(QRIG_EMULATED "${CONFIG_QEMU_TARGET}${CONFIG_ARCH_POSIX}")
+set(QRIG_SANITIZE OFF)
+if(CONFIG_QRIG_PROFILE_PAPER)
+  set(QRIG_PROFILE paper)
+elseif(CONFIG_QRIG_PROFILE_STOCK)
+  set(QRIG_PROFILE stock)
+else()
+  set(QRIG_PROFILE fast)
+endif()
+if(NOT "${QRIG_KEX}+${QRIG_SIG}" MATCHES "^(\\+|none\\+|.+\\+.+)$"
+   OR (QRIG_KEX STREQUAL "none" AND QRIG_SIG))
+  message(FATAL_ERROR "Set CONFIG_QRIG_KEX and CONFIG_QRIG_SIG together, or neither. "
+                      "The key exchange \"none\" takes no signature.")
+endif()

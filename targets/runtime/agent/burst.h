@@ -1,0 +1,31 @@
+/* Measuring one operation, for an application that NEEDS instruments. */
+#ifndef QRIG_BURST_H
+#define QRIG_BURST_H
+
+#include "application.h"
+
+enum { QR_MOST_IN_A_BURST = 10000000 };
+
+/* Each step gets the caller's context. Only `run` is measured. */
+typedef struct {
+    /* Should spoil what `run` writes, so that an earlier result cannot pass for its own. */
+    void (*prepare)(void *context);
+    bool (*run)(void *context);
+    qr_status (*check)(void *context, qr_reply *reply);
+} qr_burst_steps;
+
+/* Call this before the first operation of each kind. It paints the stack, to catch an overflow. */
+void qr_burst_reset(void);
+/* Takes the steps `count` times, at least once, and stops at the first failure. The last run is the
+ * sample. The reply gets time_ns, mean_time_ns and heap_peak, and where the board can tell,
+ * instructions, cycles, stack_peak, heap_needed and marked_at_us. */
+QR_MUST_CHECK qr_status qr_burst_measure(const qr_burst_steps *steps, void *context, uint64_t count,
+                                         qr_reply *reply);
+/* The status of an unmeasured call that has just returned `succeeded`. A stack overflow or a failed
+ * allocation outranks that, since a library may report one as something else, or not at all. */
+QR_MUST_CHECK qr_status qr_burst_outcome(bool succeeded);
+
+/* The command "marker", after which a pin is high while each sample runs. */
+qr_handler qr_marker_open;
+
+#endif

@@ -1,0 +1,1 @@
+unsigned sum_up_to(unsigned last);
