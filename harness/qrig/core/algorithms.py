@@ -32,7 +32,7 @@ class Algorithm:
 
     @property
     def post_quantum(self) -> bool:
-        return bool(self.nist_level)
+        return self.nist_level is not None
 
 
 _P256 = (
@@ -143,6 +143,18 @@ _PREDECESSORS = {
 
 def is_draft(name: str) -> bool:
     return name.startswith(tuple(_PREDECESSORS))
+
+
+def draft(name: str) -> Algorithm:
+    """It has its successor's level, or the lowest if its name does not say which that is."""
+    known = KEY_EXCHANGES | SIGNATURES
+    levels = (
+        known[successor].nist_level
+        for family, (_, _, successors) in _PREDECESSORS.items()
+        for size, successor in successors.items()
+        if name.startswith(family) and name.endswith(size)
+    )
+    return Algorithm(name.title(), next(levels, 1))
 
 
 def _refuse_predecessor(typed: str) -> None:

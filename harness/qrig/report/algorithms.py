@@ -1,12 +1,12 @@
 """The names of a cell's key exchange and signature, for the workloads that have both."""
 
-from qrig.core.algorithms import KEY_EXCHANGES, TLS_SIGNATURES, Algorithm, is_draft
+from qrig.core.algorithms import KEY_EXCHANGES, TLS_SIGNATURES, Algorithm, draft, is_draft
 
 
 def _known(name: str | None) -> Algorithm | None:
     """An imported run can name algorithms that the rig does not have."""
     if name and is_draft(name):
-        return Algorithm(name.title(), post_quantum=True)
+        return draft(name)
     return KEY_EXCHANGES.get(name or "") or TLS_SIGNATURES.get(name or "")
 
 
