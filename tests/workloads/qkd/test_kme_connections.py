@@ -2,6 +2,7 @@ import asyncio
 import contextlib
 import io
 import socket
+import struct
 import threading
 import time
 from types import SimpleNamespace
@@ -204,3 +205,21 @@ def test_a_client_without_a_certificate_is_told_why(tmp_path):
         pytest.raises(OSError, match="certificate required"),
     ):
         link.recv(1)
+
+
+def test_clients_that_reset_at_once_are_logged_and_stop_nobody(tmp_path):
+    log = io.BytesIO()
+    with serving(tmp_path, log) as pair:
+        for _ in range(20):
+            with connect(pair) as link:
+                link.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        with Application(pair, ALICE) as alice:
+            assert alice.stored() == 10
+        assert log.getvalue().count(b" connection from 127.0.0.1 failed: ") >= 20
+
+
+def test_a_request_that_came_with_the_one_before_has_its_deadline_too(tmp_path):
+    with serving(tmp_path, request_seconds=1) as pair, as_alice(pair) as link:
+        link.settimeout(10)
+        link.sendall(POST + b"\r\n" + POST)
+        assert until_closed(link).count(b"HTTP/1.1 200 ") == 1

@@ -55,8 +55,10 @@ class Connection(IOStream):
 
     def read_until_regex(self, regex: bytes, max_bytes: int | None = None) -> Awaitable[bytes]:
         """Tornado waits here for a request's head. What is not HTTP need not end like one."""
-        self.allow(self._limits.idle_seconds)
-        self._is_idle = True
+        # The request's first bytes may have been read with the one before, or during its answer.
+        is_idle = not self._read_buffer_size
+        self.allow(self._limits.idle_seconds if is_idle else self._limits.request_seconds)
+        self._is_idle = is_idle
         return super().read_until_regex(regex + b"|" + _NO_REQUEST_LINE, max_bytes)
 
     def read_from_fd(self, buf: bytearray | memoryview) -> int | None:

@@ -136,7 +136,13 @@ class JsonServer(httputil.HTTPServerConnectionDelegate, abc.ABC):
 
     def _accept(self, link: socket.socket, address: tuple[str, int]) -> None:
         if self.tls:
-            link = self.tls.wrap_socket(link, server_side=True, do_handshake_on_connect=False)
+            try:
+                link.getpeername()  # fails after a reset, on which wrap_socket leaks its socket
+                link = self.tls.wrap_socket(link, server_side=True, do_handshake_on_connect=False)
+            except OSError as error:
+                link.close()
+                self._note_failure(address[0], error)
+                return
         kind = TlsConnection if self.tls else Connection
         connection = kind(link, address[0], self.limits, self._forget)
         self._make_way(None)
@@ -166,8 +172,10 @@ class JsonServer(httputil.HTTPServerConnectionDelegate, abc.ABC):
 
     def _forget(self, connection: Connection) -> None:
         self._open.discard(connection)
-        if error := connection.error:
-            # Never the error's text, which might quote a key.
-            reason = error.reason if isinstance(error, ssl.SSLError) else None
-            cause = reason or type(error).__name__
-            self._failures.offer(f"connection from {connection.address} failed: {cause}")
+        if connection.error:
+            self._note_failure(connection.address, connection.error)
+
+    def _note_failure(self, address: str, error: BaseException) -> None:
+        # Never the error's text, which might quote a key.
+        reason = error.reason if isinstance(error, ssl.SSLError) else None
+        self._failures.offer(f"connection from {address} failed: {reason or type(error).__name__}")
