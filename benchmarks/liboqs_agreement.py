@@ -15,7 +15,6 @@ from pathlib import Path
 
 import qrig
 from qrig.boards.host.settings import HostSettings
-from qrig.boards.host.target import TARGET
 from qrig.core.contents import Contents
 from qrig.core.operations import op_name
 from qrig.core.processes import run_tool
@@ -33,9 +32,7 @@ SKEWED = {("dilithium", "sign"), ("ml-dsa", "sign"), ("falcon", "keygen")}
 
 def speed_tool(algorithm: str) -> Path:
     application = primitives.application(primitives.LIBOQS, algorithm)
-    agent = TARGET.firmware(
-        HostSettings(target="host"), Contents("fast", application=application)
-    ).build()
+    agent = HostSettings().firmware(Contents("fast", application=application)).build()
     return agent.with_name(f"qrig-speed-{primitives.PRIMITIVES[algorithm].kind}")
 
 

@@ -15,7 +15,7 @@ static qr_status helping(qr_op op, qr_reply *reply)
 }
 
 /* The context of these three steps is the qr_op. */
-static void prepare(void *context)
+static qr_status prepare(void *context)
 {
     qr_op op = *(qr_op *)context;
 
@@ -24,6 +24,7 @@ static void prepare(void *context)
         qr_random(qr_bench.material.message.bytes, QR_MESSAGE_BYTES);
     }
     qr_bench_spoil(op);
+    return QR_OK;
 }
 
 static bool run(void *context)

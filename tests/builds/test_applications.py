@@ -92,7 +92,7 @@ def test_a_need_that_the_port_does_not_meet_is_named(tmp_path):
 @pytest.mark.parametrize("kept", APPLICATIONS)
 def test_each_application_builds_the_same_without_the_others(tmp_path, monkeypatch, kept):
     contents = Contents("fast", application=APPLICATIONS[kept])
-    image = BOARDS["host"].firmware(any_board("host"), contents)
+    image = any_board("host").firmware(contents)
     usual = image.build().read_bytes()
     copy = shutil.copytree(TARGETS, tmp_path / "targets")
     for other in {*APPLICATIONS, "server"} - {kept}:

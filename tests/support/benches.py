@@ -15,7 +15,7 @@ from support.lab import outcome_of, toml
 
 def image_of(target, implementation, algorithm="ml-kem-512", profile="fast"):
     contents = Contents(profile, application=primitives.application(implementation, algorithm))
-    return targets()[target].firmware(any_board(target), contents)
+    return any_board(target).firmware(contents)
 
 
 @contextlib.contextmanager

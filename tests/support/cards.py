@@ -20,7 +20,7 @@ VALUE = bytes(range(128))
 
 
 def token_image(target="host"):
-    return targets()[target].firmware(any_board(target), Contents("fast", application="token"))
+    return any_board(target).firmware(Contents("fast", application="token"))
 
 
 @contextlib.contextmanager

@@ -8,6 +8,7 @@ import tempfile
 import pytest
 from hypothesis import HealthCheck, settings
 
+from qrig.core.workload import workloads
 from qrig.runner import turns
 from qrig.services import pki as pki_folder
 from qrig.workloads.entropy.firmware import server_image
@@ -33,6 +34,16 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs_workload(name, ...): skip if one has been removed")
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs_workload"):
+        if missing := set(marker.args) - workloads().keys():
+            pytest.skip(f"the workload {missing.pop()} is not installed")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -16,7 +16,6 @@ from qrig.boards.zephyr.settings import PLATFORMS, PortSettings
 from qrig.boards.zephyr.simulator.chip import Chip
 from qrig.boards.zephyr.simulator.terminal import Terminal
 from qrig.core.contents import Contents
-from qrig.device.target import targets
 from support.rfc2217 import Rfc2217Server
 
 PLATFORM = PLATFORMS["esp32"]
@@ -25,8 +24,8 @@ HANDSHAKES = {"name": "faults", "iterations": 6, "boots": 1, "trials": "handshak
 
 
 def simulated_image(*contents):
-    image = targets()["simulated"].firmware(
-        PortSettings(platform=PLATFORM), Contents("fast", *contents)
+    image = PortSettings(target="simulated", platform=PLATFORM).firmware(
+        Contents("fast", *contents)
     )
     image.build()
     return image

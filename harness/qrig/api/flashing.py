@@ -36,7 +36,7 @@ def _flash(
     try:
         if image is None:
             board.kind.survey(board)
-            image = board.kind.firmware(board, contents)
+            image = board.firmware(contents)
             image.build()
         with board.kind.attach(name, board, io.BytesIO()) as device, device.boot(image):
             done = (
@@ -59,7 +59,7 @@ def flash_boards(
         if not board.kind.is_remote:
             ready = board.kind.ready_images(board)
             is_obvious = len(ready) == 1 and not (profile or kex)
-            images[name] = ready[0] if is_obvious else board.kind.firmware(board, contents)
+            images[name] = ready[0] if is_obvious else board.firmware(contents)
     for name, image in images.items():
         image.build()
         # An image that is refused is a mistake in the input, so no board is touched.

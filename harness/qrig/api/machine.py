@@ -20,7 +20,7 @@ from qrig.runner.workload import runner_of
 
 def usual_images(board: BoardSettings) -> list[Firmware]:
     """Its prebuilt images, or else one with every algorithm for paper and for fast."""
-    usual = (board.kind.firmware(board, Contents(profile)) for profile in (PAPER, FAST))
+    usual = (board.firmware(Contents(profile)) for profile in (PAPER, FAST))
     return [*(board.kind.ready_images(board) or usual)]
 
 

@@ -1,11 +1,17 @@
 """What is built: a folder of C with a CMakeLists.txt, and all else that goes into its image."""
 
+import fnmatch
+import pkgutil
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from qrig.build import cache
 from qrig.build.sources import WOLFSSL, Source
+from qrig.core.contents import Contents
 from qrig.core.errors import InputError
+from qrig.core.trial import Trial
+from qrig.core.workload import trials, workloads
 
 
 def files_of(path: Path) -> list[Path]:
@@ -39,6 +45,7 @@ class Application:
     inputs: tuple[Path, ...] = ()  # further files and folders that the build reads
     zephyr_folder: Path | None = None  # None for the port's generic one
     uses_board_stack: bool = False  # whether a rig file's `stack` sets a Zephyr image's
+    emulated_heap: int | None = None  # in place of an emulated board's usual one
     program: str = "qrig-agent"
     may_sanitize: bool = True  # False for a library that programs with no sanitizer load
 
@@ -54,3 +61,19 @@ class Application:
 
     def cmake_options(self) -> dict[str, str | Path]:
         return {"QRIG_APPLICATION_DIR": self.folder, **dict(self.options)}
+
+
+def trial_of(contents: Contents) -> Trial:
+    """One whose images have such names. Of two that match, the longer pattern says more."""
+    for trial in sorted(trials().values(), key=lambda each: -len(each.application_name)):
+        pattern = re.sub(r"{\w+}", "*", trial.application_name)
+        if fnmatch.fnmatchcase(contents.application or "", pattern):
+            return trial
+    raise InputError(f"no workload that is installed has the image {contents.key}.")
+
+
+def application_of(contents: Contents) -> Application:
+    if isinstance(firmware := workloads()[trial_of(contents).workload].firmware, Path):
+        return Application(contents.application, firmware.resolve())
+    found: Application = pkgutil.resolve_name(firmware)(contents)
+    return found

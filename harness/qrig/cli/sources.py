@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
+from qrig.build.application import application_of
 from qrig.build.sources import SOURCES, cmake_folders
 from qrig.core.contents import Contents
-from qrig.workloads.applications import application_of
 
 
 def sources(

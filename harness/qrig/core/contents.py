@@ -22,8 +22,8 @@ class Contents:
         workload = workloads().get(cell.kind.workload)
         if workload and workload.contents:
             return cls(**vars(workload.contents(cell, per_config)))
-        name = (cell.kind.application or cell.kind.workload).format_map(cell.dimensions)
-        return cls(cell.profile, application=name)
+        name = cell.kind.application_name.format_map(cell.dimensions)
+        return cls(cell.profile, application=name or None)
 
     @classmethod
     def from_key(cls, key: str) -> Self:

@@ -31,6 +31,16 @@ def choose(
     return spellings[normalize(typed)]
 
 
+def label_name(name: str, what: str) -> str:
+    """It becomes part of cells' names, of files' names, and of the label inside an image."""
+    if not re.fullmatch(r"[A-Za-z][\w.-]{0,23}", name, re.ASCII):
+        raise ValueError(
+            f"{name[:60]!r} cannot name {what}. Use up to 24 ASCII letters, digits, '-', '_' "
+            "and '.', and start with a letter."
+        )
+    return name
+
+
 def file_name(text: str) -> str:
     """A user's text, made safe to be one part of a path."""
     return re.sub(r"\W+", "-", text).strip("-")[:40] or "unnamed"

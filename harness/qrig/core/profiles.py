@@ -1,9 +1,8 @@
 """The shipped ways to build the firmware, and the names that a campaign may give its own."""
 
-import re
 from collections.abc import Mapping, Sequence
 
-from qrig.core.names import choose, normalize
+from qrig.core.names import choose, label_name, normalize
 
 PAPER, FAST, STOCK = SHIPPED = ("paper", "fast", "stock")
 # The profile of whatever another project built.
@@ -16,12 +15,7 @@ def shipped_name(typed: str) -> str:
 
 
 def own_name(name: str) -> str:
-    """It becomes part of cells' names, of files' names, and of the label inside an image."""
-    if not re.fullmatch(r"[A-Za-z][\w.-]{0,23}", name, re.ASCII):
-        raise ValueError(
-            f"{name[:60]!r} cannot name a profile. Use up to 24 ASCII letters, digits, '-', '_' "
-            "and '.', and start with a letter."
-        )
+    label_name(name, "a profile")
     if normalize(name) in (*SHIPPED, ORIGINAL):
         raise ValueError(f"qrig has a profile named {normalize(name)!r}. Give yours another name.")
     return name

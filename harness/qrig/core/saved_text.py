@@ -1,4 +1,4 @@
-"""Reading a file as people save and type it. noxfile.py lists this module's dependencies."""
+"""Reading a file as people save and type it."""
 
 import io
 import re

@@ -96,6 +96,10 @@ class Trial:
     # Roughly how long an iteration takes, next to other trials. Only a first estimate uses it.
     effort: float = 1
 
+    @property
+    def application_name(self) -> str:
+        return self.workload if self.application is None else self.application
+
     def measures(self, metric: Metric) -> bool:
         return metric in self.metrics
 

@@ -28,7 +28,9 @@ class Workload:
     name: str
     trials: tuple[Trial, ...]
     planner: str  # a subclass of Planner
-    runner: str  # a subclass of Runner
+    runner: str = "qrig.runner.workload:Runner"  # or a subclass
+    # The folder of its C, or else a function from Contents to an Application.
+    firmware: Path | str
     report: str | None = None  # a function from Results to Sections
     description: str | None = None  # a subclass of Description, which words its cells
     # From a cell, and whether its image is to hold one configuration, to that image's Contents.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Protocol
 
+from qrig.build.application import Application, application_of
 from qrig.build.firmware import Firmware
 from qrig.build.images import Image, Toolchain
 from qrig.build.recipes import Recipe
@@ -14,7 +15,6 @@ from qrig.core.contents import Contents
 from qrig.device.agent import Agent
 from qrig.device.target import BoardSettings, Device, Settings, Target
 from qrig.device.transcript import Console
-from qrig.workloads.applications import application_of
 
 
 class Process(Console, Protocol):
@@ -38,10 +38,14 @@ class LocalTarget(Target[Settings]):
         return (self.toolchain.compiler, self.toolchain.libc, *self.tools)
 
     def firmware(
-        self, settings: Settings, contents: Contents, recipe: Recipe | None = None
+        self,
+        settings: Settings,
+        contents: Contents,
+        application: Application,
+        recipe: Recipe | None,
     ) -> Firmware:
         toolchain = self.toolchain.under(recipe, self.name)
-        return Image(application_of(contents), self.port, contents, toolchain, recipe)
+        return Image(application, self.port, contents, toolchain, recipe)
 
     def machine(self, settings: Settings) -> str:
         return self.describe_machine()
@@ -61,8 +65,8 @@ class _LocalDevice:
 
     @contextlib.contextmanager
     def boot(self, image: Firmware) -> Iterator[Agent]:
-        application = image.application.name if isinstance(image, Image) else None
-        heap = self.target.heap_for(self.settings, application)
+        assert isinstance(image, Image)
+        heap = self.target.heap_for(self.settings, image.application)
         with contextlib.closing(self.target.boot(image.path, heap, self.log)) as process:
             agent = Agent(process, self.log, image.path)
             agent.start(image.build_id)

@@ -9,6 +9,7 @@ from typing import IO, Annotated, Any, Generic, Literal, NamedTuple, Protocol, T
 
 from pydantic import Field
 
+from qrig.build.application import Application, application_of
 from qrig.build.firmware import Firmware
 from qrig.build.recipes import Recipe
 from qrig.build.tools import Tool
@@ -50,6 +51,14 @@ class BoardSettings(Table):
     @property
     def heap_bytes(self) -> int | None:
         return self.heap or self.kind.default_heap
+
+    def firmware(
+        self,
+        contents: Contents,
+        application: Application | None = None,
+        recipe: Recipe | None = None,
+    ) -> Firmware:
+        return self.kind.firmware(self, contents, application or application_of(contents), recipe)
 
     @property
     def places(self) -> Iterable[tuple[str, object]]:
@@ -120,7 +129,11 @@ class Target(abc.ABC, Generic[Settings]):
 
     @abc.abstractmethod
     def firmware(
-        self, settings: Settings, contents: Contents, recipe: Recipe | None = None
+        self,
+        settings: Settings,
+        contents: Contents,
+        application: Application,
+        recipe: Recipe | None,
     ) -> Firmware:
         """The recipe is that of a campaign's own profile. Raises InputError."""
 
@@ -197,10 +210,10 @@ class Target(abc.ABC, Generic[Settings]):
         per_config = (settings.images or self.default_images) == "per-config"
         return Contents.of(cell, per_config=per_config)
 
-    def heap_for(self, settings: Settings, application: str | None) -> int | None:
+    def heap_for(self, settings: Settings, application: Application) -> int | None:
         """Where the harness chooses it at each boot."""
-        is_token = self.emulated and application == "token"
-        return settings.heap or (128 * 1024 if is_token else self.default_heap)
+        usual = application.emulated_heap if self.emulated else None
+        return settings.heap or usual or self.default_heap
 
     def network(self) -> Network | None:
         """The network that these boards join, unless they use this machine's."""

@@ -1,6 +1,6 @@
 """A run's report, as one list of sections: its workloads' and those that every run has."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from qrig.core.workload import workloads
 from qrig.report import board_tables, budgets, memory, pairs, summary, tables
@@ -19,8 +19,10 @@ _SIZES = (
 )
 
 
-def plain_section(results: Results, trial: str) -> Section:
-    """Everything that a trial measured, for a workload that has nothing special to say."""
+def plain_section(
+    results: Results, trial: str, added: Iterable[Exhibit] = (), shown: Sequence[str] = ()
+) -> Section:
+    """Everything that a trial measured. A workload may add exhibits, and name what those show."""
     exhibits, kind = [], results.manifest.trials[trial]
     for board, cells in results.by_board(trial).items():
         exhibits += tables.cost_exhibits(results, cells, is_main=True)
@@ -29,7 +31,8 @@ def plain_section(results: Results, trial: str) -> Section:
             table = memory.memory_table(results, cells)
             exhibits.append(Exhibit("memory", board, trial, table, terminal_columns=None))
         cost = cells[0].cost_metric
-        exhibits.append(tables.metric_exhibit(results, cells, [cost, *memory.PEAKS]))
+        exhibits.append(tables.metric_exhibit(results, cells, [cost, *memory.PEAKS, *shown]))
+    exhibits += added
     section = Section(trial, kind.title, exhibits, f"{results.span(trial)} {tables.DOTS}")
     return labelled(results, section)
 

@@ -206,6 +206,8 @@ def _range(cells: Sequence[CellResult]) -> str:
     if not (means := [result.cost.mean for result in cells if result.cost]):
         return MISSING
     unit, least = cost_unit(cells), min(means)
+    if len(means) == 1:
+        return unit.amount(least)
     own = Unit.suiting(cells[0].cost_metric, [least])
     is_apart = own != unit and describe(cells[0].cell).has_own_unit
     return (

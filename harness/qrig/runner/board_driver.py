@@ -123,7 +123,8 @@ class BoardDriver:
             while work and not sampler.needs_restart:
                 if work[0][1]:
                     sampler.run_block(*work[0])
-                work.popleft()
+                if not work[0][1]:
+                    work.popleft()
         finally:
             if sampler.answered:
                 self._faults_in_a_row = 0

@@ -38,7 +38,9 @@ def _image_records(setup: Setup, board: str) -> dict[str, ImageRecord]:
     for (owner, contents), image in setup.firmware.items():
         if owner == board:
             records[contents.key] = image_record(image, **settings.kind.describe_image(image))
-            heap = settings.kind.heap_for(settings, contents.application)
+            heap = settings.kind.heap_for(
+                settings, setup.runner_for(contents).application(contents)
+            )
             if heap != settings.heap_bytes:
                 records[contents.key].heap = heap
     return records

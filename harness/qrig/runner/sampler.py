@@ -56,7 +56,7 @@ class Sampler:
         self.booted, self.agent, self.board = booted, booted.agent, booted.board
         self.is_timed = booted.board.kind.cost == "time_us"
         self.answered = 0  # iterations that the board got through
-        self.needs_restart = False  # set this, and the next block gets a new boot
+        self.needs_restart = False  # set this, and what is left to do gets a new boot
 
     @contextlib.contextmanager
     def running(self, block: Block) -> Iterator[None]:

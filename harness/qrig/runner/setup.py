@@ -6,13 +6,14 @@ from functools import partial
 from typing import TypeVar
 
 from qrig.build import tools
+from qrig.build.application import trial_of
 from qrig.build.firmware import Firmware
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
 from qrig.core import threads
 from qrig.core.cell import Cell
 from qrig.core.contents import Contents
-from qrig.core.errors import InputError
+from qrig.core.errors import InputError, QrigError
 from qrig.device.faults import BoardUnusableError
 from qrig.device.target import BoardSettings
 from qrig.runner.turns import Turns
@@ -53,16 +54,19 @@ def separate_boards(rig: Rig) -> dict[str, BoardSettings]:
     return boards
 
 
+def runners_for(campaign: Campaign, rig: Rig, cells: Sequence[Cell]) -> dict[str, Runner]:
+    return {
+        name: runner_of(name)(campaign, rig, [c for c in cells if c.kind.workload == name])
+        for name in dict.fromkeys(cell.kind.workload for cell in cells)
+    }
+
+
 def firmware_for(
     campaign: Campaign, rig: Rig, cells: Sequence[Cell]
 ) -> dict[tuple[str, Contents], Firmware]:
-    wanted = ((cell.board, rig.image_for(cell)) for cell in cells)
-    return {
-        (name, contents): rig.boards[name].kind.firmware(
-            rig.boards[name], contents, campaign.recipes.get(contents.profile)
-        )
-        for name, contents in dict.fromkeys(wanted)
-    }
+    runners = runners_for(campaign, rig, cells)
+    wanted = {(cell.board, rig.image_for(cell)): runners[cell.kind.workload] for cell in cells}
+    return {key: runner.firmware(*key) for key, runner in wanted.items()}
 
 
 def _access_troubles(rig: Rig) -> Iterator[str]:
@@ -80,10 +84,7 @@ class Setup:
         self.campaign = campaign
         self.cells = cells
         self.rig = rig.select(list({cell.board for cell in cells}))
-        self.runners = {
-            name: runner_of(name)(campaign, self.rig, [c for c in cells if c.kind.workload == name])
-            for name in dict.fromkeys(cell.kind.workload for cell in cells)
-        }
+        self.runners = runners_for(campaign, self.rig, cells)
         self.firmware: dict[tuple[str, Contents], Firmware] = {}
         self.unusable: dict[str, str] = {}  # why, by board. These have no firmware
 
@@ -99,6 +100,9 @@ class Setup:
 
     def runner(self, kind: type[_Runner]) -> _Runner:
         return next(each for each in self.runners.values() if isinstance(each, kind))
+
+    def runner_for(self, contents: Contents) -> Runner:
+        return self.runners[trial_of(contents).workload]
 
     def _choose_firmware(self) -> None:
         own_tools = (tool for runner in self.runners.values() for tool in runner.tools)
@@ -116,7 +120,10 @@ class Setup:
         """Code that does not build is bad input, which must leave no run folder behind."""
         turns = Turns()
         for (_, contents), image in self.firmware.items():
-            if contents.profile in self.campaign.recipes:
-                # A board that is at fault is given up when its turn comes.
-                with turns.take(alone=False), contextlib.suppress(BoardUnusableError):
-                    image.build()
+            if (runner := self.runner_for(contents)).is_users_code(contents):
+                try:
+                    # A board that is at fault is given up when its turn comes.
+                    with turns.take(alone=False), contextlib.suppress(BoardUnusableError):
+                        image.build()
+                except QrigError as error:
+                    raise runner.refusal(contents, error) from None

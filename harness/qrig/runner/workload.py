@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from qrig.build.application import Application, application_of
 from qrig.build.firmware import Firmware
 from qrig.build.tools import Tool
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
 from qrig.core.cell import Cell
 from qrig.core.checks import Check
+from qrig.core.contents import Contents
+from qrig.core.errors import QrigError
 from qrig.core.workload import workloads
 from qrig.runner.sampler import Booted, Sampler
 from qrig.store.manifest import Manifest
@@ -46,6 +49,24 @@ class Runner:
     def local_images(cls) -> Iterable[Firmware]:
         """Programs for this machine that `qrig build` is to build, whatever the campaign."""
         return ()
+
+    def application(self, contents: Contents) -> Application:
+        return application_of(contents)
+
+    def firmware(
+        self, board: str, contents: Contents, application: Application | None = None
+    ) -> Firmware:
+        recipe = self.campaign.recipes.get(contents.profile)
+        application = application or self.application(contents)
+        return self.rig.boards[board].firmware(contents, application, recipe)
+
+    def is_users_code(self, contents: Contents) -> bool:
+        """If so, the image is built before the run has a folder, and is refused if that fails."""
+        return contents.profile in self.campaign.recipes
+
+    def refusal(self, contents: Contents, error: QrigError) -> QrigError:
+        """For such an image that did not build."""
+        return error
 
     def checks(self) -> Iterable[Callable[[], object]]:
         """Each raises InputError for something that is missing. All are tried before a run."""

@@ -13,6 +13,7 @@ typedef struct {
     uint64_t started_ns, ns, instructions, cycles;
 } cost;
 
+uintptr_t qr_burst_stack_base;
 static bool has_marker;
 static uintptr_t stack_bottom;
 /* How much of the stack the next burst paints, or zero for all of it. */
@@ -85,7 +86,8 @@ __attribute__((noinline)) static qr_status watched(bool (*run)(void *), void *co
 
     stack_watched = deepest == 0 ? 0 : 2 * (here - deepest) + SPARE_STACK_BYTES;
     if (deepest != 0) {
-        qr_reply_number(reply, "stack_peak", (int64_t)(here - deepest));
+        uintptr_t base = qr_burst_stack_base != 0 ? qr_burst_stack_base : here;
+        qr_reply_number(reply, "stack_peak", base > deepest ? (int64_t)(base - deepest) : 0);
     }
     qr_reply_number(reply, "heap_peak", (int64_t)(qr_heap.peak - live));
     if (heap_needed != 0) {
@@ -117,7 +119,9 @@ qr_status qr_burst_measure(const qr_burst_steps *steps, void *context, uint64_t 
 
     for (uint64_t i = 0; i < count && status == QR_OK; i++) {
         bool is_marked = has_marker && i == count - 1;
-        steps->prepare(context);
+        if ((status = steps->prepare(context)) != QR_OK) {
+            break;
+        }
         status = i == 0 ? watched(steps->run, context, is_marked, &spent, reply)
                         : timed(steps->run, context, is_marked, &spent);
         total_ns += spent.ns;

@@ -9,10 +9,14 @@ enum { QR_MOST_IN_A_BURST = 10000000 };
 /* Each step gets the caller's context. Only `run` is measured. */
 typedef struct {
     /* Should spoil what `run` writes, so that an earlier result cannot pass for its own. */
-    void (*prepare)(void *context);
+    qr_status (*prepare)(void *context);
     bool (*run)(void *context);
     qr_status (*check)(void *context, qr_reply *reply);
 } qr_burst_steps;
+
+/* A `run` may set this to the stack pointer at the call that it measures. stack_peak then starts
+ * there, and leaves out the meter's own frames. */
+extern uintptr_t qr_burst_stack_base;
 
 /* Call this before the first operation of each kind. It paints the stack, to catch an overflow. */
 void qr_burst_reset(void);

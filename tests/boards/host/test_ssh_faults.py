@@ -31,7 +31,7 @@ def look_at(sshd, **keys):
 
 def copied(sshd):
     board = look_at(sshd, build="copy")
-    image = board.kind.firmware(board, Contents("fast"))
+    image = board.firmware(Contents("fast"))
     image.build()
     return board, image
 
@@ -88,7 +88,7 @@ def test_a_cross_compiler_serves_another_architecture(sshd, tmp_path):
     )
     compiler.chmod(0o755)
     board = look_at(sshd, build="copy", compiler=str(compiler))
-    image = board.kind.firmware(board, Contents("fast"))
+    image = board.firmware(Contents("fast"))
     assert image.compiler_version == "cross 1"
     wanted = {f"-DCMAKE_C_COMPILER={compiler}", "-DCMAKE_SYSTEM_PROCESSOR=aarch64"}
     assert wanted <= set(as_arguments(image.image.cmake_options()))

@@ -165,7 +165,7 @@ def test_building_there_survives_a_drop_and_uses_the_boards_compiler(sshd, tmp_p
     )
     board = board_of(**sshd.board())
     board.kind.survey(board)
-    image = board.kind.firmware(board, Contents("paper", "none"))
+    image = board.firmware(Contents("paper", "none"))
 
     def drop_while_linking():
         wait_until((tmp_path / "linking").exists)
@@ -241,7 +241,7 @@ def test_other_applications_run_there_too(sshd, rig_file, campaign_file, tmp_pat
 
 def test_an_outside_application_and_port_are_built_on_the_board(sshd, tmp_path):
     board = HostSettings(**sshd.board())
-    usual = board.kind.firmware(board, Contents("fast"))
+    usual = board.firmware(Contents("fast"))
     own = dataclasses.replace(
         usual.image,
         application=outside.application_in(tmp_path / "my code"),

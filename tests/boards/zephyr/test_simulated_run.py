@@ -194,7 +194,7 @@ def users_workspace(lab):
 def test_the_build_id_follows_the_workspace_and_the_options(lab, users_workspace):
     def build_id(**settings):
         board = PortSettings(platform=PLATFORM, workspace=str(users_workspace), **settings)
-        return targets()["zephyr"].firmware(board, Contents("fast")).build_id
+        return board.firmware(Contents("fast")).build_id
 
     fragment = lab.folder / "extra.conf"
     fragment.write_text("CONFIG_A=y\n")

@@ -7,7 +7,6 @@ import pytest
 from qrig.boards.zephyr.settings import PLATFORMS, PortSettings
 from qrig.core.contents import Contents
 from qrig.device import symptoms
-from qrig.device.target import targets
 from support.lab import simulated_image
 
 OPTION = "CONFIG_ESP32_USE_UNSUPPORTED_REVISION"
@@ -95,8 +94,10 @@ def test_a_board_that_never_starts_is_explained_by_the_telling_line(heard, cause
 
 
 def test_the_hals_abort_is_named_where_the_images_settings_are_gone(lab):
-    board = PortSettings(platform=PLATFORMS["esp32"], build_options=f"-D{OPTION}=n")
-    image = targets()["simulated"].firmware(board, Contents("fast")).build()
+    board = PortSettings(
+        target="simulated", platform=PLATFORMS["esp32"], build_options=f"-D{OPTION}=n"
+    )
+    image = board.firmware(Contents("fast")).build()
     build = shutil.copytree(image.parent, lab.folder / "build")
     (build / ".config").unlink()
     wire = lab.board(flashed=False, remote=True)

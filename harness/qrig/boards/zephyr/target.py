@@ -10,6 +10,7 @@ from qrig.boards.zephyr.diagnosis import check_workspace
 from qrig.boards.zephyr.images import PORT, WestImage
 from qrig.boards.zephyr.prebuilt import PrebuiltImage
 from qrig.boards.zephyr.settings import ZephyrSettings
+from qrig.build.application import Application
 from qrig.build.firmware import Firmware
 from qrig.build.recipes import Recipe
 from qrig.core.algorithms import PLAIN
@@ -20,7 +21,6 @@ from qrig.core.errors import InputError, QrigError
 from qrig.device.agent import Agent
 from qrig.device.faults import BoardUnusableError
 from qrig.device.target import Target
-from qrig.workloads.applications import application_of
 
 _KINDS = {"zephyr": "a real", "simulated": "a simulated", "zephyr-qemu": "an emulated"}
 
@@ -38,7 +38,7 @@ class ZephyrTarget(Target[_Settings]):
     def workspace(self, settings: _Settings) -> workspace.Workspace:
         return workspace.stand_in() if self.simulated else workspace.find(settings.workspace)
 
-    def heap_for(self, settings: _Settings, application: str | None) -> int | None:
+    def heap_for(self, settings: _Settings, application: Application) -> int | None:
         return settings.heap
 
     def contents_for(self, settings: _Settings, cell: Cell) -> Contents:
@@ -59,17 +59,21 @@ class ZephyrTarget(Target[_Settings]):
         return next((contents for contents in choices if contents in held), wanted)
 
     def firmware(
-        self, settings: _Settings, contents: Contents, recipe: Recipe | None = None
+        self,
+        settings: _Settings,
+        contents: Contents,
+        application: Application,
+        recipe: Recipe | None,
     ) -> Firmware:
         if settings.prebuilt and recipe:
             raise InputError(
                 f"profiles.{recipe.name}: qrig builds it, so a board with `prebuilt` cannot run it."
             )
         if settings.prebuilt:
-            return self._prebuilt(settings, contents)
+            return replace(self._prebuilt(settings, contents), sources=application.sources)
         options = settings.build_options or ()
         return WestImage(
-            application_of(contents),
+            application,
             PORT,
             self.workspace(settings),
             self.platform(settings),
@@ -91,7 +95,7 @@ class ZephyrTarget(Target[_Settings]):
                 )
         return images
 
-    def _prebuilt(self, settings: _Settings, contents: Contents) -> Firmware:
+    def _prebuilt(self, settings: _Settings, contents: Contents) -> PrebuiltImage:
         images = self.ready_images(settings)
         fitting = [image for image in images if image.label.contents == contents]
         if len(fitting) != 1:
@@ -100,7 +104,7 @@ class ZephyrTarget(Target[_Settings]):
                 f"prebuilt: one image must serve {contents.key}, and these hold: {held}. Add or "
                 "remove one, or choose cells with --only."
             )
-        return replace(fitting[0], sources=application_of(contents).sources)
+        return fitting[0]
 
     def describe_image(self, image: Firmware) -> dict[str, Any]:
         facts: dict[str, Any] = {}

@@ -60,9 +60,11 @@ class Trace:
     costs: list[Cost] = field(default_factory=list)  # between the first two readings
     phase_changes: list[tuple[int, Phase]] = field(default_factory=list)  # from the first reading
     visits: list[Visit] = field(default_factory=list)  # from boot
+    is_operation: bool = False
 
     def note_reading(self, clock: int, frame: Frame, root: Frame) -> None:
-        if _METER_START in frame.stack:
+        self.is_operation = frame.phase is Phase.OPERATION
+        if _METER_START in frame.stack or (self.is_operation and len(self.readings) != 1):
             self.readings, self.phase_changes = [clock], [(clock, frame.phase)]
             for each in root.walk():
                 each.instructions = 0

@@ -16,5 +16,6 @@ COLOURS = {
     Phase.DTLS: "#9a9a9a",
     Phase.COAP: "#b5e3d0",
     Phase.OTHER: "#c4c4c4",
+    Phase.OPERATION: "#8fc1e3",
     Phase.FIRST_REQUEST: "#e2e2e2",
 }

@@ -16,7 +16,7 @@ ALLOCATE, FREE = "qr_port_alloc", "qr_port_free"
 # runtime/heap.c adds this to every block, and leaves it out of heap_peak.
 _HEADER_BYTES = 8
 _PASSES_IT_ON = re.compile(
-    "qr_port_alloc|qr_heap_|X(M|RE)ALLOC|coap_(m|re)alloc_type|wolfssl_malloc"
+    "qr_port_alloc|qr_heap_|qr_own_|X(M|RE)ALLOC|coap_(m|re)alloc_type|wolfssl_malloc"
 )
 
 
@@ -118,11 +118,13 @@ def _holdings(history: Iterable[Change]) -> list[Holding]:
     for change in history:
         blocks[change.owner] += (change.size > 0) - (change.size < 0)
         sizes[change.owner] += change.size
-    return [Holding(owner, blocks[owner], size) for owner, size in sizes.most_common() if size]
+    return [Holding(owner, blocks[owner], size) for owner, size in sizes.most_common() if size > 0]
 
 
 def over_the_span(trace: Trace, history: Sequence[Change]) -> Heap:
     start = trace.readings[0]
+    if trace.is_operation:  # its peak leaves out what was made for it beforehand
+        history = [each for each in history if each.clock >= start]
     levels = list(_levels(trace, history))
     peak = max(levels, key=lambda level: level.live_bytes)
     so_far = (each for each in history if each.clock <= start + peak.instructions)

@@ -52,7 +52,7 @@ class HeapPlot:
             textcoords="offset points",
             ha="right" if at > clocks[-1] / 2 else "left",
         )
-        axes.set(xlim=(0, clocks[-1]), ylim=(0, 1.1 * peak.live_bytes))
+        axes.set(xlim=(0, clocks[-1]), ylim=(0, 1.1 * max(peak.live_bytes, 1)))
         axes.set(xlabel=f"{unit.name.capitalize()} since the start", ylabel="Live heap, bytes")
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         axes.spines[["top", "right"]].set_visible(False)

@@ -8,6 +8,9 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+# Single operations are measured inside this, with one reading of the counter on either side.
+BURST = "qr_burst_measure"
+
 
 class Phase(enum.Enum):
     SETUP = "Set-up"
@@ -23,6 +26,7 @@ class Phase(enum.Enum):
     DTLS = "DTLS messages and framing"
     COAP = "CoAP and the socket"
     OTHER = "The rest of the client"
+    OPERATION = "The timed call"  # a single operation has no other phase
     FIRST_REQUEST = "First request"  # outside a handshake's instructions, inside its heap peak
 
 
@@ -65,6 +69,8 @@ _RANKS = {
 @cache
 def entering(function: str, current: Phase) -> Phase:
     """The phase inside a function that is called during the current one."""
+    if function == BURST or current is Phase.OPERATION:
+        return Phase.OPERATION
     for phase, pattern in _BEGINS_WITH.items():
         if re.match(pattern, function):
             rank, held = _RANKS.get(phase, _USUAL), _RANKS.get(current, _USUAL)

@@ -24,7 +24,7 @@ def subject(profile: Profile) -> str:
 def remarks(profile: Profile) -> list[str]:
     said = [
         "Instructions are not cycles or times on hardware. "
-        "This is one sample: keys and signatures move the count from one to the next."
+        "This is one sample: random inputs, such as keys, move the count from one to the next."
     ]
     said += filter(None, [arithmetic_note([profile.cell])])
     if repeats := profile.sample.get("retransmissions"):
@@ -33,7 +33,7 @@ def remarks(profile: Profile) -> list[str]:
 
 
 def _share(part: int, whole: int) -> str:
-    return wording.percent(part / whole)
+    return wording.percent(part / whole) if whole else MISSING
 
 
 def check_table(profile: Profile) -> TextTable:

@@ -20,6 +20,7 @@ WORKLOAD = Workload(
     name="entropy",
     trials=(trials.HANDSHAKE, trials.REQUEST, trials.POOL, trials.REFILL),
     planner=f"{__name__}.planner:EntropyPlanner",
+    firmware=f"{__name__}.firmware:application",
     runner=f"{__name__}.sampler.runner:EntropyRunner",
     report=f"{__name__}.report.sections:sections",
     description=f"{__name__}.report.description:EntropyDescription",

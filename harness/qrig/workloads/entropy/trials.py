@@ -57,6 +57,7 @@ _WITH_SERVER = (
 _trial = partial(
     Trial,
     workload="entropy",
+    application="",  # its images are the ones whose labels name none
     dimensions=_DIMENSIONS,
     metrics=_WITH_SERVER,
     columns=(

@@ -17,6 +17,7 @@ WORKLOAD = Workload(
     name="primitives",
     trials=(trials.PRIMITIVE, trials.LEAKAGE),
     planner=f"{__name__}.planner:PrimitivesPlanner",
+    firmware=f"{__name__}.firmware:application",
     runner=f"{__name__}.sampler.runner:PrimitivesRunner",
     report=f"{__name__}.report.sections:sections",
     description=f"{__name__}.report.description:PrimitiveDescription",

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from qrig.campaign.planner import Planner, Whole
+from qrig.campaign.pacing import PacedPlanner, Seconds
+from qrig.campaign.planner import Whole
 from qrig.core import files
 from qrig.core.cell import Cell
 from qrig.core.files import Count, Several, Table
@@ -17,8 +18,6 @@ from qrig.workloads.primitives import algorithms
 from qrig.workloads.primitives.algorithms import CONTROL, IMPLEMENTATIONS, LIBOQS, implemented
 from qrig.workloads.primitives.trials import LEAKAGE
 
-Seconds = Annotated[files.Number, Field(ge=0.01, le=86_400)]
-
 
 class Matrix(Table):
     algorithm: Several[Annotated[str, AfterValidator(algorithms.algorithm_name)]] = ("*",)
@@ -29,9 +28,7 @@ class Matrix(Table):
     )
 
 
-class PrimitivesPlanner(Planner):
-    duration_s: Seconds | None = None
-    block_limit_s: Seconds | None = None
+class PrimitivesPlanner(PacedPlanner):
     operation_timeout_s: Seconds = 7200
     time_budget_ms: Annotated[files.Number, Field(gt=0)] = 500
     payloads: Several[Annotated[Count, Field(ge=1, le=10**12)]] = (64, 1024, 102_400)
@@ -39,14 +36,8 @@ class PrimitivesPlanner(Planner):
 
     lenient_keys = ("op",)
 
-    def check_unused(self) -> None:
-        for key in ("duration_s", "block_limit_s"):
-            if getattr(self, key):
-                raise ValueError(f"{key}: only the primitive and leakage trials use it. Remove it.")
-
     def check(self, campaign: Whole) -> None:
-        if self.duration_s and self.block_limit_s:
-            raise ValueError("block_limit_s: duration_s already ends each block. Keep one of them.")
+        super().check(campaign)
         chosen, others = self.matrix.implementation, campaign.taken_by_others(self, "algorithm")
         for pattern in self.matrix.algorithm:
             if pattern not in others and not implemented([pattern], chosen):

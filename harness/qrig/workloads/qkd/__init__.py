@@ -9,6 +9,7 @@ WORKLOAD = Workload(
     name="qkd",
     trials=(trials.SESSION,),
     planner=f"{__name__}.planner:QkdPlanner",
+    firmware=f"{__name__}.firmware:application",
     runner=f"{__name__}.sampler.runner:QkdRunner",
     report=f"{__name__}.report.sections:sections",
     description=f"{__name__}.report.description:SessionDescription",

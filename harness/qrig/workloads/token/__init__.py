@@ -9,6 +9,7 @@ WORKLOAD = Workload(
     name="token",
     trials=(trials.TOKEN,),
     planner=f"{__name__}.planner:TokenPlanner",
+    firmware=f"{__name__}.firmware:application",
     runner=f"{__name__}.sampler.runner:TokenRunner",
     report=f"{__name__}.report.sections:sections",
     description=f"{__name__}.report.description:TokenDescription",

@@ -132,7 +132,7 @@ def open_token(
     name, board = _chosen_board(rig, name)
     where = _storage_of(board, storage, may_be_new=may_be_new)
     board.kind.survey(board)
-    image = board.kind.firmware(board, Contents("fast", application=tokens.APPLICATION))
+    image = board.firmware(Contents("fast", application=tokens.APPLICATION))
     image.build()
     with (
         tempfile.TemporaryFile(buffering=0) as log,

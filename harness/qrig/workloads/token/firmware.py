@@ -5,11 +5,15 @@ from qrig.build.images import NATIVE, Image
 from qrig.build.sources import LIBOQS, WOLFSSL
 from qrig.core.contents import Contents
 from qrig.core.paths import TARGETS
+from qrig.workloads.token.algorithms import DEFAULT_HEAP
 
 
 def application(contents: Contents) -> Application:
     return Application(
-        contents.application, TARGETS / "token", zephyr_folder=TARGETS / "ports/zephyr/token"
+        contents.application,
+        TARGETS / "token",
+        zephyr_folder=TARGETS / "ports/zephyr/token",
+        emulated_heap=DEFAULT_HEAP,
     )
 
 

@@ -10,7 +10,6 @@ from qrig.build import cache
 from qrig.core.contents import Contents
 from qrig.core.errors import QrigError
 from qrig.core.processes import ToolError
-from qrig.device.target import targets
 from support.board import any_board
 
 from .workspace import ESP32C3, PORT
@@ -19,7 +18,7 @@ from .workspace import ESP32C3, PORT
 def failure(target, contents, **settings):
     """The message's lines, and the log that it names."""
     with pytest.raises(QrigError) as raised:
-        targets()[target].firmware(any_board(target, **settings), contents).build()
+        any_board(target, **settings).firmware(contents).build()
     *lines, last = str(raised.value).splitlines()
     assert 1 <= len(lines) <= 2
     return " ".join(lines), Path(re.fullmatch("The log is (.+)", last)[1]).read_text()

@@ -10,7 +10,6 @@ import pytest
 from qrig.boards.zephyr.settings import PortSettings
 from qrig.boards.zephyr.simulator.chip import Chip
 from qrig.core.contents import Contents
-from qrig.device.target import targets
 from qrig.workloads.token import algorithms as tokens
 from support.lab import put_in_flash, simulated_image
 
@@ -19,8 +18,8 @@ from .workspace import ESP32, Console, started
 
 
 def image(platform=ESP32, **settings):
-    board = PortSettings(platform=platform, **settings)
-    return targets()["simulated"].firmware(board, Contents("fast", application="token"))
+    board = PortSettings(target="simulated", platform=platform, **settings)
+    return board.firmware(Contents("fast", application="token"))
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from qrig.boards.host.ssh.device import SshDevice
 from qrig.boards.host.ssh.image import RemoteImage
 from qrig.boards.host.ssh.machine import Machine, check_likeness, survey
 from qrig.boards.host.ssh.toolchains import CrossImage, cross_toolchain, toolchain_of
+from qrig.build.application import Application
 from qrig.build.firmware import Firmware
 from qrig.build.images import NATIVE, Image
 from qrig.build.recipes import Recipe
@@ -24,7 +25,6 @@ from qrig.core.errors import InputError
 from qrig.core.paths import TARGETS
 from qrig.device.faults import BoardUnusableError
 from qrig.device.target import Device, Target
-from qrig.workloads.applications import application_of
 
 
 def _login(settings: HostSettings) -> ssh.Login:
@@ -82,7 +82,11 @@ class SshTarget(Target[HostSettings]):
         return None if machine.shares_our_kernel else machine.description
 
     def firmware(
-        self, settings: HostSettings, contents: Contents, recipe: Recipe | None = None
+        self,
+        settings: HostSettings,
+        contents: Contents,
+        application: Application,
+        recipe: Recipe | None,
     ) -> Firmware:
         machine, builds = self._machine(settings), _builds(settings)
         if builds and recipe and recipe.compiler_for(self.name):
@@ -94,7 +98,7 @@ class SshTarget(Target[HostSettings]):
         toolchain = cross_toolchain(settings.compiler) if settings.compiler else usual
         kind = CrossImage if settings.compiler else Image
         image = kind(
-            application_of(contents),
+            application,
             TARGETS / "ports/host",
             contents,
             toolchain.under(recipe, self.name),

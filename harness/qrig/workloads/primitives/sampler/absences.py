@@ -1,18 +1,13 @@
 """Telling an operation that a board has no room for from one that went wrong."""
 
 from qrig.core.statuses import CHECK_DOES_NOT_FIT, DOES_NOT_FIT, NOT_ENABLED
-from qrig.device.target import DEFAULT_STACK, BoardSettings
+from qrig.device.target import BoardSettings
+from qrig.runner import bursts
+from qrig.runner.bursts import STACK_OVERFLOW
 from qrig.store.samples import Sample
-from qrig.workloads.primitives.sampler.bench import STACK_OVERFLOW, StoppedError
+from qrig.workloads.primitives.sampler.bench import StoppedError
 
 STOPS = ("out-of-memory", STACK_OVERFLOW)
-
-
-def check_stack(board: BoardSettings, op: str, peak: int | None) -> None:
-    """A Zephyr image has a stack of just that size, and overflows it instead."""
-    limit = board.stack or (DEFAULT_STACK if board.kind.emulated else None)
-    if peak and limit and peak > limit and not board.kind.sizes_stack:
-        raise StoppedError(STACK_OVERFLOW, op, f"needs {peak:,} bytes of stack, and has {limit:,}")
 
 
 def explained(stop: StoppedError, board: BoardSettings, op: str) -> Sample:
@@ -20,12 +15,12 @@ def explained(stop: StoppedError, board: BoardSettings, op: str) -> Sample:
         return {"status": stop.status, "error": "this board's build does not enable it"}
     if stop.status not in STOPS:
         return {"status": stop.status, "error": str(stop)}
-    heap = f"the heap of {board.heap_bytes:,} bytes" if board.heap_bytes else "the heap"
-    lack = stop.cause or (
-        "overflows the stack" if stop.status == STACK_OVERFLOW else f"exhausts {heap}"
-    )
+    lack = stop.cause or bursts.lack(stop.status, board)
     if stop.op is None:
-        return {"status": DOES_NOT_FIT, "error": f"its keys and output exceed {heap}"}
+        return {
+            "status": DOES_NOT_FIT,
+            "error": f"its keys and output exceed {bursts.heap_of(board)}",
+        }
     if stop.op == op:
         return {"status": DOES_NOT_FIT, "error": f"it {lack}"}
     cause = f"preparing or checking it takes {stop.op}, which {lack}"

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from qrig.device.agent import Agent
 from qrig.device.faults import BoardFaultError
+from qrig.runner.bursts import STACK_OVERFLOW
 from qrig.workloads.primitives import algorithms as primitives
 
-STACK_OVERFLOW = "stack-overflow"
 _BYTES_PER_LINE = 256
 _SLACK_SECONDS = 20
 # Rejection sampling makes some operations many times slower than the slowest so far.

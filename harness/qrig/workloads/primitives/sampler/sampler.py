@@ -1,19 +1,18 @@
 """Running blocks of primitives during one boot."""
 
-import os
 import time
 from collections import deque
 
 from qrig.campaign.plan import Block
 from qrig.core.cell import Cell
-from qrig.device.faults import BoardFaultError, BoardUnusableError
-from qrig.runner import replies
+from qrig.device.faults import BoardFaultError
+from qrig.runner import bursts, replies
+from qrig.runner.bursts import STACK_OVERFLOW, Pacer
 from qrig.runner.sampler import Booted, Sampler, failure, with_time_lost
 from qrig.store.samples import Sample
 from qrig.workloads.primitives.planner import PrimitivesPlanner
 from qrig.workloads.primitives.sampler import absences, checks
-from qrig.workloads.primitives.sampler.bench import STACK_OVERFLOW, Bench, History, StoppedError
-from qrig.workloads.primitives.sampler.pacing import Pacer
+from qrig.workloads.primitives.sampler.bench import Bench, History, StoppedError
 from qrig.workloads.primitives.trials import INPUTS, LEAKAGE
 
 # Beyond this a cold start is lost in the operation's own time, and a warm-up is costly.
@@ -26,14 +25,7 @@ class PrimitiveSampler(Sampler):
     def __init__(self, booted: Booted, seen: History) -> None:
         super().__init__(booted)
         self._planner, self._seen = booted.campaign.planner(PrimitivesPlanner), seen
-        if self.board.marker_pin is not None:
-            self._open_marker(self.board.marker_chip or 0, self.board.marker_pin)
-
-    def _open_marker(self, chip: int, pin: int) -> None:
-        reply = self.agent.query("marker", chip=chip, pin=pin)
-        if reply["status"] != "ok":
-            cause = os.strerror(int(reply.get("detail", 0)))
-            raise BoardUnusableError(f"it cannot use marker_pin {pin} of GPIO chip {chip}: {cause}")
+        bursts.open_marker(self.agent, self.board)
 
     def run_block(self, block: Block, iterations: deque[int]) -> None:
         cell = block.cell
@@ -45,7 +37,7 @@ class PrimitiveSampler(Sampler):
         except BoardFaultError as fault:
             if not iterations:
                 raise  # while closing a block that is complete
-            if "stack overflow" not in str(fault).lower() or not bench.op_in_progress:
+            if not bursts.is_overflow(fault) or not bench.op_in_progress:
                 self.keep(block, iterations, with_time_lost(failure(fault), bench.busy_since))
                 raise
             self.needs_restart = True  # the overflow has left its memory in doubt
@@ -118,7 +110,8 @@ class PrimitiveSampler(Sampler):
     def _burst(self, bench: Bench, cell: Cell, pacer: Pacer, left: int) -> list[Sample]:
         began, burst = time.monotonic(), pacer.burst(left)
         result = self._columns(cell, self._ask(bench, cell, burst, op=cell.op, burst=burst), began)
-        absences.check_stack(self.board, cell.op, result.get("stack_peak"))
+        if excess := bursts.stack_excess(self.board, result.get("stack_peak")):
+            raise StoppedError(STACK_OVERFLOW, cell.op, excess)
         if result["status"] == "ok" and self.is_timed:
             pacer.note(burst, time.monotonic() - began, result["mean_time_us"])
             result["operations"] = burst

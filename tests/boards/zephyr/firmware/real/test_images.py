@@ -6,7 +6,6 @@ from qrig.boards.zephyr.settings import PLATFORMS, PortSettings
 from qrig.build import elf
 from qrig.build.elf import heap_of
 from qrig.core.contents import Contents
-from qrig.device.target import targets
 
 from ..test_failed_build import failure
 from .sample import build_sample
@@ -47,7 +46,7 @@ def check_sizes(image):
 @pytest.mark.parametrize("contents", IMAGES, ids=lambda contents: contents.slug)
 def test_the_image_links(platform, contents, options):
     settings = PortSettings(platform=platform, build_options=options or None)
-    check_sizes(targets()["zephyr"].firmware(settings, contents).build())
+    check_sizes(settings.firmware(contents).build())
 
 
 @each_chip

@@ -1,0 +1,72 @@
+"""Building each benchmark, and an empty one to tell its size by."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from qrig.build import elf
+from qrig.build.application import Application
+from qrig.build.sources import WOLFSSL
+from qrig.core.contents import Contents
+from qrig.core.errors import InputError, QrigError
+from qrig.core.paths import TARGETS
+from qrig.device.faults import BoardUnusableError
+from qrig.runner.sampler import Booted
+from qrig.runner.workload import Runner, Stage
+from qrig.store.samples import Sample
+from qrig.workloads.benchmark import CODE_SIZE, STATIC_SIZE, pqclean
+from qrig.workloads.benchmark.code import Code
+from qrig.workloads.benchmark.planner import BenchmarkPlanner
+from qrig.workloads.benchmark.sampler import BenchmarkSampler
+
+
+def application(contents: Contents) -> Application:
+    """Without the user's code, which only a campaign knows."""
+    return Application(contents.application, TARGETS / "benchmark", uses_board_stack=True)
+
+
+def _name_of(contents: Contents) -> str:
+    return str(contents.application).removeprefix("benchmark-")
+
+
+class BenchmarkRunner(Runner):
+    def _code_of(self, contents: Contents) -> Code:
+        return self.campaign.planner(BenchmarkPlanner).codes[_name_of(contents)]
+
+    def application(self, contents: Contents) -> Application:
+        code = self._code_of(contents)
+        common = [pqclean.COMMON] if code.scheme and code.scheme.needs_common else []
+        options = (("QRIG_BENCHMARK_DIR", code.copy),)
+        return replace(application(contents), sources=(WOLFSSL, *common), options=options)
+
+    def is_users_code(self, contents: Contents) -> bool:
+        return True
+
+    def refusal(self, contents: Contents, error: QrigError) -> QrigError:
+        why = self._code_of(contents).as_the_user_knows_it(str(error))
+        return InputError(f"benchmarks.{_name_of(contents)}: {why}")
+
+    def _sizes_of(self, board: str, contents: Contents) -> Sample:
+        whole = self.application(contents)
+        empty = replace(whole, options=(*whole.options, ("QRIG_BENCHMARK_EMPTY", "ON")))
+        ours, rest = (elf.sizes(self.firmware(board, contents, a).build()) for a in (whole, empty))
+        return {
+            CODE_SIZE.name: max(0, ours.flash_bytes - rest.flash_bytes),
+            STATIC_SIZE.name: max(0, ours.ram_bytes - rest.ram_bytes),
+        }
+
+    @cached_property
+    def _sizes(self) -> dict[tuple[str, Contents], Sample]:
+        return {}
+
+    @contextlib.contextmanager
+    def serving(self, stage: Stage) -> Iterator[None]:
+        for key in dict.fromkeys((cell.board, self.rig.image_for(cell)) for cell in stage.cells):
+            # A board that has gone away is given up when its turn comes.
+            with contextlib.suppress(BoardUnusableError):
+                self._sizes[key] = self._sizes_of(*key)
+        yield
+
+    def sampler(self, booted: Booted) -> BenchmarkSampler:
+        return BenchmarkSampler(booted, self._sizes.get((booted.name, booted.image), {}))
