@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 ENVIRONMENT := .venv/installed
-C_FILES := $(shell find targets tests -name '*.[ch]')
+C_FILES := $(shell find examples targets tests -name '*.[ch]')
 
 .PHONY: run test lint format algorithms setup test-tools estimators
 

@@ -4,38 +4,70 @@ import importlib
 from typing import TYPE_CHECKING
 
 from qrig.core.errors import InputError, QrigError
-from qrig.core.trial import Column, Dimension, Metric, Trial
-from qrig.core.workload import Command, Workload, trials, workloads
+from qrig.core.trial import (
+    HEAP_PEAK,
+    INSTRUCTIONS,
+    STACK_PEAK,
+    TIME,
+    Column,
+    Dimension,
+    Metric,
+    Trial,
+)
+from qrig.core.workload import Command, Workload, workloads
 
 if TYPE_CHECKING:
+    from qrig.build.application import Application
+    from qrig.build.images import NATIVE, Toolchain
+    from qrig.build.tools import Tool
     from qrig.campaign.planner import Planner
     from qrig.core.capabilities import Capabilities
     from qrig.core.cell import Cell
     from qrig.core.files import Several, Table
+    from qrig.core.processes import Child
     from qrig.device.local import LocalTarget
-    from qrig.device.target import BoardSettings, Target, targets
+    from qrig.device.target import BoardSettings, Target
+    from qrig.report.section import Exhibit, Finding, Section
+    from qrig.report.sections import plain_section
+    from qrig.report.table import TextTable
     from qrig.runner.sampler import Sampler
     from qrig.runner.workload import Runner
 
 # Imported on first use, because every command loads each workload's declaration.
 _HOMES = {
+    "build.application": ("Application",),
+    "build.images": ("NATIVE", "Toolchain"),
+    "build.tools": ("Tool",),
     "campaign.planner": ("Planner",),
     "core.capabilities": ("Capabilities",),
     "core.cell": ("Cell",),
     "core.files": ("Several", "Table"),
+    "core.processes": ("Child",),
     "device.local": ("LocalTarget",),
-    "device.target": ("BoardSettings", "Target", "targets"),
+    "device.target": ("BoardSettings", "Target"),
+    "report.section": ("Exhibit", "Finding", "Section"),
+    "report.sections": ("plain_section",),
+    "report.table": ("TextTable",),
     "runner.sampler": ("Sampler",),
     "runner.workload": ("Runner",),
 }
 
 __all__ = [
+    "HEAP_PEAK",
+    "INSTRUCTIONS",
+    "NATIVE",
+    "STACK_PEAK",
+    "TIME",
+    "Application",
     "BoardSettings",
     "Capabilities",
     "Cell",
+    "Child",
     "Column",
     "Command",
     "Dimension",
+    "Exhibit",
+    "Finding",
     "InputError",
     "LocalTarget",
     "Metric",
@@ -43,13 +75,16 @@ __all__ = [
     "QrigError",
     "Runner",
     "Sampler",
+    "Section",
     "Several",
     "Table",
     "Target",
+    "TextTable",
+    "Tool",
+    "Toolchain",
     "Trial",
     "Workload",
-    "targets",
-    "trials",
+    "plain_section",
     "workloads",
 ]
 

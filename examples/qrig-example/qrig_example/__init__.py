@@ -1,0 +1,1 @@
+"""A workload and a kind of board, from outside qrig."""

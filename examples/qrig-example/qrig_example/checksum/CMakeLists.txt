@@ -1,0 +1,1 @@
+qrig_application(NEEDS instruments SOURCES checksum.c)
