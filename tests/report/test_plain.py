@@ -6,10 +6,10 @@ import pytest
 import qrig
 from qrig.cli.summary import print_summary
 from qrig.core.cell import Cell
-from qrig.core.trial import METERED, Dimension, Metric, Trial
+from qrig.core.trial import METERED, Column, Dimension, Metric, Trial
 from qrig.store.run_folder import open_run
 from support.cli import rows
-from support.reports import data_of, exhibits, problems, rows_in
+from support.reports import caveats, data_of, exhibits, problems, rows_in
 from support.runs import made_up_run
 
 SORT = Trial(
@@ -19,6 +19,7 @@ SORT = Trial(
     span="One call.",
     dimensions=(Dimension("method", in_configuration=True), Dimension("length", "whole")),
     metrics=(*METERED, Metric("swaps", "Swaps"), Metric("setup_us", "Set-up", "µs")),
+    columns=(Column("pivot", is_label=True),),
 )
 
 
@@ -34,7 +35,7 @@ def sort_run(folder, slowdown=1):
     costs = {each: list(chance.normal(mean, 1, 20)) for each, mean in means.items()}
     costs[cell("heap", 64)] = ["does-not-fit"] * 20
     sizes = {"heap_peak": 64, "heap_needed": 80, "stack_peak": 32}
-    run = made_up_run(folder, costs, swaps=7 * slowdown, setup_us=5000, **sizes)
+    run = made_up_run(folder, costs, swaps=7 * slowdown, setup_us=5000, pivot="first", **sizes)
     board = run.manifest.boards["rv32"]
     board.images = {
         f"{profile}:sorting": image.model_copy(update={"flash_bytes": 1000 * len(profile)})
@@ -72,10 +73,11 @@ def test_memory_sizes_other_metrics_and_absences_are_shown(run):
         ["sorting", "2,000"],
     ]
     metrics = only(run, "metrics")
-    assert metrics.table.columns[1:] == ["Swaps", "Set-up, ms"]
-    assert rows_in(metrics)[0][1:] == ["7.000 (all equal)", "5.000 (all equal)"]
+    assert metrics.table.columns[1:] == ["Swaps", "Set-up, ms", "pivot"]
+    assert rows_in(metrics)[0][1:] == ["7.000 (all equal)", "5.000 (all equal)", "first"]
     assert rows_in(only(run, "absences"))[0][:3] == ["heap", "length 64", "does not fit"]
     assert problems(run) == []
+    assert data_of(caveats(run), "not-installed") == {"trial": "sort"}
 
 
 def test_profiles_are_compared(run):

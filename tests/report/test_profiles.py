@@ -1,48 +1,18 @@
 """What the report says of a campaign's own profiles."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-import qrig
 from qrig.build import sources
 from qrig.report.profiles.comparison import pairs
 from qrig.report.profiles.notes import description
 from qrig.report.results import load_results
-from qrig.runner.provenance import _library_record
 from qrig.stats.verdicts import Verdict
-from qrig.store.manifest import ProfileRecord
-from support.primitive_runs import primitive, primitive_run
-from support.reports import data_of, exhibits
+from support.reports import data_of, exhibits, patching
 from support.runs import handshake, made_up_run
 
 STOCK = handshake("p256", "ecdsa-p256", "stock")
 MINE = STOCK.but(profile="mine", base_profile="stock")
-
-
-def patching(library):
-    patched = replace(library, own_patches=(sources.Patch("faster", ""),))
-    libraries = {library.name: _library_record(patched)}
-    return ProfileRecord(base="stock", cflags=[], defines={}, compilers={}, libraries=libraries)
-
-
-@pytest.mark.parametrize(
-    ("library", "profiles", "said"),
-    [
-        (sources.WOLFSSL, ["mine"], [True, False]),
-        (sources.WOLFSSL, ["stock", "mine"], [True, True]),
-        (sources.LIBCOAP, ["mine"], [False, True]),
-    ],
-)
-def test_a_patched_wolfssl_is_not_called_unmodified(tmp_path, library, profiles, said):
-    cells = [primitive("x25519", "keygen", profile=name) for name in profiles]
-    cells[-1] = cells[-1].but(base_profile="stock")
-    run = primitive_run(tmp_path, {cell: [5] for cell in cells})
-    run.manifest.profiles = {"mine": patching(library)}
-    run.save_manifest()
-    page = qrig.write_report(run.path).read_text()
-    assert ["Under mine, wolfSSL is patched" in page, "wolfSSL is unmodified" in page] == said
 
 
 def test_qrigs_own_patches_are_not_the_users(tmp_path):

@@ -1,7 +1,12 @@
 """Picking things out of a run's report."""
 
+from dataclasses import replace
+
+from qrig.build import sources
 from qrig.report import sections
 from qrig.report.results import Results, load_results
+from qrig.runner.provenance import _library_record
+from qrig.store.manifest import ProfileRecord
 
 
 def report_of(run):
@@ -40,3 +45,10 @@ def data_of(findings, kind):
     """Of the one finding of that kind."""
     (found,) = (each for each in findings if each.kind == kind)
     return found.data
+
+
+def patching(library):
+    """A profile that adds one patch of a user's to the library."""
+    patched = replace(library, own_patches=(sources.Patch("faster", ""),))
+    libraries = {library.name: _library_record(patched)}
+    return ProfileRecord(base="stock", cflags=[], defines={}, compilers={}, libraries=libraries)

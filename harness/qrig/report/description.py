@@ -20,9 +20,15 @@ Facts = Iterator[tuple[str, object]]
 
 def _spelled(cell: Cell, names: Iterable[str]) -> str:
     declared = {each.name: each for each in cell.kind.dimensions}
+
+    def word(name: str, value: object) -> str:
+        spelled = declared.get(name, Dimension(name)).spelled(value)
+        # A number, or the value of a dimension that nothing declares, would not explain itself.
+        is_bare = spelled.isdigit() or not (name in declared or isinstance(value, bool))
+        return f"{name} {spelled}" if is_bare else spelled
+
     values = {name: value for name in names if (value := cell.get(name)) is not None}
-    words = {name: declared.get(name, Dimension(name)).spelled(v) for name, v in values.items()}
-    return listed(*(f"{name} {word}" if word.isdigit() else word for name, word in words.items()))
+    return listed(*(word(name, value) for name, value in values.items()))
 
 
 class Description:

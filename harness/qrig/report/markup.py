@@ -34,6 +34,8 @@ _LATEX = {ord(letter): f"\\{letter}" for letter in "&%$#_{}"} | str.maketrans(
         "–": r"\textendash{}",
         "†": r"\dag{}",
         "…": r"\ldots{}",
+        "“": "``",
+        "”": "''",
     }
 )
 _MOST_ROWS_IN_A_FLOAT = 32

@@ -7,7 +7,6 @@ from qrig.report.description import describe
 from qrig.report.results import CellResult
 from qrig.report.section import Finding
 from qrig.report.wording import Unit, capitalized, counted
-from qrig.stats import patterns
 
 _DRIFT = (
     "The mean depends on when it was taken. Look for heat, other load or a change in the network, "
@@ -25,18 +24,17 @@ class Pattern(NamedTuple):
 
 def patterns_in(result: CellResult) -> list[Pattern]:
     found, said = list[Pattern](), describe(result.cell)
-    if not (cost := result.cost) or not said.has_one_cost:
-        return found
-    if drift := patterns.drift(cost):
+    drift, warm_up, modes = result.patterns if said.has_one_cost else (None, None, None)
+    if drift:
         way = "rises" if drift.change > 0 else "falls"
         when = "during each boot" if drift.in_each_boot else "from the first sample to the last"
         words = f"the cost {way} by about {abs(drift.change):.0%} {when}"
         found.append(Pattern("Drift", _DRIFT, abs(drift.change), words))
-    if warm_up := patterns.warm_up(cost):
+    if warm_up:
         first = "sample costs" if warm_up.length == 1 else f"{warm_up.length} samples cost"
         words = f"a block's first {first} about {warm_up.excess:.0%} more than the rest"
         found.append(Pattern("Warm-up", _WARM_UP, warm_up.excess, words))
-    if modes := patterns.two_modes(cost):
+    if modes:
         unit = Unit.suiting(result.cost_metric, [modes.low])
         words = (
             f"{modes.share_high:.0%} of the samples are near {unit.amount(modes.high)}, and the "

@@ -166,7 +166,7 @@ def means(
     return Ours([text], Point.of(amount, wording.MS.scale))
 
 
-class _Match(NamedTuple):
+class _Counterparts(NamedTuple):
     heading: str
     figure: Figure
     ours: dict[str, Ours]  # by setting
@@ -177,7 +177,7 @@ class _Match(NamedTuple):
         return [point._replace(series=f"this run, {setting}") for setting, point in found if point]
 
 
-def _plot(title: str, axis: str, matches: Sequence[_Match]) -> Forest | None:
+def _plot(title: str, axis: str, matches: Sequence[_Counterparts]) -> Forest | None:
     rows = [
         (match.figure.what, [Point(match.figure.number, None, PUBLISHED), *match.points])
         for match in matches
@@ -214,7 +214,9 @@ def beside(
         if not (given := study.tables.get(kind)):
             continue
         matches = [
-            _Match(heading, figure, {k: o for k in settings if (o := measure(figure, settings[k]))})
+            _Counterparts(
+                heading, figure, {k: o for k in settings if (o := measure(figure, settings[k]))}
+            )
             for heading, figures in given.rows.items()
             for figure in figures
         ]

@@ -16,6 +16,7 @@ from qrig.core.statuses import ABSENCES, is_wrong_result
 from qrig.report import wording
 from qrig.stats.errors import Clusters, Labels
 from qrig.stats.estimates import Estimate
+from qrig.stats.patterns import Drift, Modes, WarmUp, drift, two_modes, warm_up
 from qrig.stats.rates import Attempts
 from qrig.store.energy import TraceRecord, figures_of, key_of, read_traces, with_energy
 from qrig.store.manifest import IMAGE_SIZES, Manifest
@@ -170,6 +171,11 @@ class CellResult:
     @property
     def cost(self) -> Estimate | None:
         return self.estimates.get(self.cost_metric)
+
+    @cached_property
+    def patterns(self) -> tuple[Drift | None, WarmUp | None, Modes | None]:
+        cost = self.cost
+        return (drift(cost), warm_up(cost), two_modes(cost)) if cost else (None, None, None)
 
     def peak(self, metric: str) -> int | None:
         return round(found.maximum) if (found := self.estimates.get(metric)) else None

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from qrig.report.plots.canvas import Plot
 
 # The `fold` of an exhibit whose plot stays in view.
-AS_A_TABLE = "The figures as a table"
+AS_A_TABLE = "table"
 # A name, valid, failed, the mean and its interval: as many columns as fit a terminal.
 BRIEFLY = 5
 

@@ -9,6 +9,7 @@ from qrig.report.profiles.comparison import profile_section
 from qrig.report.profiles.notes import labelled
 from qrig.report.results import Results
 from qrig.report.section import Exhibit, Finding, Section
+from qrig.report.wording import joined
 
 _SIZES = (
     "From each image's ELF file. Flash is code, constants and initial data, the measuring agent's "
@@ -33,7 +34,14 @@ def plain_section(
         cost = cells[0].cost_metric
         exhibits.append(tables.metric_exhibit(results, cells, [cost, *memory.PEAKS, *shown]))
     exhibits += added
-    section = Section(trial, kind.title, exhibits, f"{results.span(trial)} {tables.DOTS}")
+    section = Section(trial, kind.title, exhibits, joined(results.span(trial), tables.DOTS))
+    # An imported file may name a trial that no workload ever had.
+    if kind.workload not in workloads() and not results.manifest.imports:
+        text = (
+            f"The workload of the trial {trial} is not installed, so its own caveats and labels "
+            "are missing. Install it, and write the report again, before you publish."
+        )
+        section.caveats = [Finding("not-installed", text, trial=trial)]
     return labelled(results, section)
 
 

@@ -157,22 +157,24 @@ class Size(NamedTuple):
 
 
 def metric_exhibit(results: Results, cells: Sequence[CellResult], shown: Sequence[str]) -> Exhibit:
-    """The trial's metrics, but for those that are `shown` elsewhere."""
-    units = {}
-    for metric in cells[0].cell.kind.metrics:
+    """The trial's labels, and its metrics but for those that are `shown` elsewhere."""
+    first, units = cells[0].cell, {}
+    for metric in first.kind.metrics:
         means = [found.mean for r in cells if (found := r.estimates.get(metric.name))]
         if means and metric.name not in shown:
             units[metric] = Unit.of(metric.unit, means)
+    labels = sorted({label for result in cells for label, seen in result.labels.items() if seen})
 
     def fields(result: CellResult) -> list[str]:
-        return [unit.mean(result.estimates.get(metric.name)) for metric, unit in units.items()]
+        means = [unit.mean(result.estimates.get(metric.name)) for metric, unit in units.items()]
+        return means + [listed(*sorted(map(str, result.labels[key]))) or MISSING for key in labels]
 
-    caption = f"{origin(results, cells)}: the other metrics of {cells[0].cell.trial}"
-    columns = [listed(metric.label, unit.name) for metric, unit in units.items()]
+    caption = f"{origin(results, cells)}: what else the samples of {first.trial} say"
+    columns = [*(listed(metric.label, unit.name) for metric, unit in units.items()), *labels]
     table = cell_table(
-        caption, cells if units else [], columns, fields, "Means with 95% intervals."
+        caption, cells if columns else [], columns, fields, "Means with 95% intervals."
     )
-    return Exhibit("metrics", cells[0].cell.board, cells[0].cell.trial, table)
+    return Exhibit("metrics", first.board, first.trial, table)
 
 
 def absence_exhibit(results: Results, cells: Sequence[CellResult]) -> Exhibit:

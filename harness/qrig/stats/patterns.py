@@ -1,4 +1,4 @@
-"""Shapes in a cell's samples that a mean hides: drift, warm-up and two modes.
+"""Patterns in a cell's samples that a mean hides: drift, warm-up and two modes.
 
 Each must be both large enough to matter and unlikely to be chance.
 """

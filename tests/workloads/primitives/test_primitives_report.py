@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
 import qrig as api
+from qrig.build import sources
 from qrig.cli.summary import print_summary
 from qrig.core.errors import InputError
 from qrig.report import markup
@@ -18,11 +19,11 @@ from qrig.report.results import load_results
 from qrig.report.wording import Unit
 from qrig.workloads.primitives import report as package
 from qrig.workloads.primitives.algorithms import PRIMITIVES
-from qrig.workloads.primitives.report.scatter import Point, SizeAgainstCost
+from qrig.workloads.primitives.report.scatter import Dot, SizeAgainstCost
 from qrig.workloads.primitives.report.sizes import overhead
 from support.latex import typeset
 from support.primitive_runs import every_op, primitive, primitive_run
-from support.reports import answer, caveats, data_of, exhibits, kinds, problems, rows_in
+from support.reports import answer, caveats, data_of, exhibits, kinds, patching, problems, rows_in
 
 STUDIES = studies(package.__name__)
 NO_ROOM = ["does-not-fit"] * 5
@@ -251,7 +252,7 @@ def test_the_esp32_studys_overheads_are_checked_against_the_sizes(tmp_path):
 @pytest.mark.parametrize("count", [1, 90])
 def test_no_two_names_overlap_in_the_plot_of_size_against_cost(count):
     points = [
-        Point(700 * 1.05 ** (37 * at % 90), 0.01 * 1.15**at, f"SPHINCS+-SHAKE-{at}", "sphincs")
+        Dot(700 * 1.05 ** (37 * at % 90), 0.01 * 1.15**at, f"SPHINCS+-SHAKE-{at}", "sphincs")
         for at in range(count)
     ]
     plot = SizeAgainstCost("Title", {("Signing", "signature"): points}, Unit(1e3, "ms"), 500)
@@ -324,3 +325,28 @@ def test_the_page_fits_a_phone_and_a_desktop(report):
         assert page.locator("nav a").evaluate_all(lost) == 0
         assert page.locator("td.shade-2").all_inner_texts() == ["6.00 s (12×)"]
         browser.close()
+
+
+@pytest.mark.parametrize(
+    ("library", "profiles", "said"),
+    [
+        (sources.WOLFSSL, ["mine"], [True, False]),
+        (sources.WOLFSSL, ["stock", "mine"], [True, True]),
+        (sources.LIBCOAP, ["mine"], [False, True]),
+    ],
+)
+def test_a_patched_wolfssl_is_not_called_unmodified(tmp_path, library, profiles, said):
+    cells = [primitive("x25519", "keygen", profile=name) for name in profiles]
+    cells[-1] = cells[-1].but(base_profile="stock")
+    run = primitive_run(tmp_path, {cell: [5] for cell in cells})
+    run.manifest.profiles = {"mine": patching(library)}
+    run.save_manifest()
+    page = api.write_report(run.path).read_text()
+    assert ["Under mine, wolfSSL is patched" in page, "wolfSSL is unmodified" in page] == said
+
+
+def test_only_the_tuned_implementation_is_said_to_have_our_arithmetic(tmp_path):
+    for implementation, notes in (("wolfssl", 0), ("tuned", 1)):
+        costs = {ENCAPS: [5], ENCAPS.but(implementation=implementation): [4]}
+        (overview,) = shown(primitive_run(tmp_path / implementation, costs), "overview")
+        assert overview.table.note.count("only for “wolfSSL with qrig's arithmetic”") == notes

@@ -26,7 +26,7 @@ class RunDiff:
     changes: list[Change]
     missing: dict[str, list[str]]  # cells' names, by why they were not compared
     lost: list[str]  # a sentence for each of those that the gate should have checked
-    sizes: list[memory.Sizes]
+    sizes: list[memory.SizeChange]
     differences: TextTable
     margin: float
     limit: float | None  # None without a gate

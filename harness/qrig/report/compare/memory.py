@@ -18,7 +18,7 @@ FIGURES = {
 }
 
 
-class Sizes(NamedTuple):
+class SizeChange(NamedTuple):
     origin: str
     subject: str
     figure: str
@@ -42,7 +42,7 @@ def _subject(side: Side, result: CellResult, figure: str) -> str:
     return f"image {Contents.of(result.cell, per_config=per_config).key}"
 
 
-def _sizes(base: Side, new: Side, matches: Sequence[Match]) -> Iterator[Sizes]:
+def _sizes(base: Side, new: Side, matches: Sequence[Match]) -> Iterator[SizeChange]:
     for figure, label in FIGURES.items():
         for match in matches:
             old, young = (
@@ -51,15 +51,15 @@ def _sizes(base: Side, new: Side, matches: Sequence[Match]) -> Iterator[Sizes]:
             )
             if old is not None and young is not None:
                 origin = new.results.origin(match.new.cell.board)
-                yield Sizes(origin, _subject(new, match.new, figure), label, old, young)
+                yield SizeChange(origin, _subject(new, match.new, figure), label, old, young)
 
 
-def sizes(base: Side, new: Side, matches: Sequence[Match]) -> list[Sizes]:
+def sizes(base: Side, new: Side, matches: Sequence[Match]) -> list[SizeChange]:
     """Those that both runs have, and each image's once."""
     return list(dict.fromkeys(_sizes(base, new, matches)))
 
 
-def size_table(found: Sequence[Sizes]) -> TextTable:
+def size_table(found: Sequence[SizeChange]) -> TextTable:
     columns = ["Image or cell", "Figure", "Base", "New", "Change"]
     notes = ["A heap's figure is the highest of any valid sample."]
     table = TextTable("Changes in flash, RAM and heap", columns, {}, 2, notes)
@@ -70,7 +70,7 @@ def size_table(found: Sequence[Sizes]) -> TextTable:
     return table
 
 
-def size_sentence(found: Sequence[Sizes]) -> str:
+def size_sentence(found: Sequence[SizeChange]) -> str:
     parts = []
     for label in FIGURES.values():
         if alike := [each for each in found if each.figure == label]:

@@ -26,14 +26,14 @@ class Mark(NamedTuple):
     remark: str
 
 
-class Panel(NamedTuple):
+class CurvePanel(NamedTuple):
     heading: str
     steps: list[str]
     curves: dict[str, list[Mark | None]]  # by series, with a mark for each step
     joined: bool
 
 
-def _scale(axes: Axes, panel: Panel) -> None:
+def _scale(axes: Axes, panel: CurvePanel) -> None:
     marks = [mark for curve in panel.curves.values() for mark in curve if mark]
     values = [1, *(mark.value for mark in marks if mark.value)]
     ends = [*values, *(end for mark in marks for end in mark.interval or ())]
@@ -83,7 +83,7 @@ def _remark(axes: Axes, marks: list[Mark | None], line: int, colour: str) -> Non
 class Curves:
     title: str
     axis: str
-    panels: list[Panel]
+    panels: list[CurvePanel]
 
     def draw(self) -> Figure:
         figure, column = canvas.stacked(

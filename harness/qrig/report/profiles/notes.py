@@ -9,6 +9,7 @@ from qrig.report.description import describe
 from qrig.report.plots.canvas import Remarked
 from qrig.report.results import Results
 from qrig.report.section import Exhibit, Section
+from qrig.report.wording import joined
 from qrig.store.manifest import LibraryRecord, Manifest, ProfileRecord
 
 _SHIPPED = {
@@ -21,13 +22,15 @@ _SHIPPED = {
 
 def arithmetic_note(cells: Iterable[Cell]) -> str:
     """Empty unless some ran it."""
-    names = dict.fromkeys(
-        cell.profile
-        for cell in cells
-        if cell.built_as == FAST and describe(cell).has_our_arithmetic
+    ours = [c for c in cells if c.built_as == FAST and describe(c).has_our_arithmetic]
+    if not ours:
+        return ""
+    names = " and ".join(dict.fromkeys(cell.profile for cell in ours))
+    only = (describe(cell).implementation for cell in ours)
+    return joined(
+        f"Under {names}, the arithmetic is qrig's own, not stock wolfSSL's.",
+        *(f"Among implementations, that holds only for “{each}”." for each in only if each),
     )
-    said = f"Under {' and '.join(names)}, the arithmetic is qrig's own, not stock wolfSSL's."
-    return said if names else ""
 
 
 def labelled(results: Results, section: Section) -> Section:

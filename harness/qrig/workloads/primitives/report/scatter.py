@@ -48,7 +48,7 @@ _FONT, _LETTER, _GAP = 6.5, 3.9, 4.5
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 
 
-class Point(NamedTuple):
+class Dot(NamedTuple):
     size: float
     cost: float
     label: str
@@ -68,7 +68,7 @@ def _overlap(one: Box, other: Box) -> bool:
     return one[0] < other[2] and other[0] < one[2] and one[1] < other[3] and other[1] < one[3]
 
 
-def _name_points(axes: Axes, points: Sequence[Point]) -> None:
+def _name_points(axes: Axes, points: Sequence[Dot]) -> None:
     """Those that have room to their left or right, where a label can mean only one point."""
     places = [
         (_WIDE * _share(p.size, axes.get_xlim()), _HIGH * _share(p.cost, axes.get_ylim()))
@@ -101,11 +101,11 @@ def _style(family: str) -> tuple[str, str]:
 @dataclass(frozen=True)
 class SizeAgainstCost:
     title: str
-    panels: Mapping[tuple[str, str], Sequence[Point]]  # by heading and the kind of output
+    panels: Mapping[tuple[str, str], Sequence[Dot]]  # by heading and the kind of output
     unit: Unit
     budget: float | None  # in the unit; None for instructions
 
-    def _fill(self, axes: Axes, output: str, points: Sequence[Point]) -> None:
+    def _fill(self, axes: Axes, output: str, points: Sequence[Dot]) -> None:
         axes.set(xscale="log", yscale="log", ylabel=f"mean, {self.unit.name} (logarithmic)")
         axes.set_xlabel(f"public key and {output}, bytes (logarithmic)")
         axes.set_xlim(_limits([point.size for point in points], 0.15))
@@ -142,7 +142,7 @@ def size_plot(results: Results, cells: Sequence[CellResult]) -> SizeAgainstCost 
     unit = MS if is_timed else Unit(1e6, "million instructions")
     has_makers = len({result.cell.implementation for result in cells}) > 1
     has_profiles = len({result.cell.profile for result in cells}) > 1
-    panels: dict[tuple[str, str], list[Point]] = {}
+    panels: dict[tuple[str, str], list[Dot]] = {}
     for op, result in itertools.product(_OPS, cells):
         cell, cost, size = result.cell, result.cost, sent[name(result.cell)]
         # A logarithmic axis has no place for zero.
@@ -150,7 +150,7 @@ def size_plot(results: Results, cells: Sequence[CellResult]) -> SizeAgainstCost 
             notes = listed(str(cell.implementation) * has_makers, cell.profile * has_profiles)
             label = primitives.label(cell.algorithm) + f" ({notes})" * bool(notes)
             known = primitives.PRIMITIVES.get(cell.algorithm)
-            point = Point(
+            point = Dot(
                 size[1], cost.mean / unit.scale, label, known.family if known else cell.algorithm
             )
             panels.setdefault((describe(cell).task, OUTPUTS[kind(cell)]), []).append(point)

@@ -26,7 +26,7 @@ class Outcome(enum.StrEnum):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class NetworkResult:
     quantum: CellResult
     classical: CellResult
     ratio: Ratio | None  # of the post-quantum mean to the classical
@@ -47,7 +47,7 @@ class Series:
 
     quantum: Cell  # both without a network
     classical: Cell
-    by_network: dict[str, Comparison]
+    by_network: dict[str, NetworkResult]
 
     @property
     def name(self) -> str:
@@ -99,5 +99,5 @@ def compare_series(results: Results, board: str) -> list[Series]:
         ours, other = (side.cell.but(network=None) for side in (quantum, classical))
         outcome = _outcome(judgement.sign, quantum, classical, networks[name])
         series = found.setdefault(ours, Series(ours, other, {}))
-        series.by_network[name] = Comparison(quantum, classical, judgement.ratio, outcome)
+        series.by_network[name] = NetworkResult(quantum, classical, judgement.ratio, outcome)
     return list(found.values())

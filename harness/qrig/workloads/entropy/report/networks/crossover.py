@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from qrig.report import wording
-from qrig.report.plots.curves import Curves, Mark, Panel
+from qrig.report.plots.curves import CurvePanel, Curves, Mark
 from qrig.report.results import Results, one_boot_remark
 from qrig.report.section import Exhibit, Finding, Section
 from qrig.report.table import TextTable
@@ -12,7 +12,7 @@ from qrig.report.wording import MISSING
 from qrig.store.manifest import BoardRecord
 from qrig.workloads.entropy.report.networks.comparisons import (
     FEWEST_LOSSES,
-    Comparison,
+    NetworkResult,
     Series,
     compare_series,
 )
@@ -48,7 +48,7 @@ def _meaning(board: BoardRecord) -> str:
     return "This holds for this board, build and retransmission timer, and independent losses."
 
 
-def _mark(compared: Comparison | None) -> Mark | None:
+def _mark(compared: NetworkResult | None) -> Mark | None:
     if compared is None:
         return None
     sides = compared.sides
@@ -61,9 +61,9 @@ def _mark(compared: Comparison | None) -> Mark | None:
 
 def _panel(
     heading: str, steps: Mapping[str, str], found: Sequence[Series], *, joined: bool
-) -> Panel:
+) -> CurvePanel:
     curves = {each.name: [_mark(each.by_network.get(name)) for name in steps] for each in found}
-    return Panel(heading, list(steps.values()), curves, joined)
+    return CurvePanel(heading, list(steps.values()), curves, joined)
 
 
 def _plot(

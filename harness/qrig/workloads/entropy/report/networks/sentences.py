@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from qrig.report import wording
 from qrig.report.description import describe
 from qrig.report.section import Finding
-from qrig.workloads.entropy.report.networks.comparisons import Comparison, Outcome, Series
+from qrig.workloads.entropy.report.networks.comparisons import NetworkResult, Outcome, Series
 from qrig.workloads.entropy.report.networks.definitions import Sweep
 
-Step = tuple[str, Comparison]
+Step = tuple[str, NetworkResult]
 
 
 def _verdicts(steps: Sequence[Step], preposition: str) -> str:

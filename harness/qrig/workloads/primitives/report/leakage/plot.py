@@ -10,14 +10,14 @@ from matplotlib.figure import Figure
 from qrig.report.plots import canvas
 from qrig.report.wording import Unit
 from qrig.workloads.primitives.report.leakage import dudect
-from qrig.workloads.primitives.report.leakage.verdicts import Assessment, Verdict
+from qrig.workloads.primitives.report.leakage.verdicts import Assessment, LeakVerdict
 
 _MARKS = {
-    Verdict.LEAK: (canvas.VERMILION, "s"),
-    Verdict.PUBLIC: (canvas.ORANGE, "D"),
-    Verdict.NONE_FOUND: (canvas.BLUE, "o"),
-    Verdict.TOO_FEW: (canvas.GREY, "^"),
-    Verdict.WITHHELD: (canvas.GREY, "x"),
+    LeakVerdict.LEAK: (canvas.VERMILION, "s"),
+    LeakVerdict.PUBLIC: (canvas.ORANGE, "D"),
+    LeakVerdict.NONE_FOUND: (canvas.BLUE, "o"),
+    LeakVerdict.TOO_FEW: (canvas.GREY, "^"),
+    LeakVerdict.WITHHELD: (canvas.GREY, "x"),
 }
 _MOST_T = 1000
 _MOST_DISTRIBUTIONS = 4
@@ -63,8 +63,10 @@ class LeakagePlot:
         profiles: dict[str, list[Assessment]] = {}
         for each in self.cells:
             profiles.setdefault(each.cell.profile, []).append(each)
-        differing = [each for each in self.cells if each.verdict in (Verdict.LEAK, Verdict.PUBLIC)]
-        differing.sort(key=lambda each: (each.verdict is Verdict.PUBLIC, each.is_control))
+        differing = [
+            each for each in self.cells if each.verdict in (LeakVerdict.LEAK, LeakVerdict.PUBLIC)
+        ]
+        differing.sort(key=lambda each: (each.verdict is LeakVerdict.PUBLIC, each.is_control))
         del differing[_MOST_DISTRIBUTIONS:]
         panels = [(f"{name} profile", 0.22 * len(cells)) for name, cells in profiles.items()]
         panels += [(f"{e.name}, {e.cell.profile} profile", 0.9) for e in differing]

@@ -13,7 +13,12 @@ from qrig.workloads.primitives import report
 from qrig.workloads.primitives.report.description import name
 from qrig.workloads.primitives.report.leakage import dudect, sentences
 from qrig.workloads.primitives.report.leakage.plot import LeakagePlot
-from qrig.workloads.primitives.report.leakage.verdicts import Assessment, Verdict, assess, is_public
+from qrig.workloads.primitives.report.leakage.verdicts import (
+    Assessment,
+    LeakVerdict,
+    assess,
+    is_public,
+)
 from qrig.workloads.primitives.trials import LEAKAGE
 
 _COLUMNS = (
@@ -54,7 +59,7 @@ def _exhibit(origin: str, found: Sequence[Assessment], doubts: list[Finding]) ->
             sentences.difference(each),
             sentences.size_of_t(each.largest.t) if each.largest else wording.MISSING,
             sentences.plain_number(unit, each.detectable),
-            flagged=each.is_failed_control if each.is_control else each.verdict is Verdict.LEAK,
+            flagged=each.is_failed_control if each.is_control else each.verdict is LeakVerdict.LEAK,
         )
     tested = [each for each in found if each.largest]
     plot = LeakagePlot(title, tested) if tested else None
@@ -102,7 +107,7 @@ def _csv_row(origin: str, each: Assessment) -> dict[str, Any]:
         "verdict": each.verdict.value,
         "public_data": is_public(each.cell),
         "detectable": each.detectable,
-        "samples_needed": each.samples_needed if each.verdict is Verdict.TOO_FEW else None,
+        "samples_needed": each.samples_needed if each.verdict is LeakVerdict.TOO_FEW else None,
         "origin": origin,
     }
 

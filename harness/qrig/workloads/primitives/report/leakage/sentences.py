@@ -8,7 +8,7 @@ from qrig.report.section import Finding
 from qrig.report.wording import Unit, counted
 from qrig.workloads.primitives.algorithms import CONTROLS, LEAKY_CONTROL, label
 from qrig.workloads.primitives.report.leakage import dudect
-from qrig.workloads.primitives.report.leakage.verdicts import Assessment, Verdict, is_public
+from qrig.workloads.primitives.report.leakage.verdicts import Assessment, LeakVerdict, is_public
 
 _MOST_T = 1e6
 Reasons = Iterator[tuple[str, str]]  # each one's kind and sentence
@@ -91,29 +91,29 @@ def _what_is_secret(each: Assessment) -> Reasons:
 
 def _reasons(each: Assessment) -> Reasons:
     match each.verdict:
-        case Verdict.NOT_MEASURED if absence := each.result.absence:
+        case LeakVerdict.NOT_MEASURED if absence := each.result.absence:
             yield "absent", f"{': '.join(filter(None, absence)).rstrip('.')}."
-        case Verdict.NOT_MEASURED:
+        case LeakVerdict.NOT_MEASURED:
             yield "no-sample", "It has no valid sample."
-        case Verdict.WITHHELD:
+        case LeakVerdict.WITHHELD:
             yield "wrong-control", "A control on this board gave the wrong answer."
-        case Verdict.TOO_FEW:
+        case LeakVerdict.TOO_FEW:
             yield from _departures(each) if each.largest else ()
             needed = f"about {each.samples_needed:,}, and there are {each.inputs.n:,}"
             yield "samples-needed", f"A verdict needs {needed}."
-        case Verdict.NONE_FOUND:
+        case LeakVerdict.NONE_FOUND:
             yield from _none_found(each)
         case _:
             median = plain_number(each.unit, each.inputs.median_difference)
             amounts = f"in {each.unit.name}: mean {difference(each)}, median {median}"
             yield "difference", f"{_t(each)}. Corrupted less valid, {amounts}."
             yield from _departures(each)
-    if each.verdict not in (Verdict.NOT_MEASURED, Verdict.WITHHELD):
+    if each.verdict not in (LeakVerdict.NOT_MEASURED, LeakVerdict.WITHHELD):
         yield from _what_is_secret(each)
 
 
 def verdict(each: Assessment) -> str:
-    if each.is_control and each.verdict in (Verdict.LEAK, Verdict.NONE_FOUND):
+    if each.is_control and each.verdict in (LeakVerdict.LEAK, LeakVerdict.NONE_FOUND):
         outcome = "which is wrong" if each.is_failed_control else "as it should be"
         return f"{each.verdict.value}, {outcome}"
     return each.verdict.value
@@ -148,7 +148,7 @@ def unchecked(found: Sequence[Assessment]) -> Iterator[Finding]:
         if gaps := {
             control: "has too few samples" if control in ran else "did not run"
             for control in CONTROLS
-            if control not in ran or ran[control].verdict is Verdict.TOO_FEW
+            if control not in ran or ran[control].verdict is LeakVerdict.TOO_FEW
         }:
             why = " and ".join(f"the {label(each).lower()} {gap}" for each, gap in gaps.items())
             text = f"the leakage test is unchecked in the {profile} profile: {why}."
@@ -156,7 +156,7 @@ def unchecked(found: Sequence[Assessment]) -> Iterator[Finding]:
 
 
 def too_few(found: Sequence[Assessment]) -> Iterator[Finding]:
-    if needs := [each.samples_needed or 0 for each in found if each.verdict is Verdict.TOO_FEW]:
+    if needs := [each.samples_needed or 0 for each in found if each.verdict is LeakVerdict.TOO_FEW]:
         text = (
             f"there are too few samples for a leakage verdict in {counted(len(needs), 'cell')}. "
             f"Run about {max(needs):,} iterations."

@@ -20,7 +20,7 @@ SURE_DEPARTURES = 20
 _ENOUGH_COUNTS = 140
 
 
-class Verdict(Enum):
+class LeakVerdict(Enum):
     LEAK = "leak flagged"
     PUBLIC = "differs on public data: no key leak"
     NONE_FOUND = "no leak found"
@@ -90,19 +90,19 @@ class Assessment:
         return math.ceil(n * SURE_DEPARTURES / self.departures) if self.departures else None
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> LeakVerdict:
         if not self.inputs.n:
-            return Verdict.NOT_MEASURED
+            return LeakVerdict.NOT_MEASURED
         if self.is_withheld:
-            return Verdict.WITHHELD
+            return LeakVerdict.WITHHELD
         if self.differs:
-            return Verdict.PUBLIC if is_public(self.cell) else Verdict.LEAK
-        return Verdict.TOO_FEW if self.samples_needed else Verdict.NONE_FOUND
+            return LeakVerdict.PUBLIC if is_public(self.cell) else LeakVerdict.LEAK
+        return LeakVerdict.TOO_FEW if self.samples_needed else LeakVerdict.NONE_FOUND
 
     @cached_property
     def detectable(self) -> float | None:
         """Where no leak was found: the difference in every sample that would have been."""
-        if self.verdict is not Verdict.NONE_FOUND:
+        if self.verdict is not LeakVerdict.NONE_FOUND:
             return None
         both = self.inputs.valid, self.inputs.corrupted
         if self.is_counted:
@@ -112,7 +112,7 @@ class Assessment:
 
     @property
     def is_failed_control(self) -> bool:
-        wrong = (LEAKY_CONTROL, Verdict.NONE_FOUND), (CONSTANT_CONTROL, Verdict.LEAK)
+        wrong = (LEAKY_CONTROL, LeakVerdict.NONE_FOUND), (CONSTANT_CONTROL, LeakVerdict.LEAK)
         return self.is_control and (self.cell.algorithm, self.verdict) in wrong
 
 
