@@ -114,6 +114,7 @@ class Ours(NamedTuple):
     fields: list[str]
     point: Point | None = None  # a ratio, or milliseconds
     flagged: bool = False
+    name: str = ""  # of what we measured, where the study's name for it would mislead
 
 
 def _metric(figure: Figure, result: CellResult) -> str:
@@ -172,6 +173,11 @@ class _Counterparts(NamedTuple):
     ours: dict[str, Ours]  # by setting
 
     @property
+    def label(self) -> str:
+        name = next((each.name for each in self.ours.values()), "")
+        return f"Published: {self.figure.what}\nThis run: {name}" if name else self.figure.what
+
+    @property
     def points(self) -> list[Point]:
         found = ((setting, each.point) for setting, each in self.ours.items())
         return [point._replace(series=f"this run, {setting}") for setting, point in found if point]
@@ -179,7 +185,7 @@ class _Counterparts(NamedTuple):
 
 def _plot(title: str, axis: str, matches: Sequence[_Counterparts]) -> Forest | None:
     rows = [
-        (match.figure.what, [Point(match.figure.number, None, PUBLISHED), *match.points])
+        (match.label, [Point(match.figure.number, None, PUBLISHED), *match.points])
         for match in matches
         if axis and match.points and match.heading == matches[0].heading
     ]
@@ -210,13 +216,15 @@ def beside(
 ) -> Iterator[Exhibit]:
     """Each study's table of this kind, with a row for each figure and each of our settings that
     has its counterpart. `measure` fills `columns`."""
+
+    def counterparts(figure: Figure) -> dict[str, Ours]:
+        return {key: ours for key, cells in settings.items() if (ours := measure(figure, cells))}
+
     for name, study in studies(package).items():
         if not (given := study.tables.get(kind)):
             continue
         matches = [
-            _Counterparts(
-                heading, figure, {k: o for k in settings if (o := measure(figure, settings[k]))}
-            )
+            _Counterparts(heading, figure, counterparts(figure))
             for heading, figures in given.rows.items()
             for figure in figures
         ]
@@ -231,8 +239,8 @@ def beside(
         absent = {MISSING: Ours([MISSING] * len(columns))} if given.in_full else {}
         for heading, figure, found in matches:
             for setting, ours in (found or absent).items():
-                fields = figure.what, setting, *figure.stated, *ours.fields
-                table.add(heading, *fields, flagged=ours.flagged)
+                names = figure.what, wording.listed(ours.name, setting)
+                table.add(heading, *names, *figure.stated, *ours.fields, flagged=ours.flagged)
         remarks = _remarks(given, used, [point for match in matches for point in match.points])
         table.notes += [_NOT_OURS, given.note, *notes, *remarks, f"Source: {study.source}"]
         axis = given.axis.format(cost="times" if used[0].is_timed else "instructions")

@@ -236,8 +236,10 @@ def test_published_rows_stand_beside_their_counterparts(run):
     (exhibit,) = exhibits(run, "hybrid-published")
     assert re.search("published, .*Raspberry Pi.*TLS 1.2.*Mbed TLS.*draft", exhibit.plot.title)
     on, off = (row for row in rows_in(exhibit) if row[0] == "X25519 + ECDSA P-384")
-    assert on[1:5] == ["TCP_NODELAY on", "110.91 ms", "24.46 ms", "X25519 + ECDSA P-384, TLS 1.2"]
-    assert [first_figure(row[5]) for row in (on, off)] == pytest.approx([2.1, 43.1], abs=0.03)
+    assert on[1:4] == ["X25519 + ECDSA P-384, TLS 1.2, TCP_NODELAY on", "110.91 ms", "24.46 ms"]
+    (label, _), *_ = exhibit.plot.panels[0].rows
+    assert label == "Published: Kyber512 + Dilithium1\nThis run: ML-KEM-512 + ML-DSA-44, TLS 1.3"
+    assert [first_figure(row[4]) for row in (on, off)] == pytest.approx([2.1, 43.1], abs=0.03)
 
 
 @pytest.mark.parametrize(

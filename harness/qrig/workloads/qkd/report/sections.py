@@ -63,14 +63,13 @@ def _counterpart(figure: published.Figure, cells: Sequence[CellResult]) -> publi
     if not (ours := published.means(figure, cells, MS)):
         return None
     session = "their counterparts" if figure.over else name(figure.chosen(cells)[0])
-    return ours._replace(fields=[session, *ours.fields])
+    return ours._replace(name=session)
 
 
 def _published(results: Results, boards: Sequence[Sessions]) -> Iterator[Exhibit]:
     for sessions in boards:
         yield from published.beside(
             *(__package__, "hybrid-published", results, grouped(sessions.cells, nodelay)),
-            columns=["This run's session", "This run"],
             measure=_counterpart,
             notes=[_UNLIKE],
         )
