@@ -12,7 +12,7 @@ import pytest
 from qrig.api.doctor import diagnose
 from qrig.api.machine import build_images
 from qrig.api.runs import resume_run, run_campaign
-from qrig.boards.host.settings import HostSettings
+from qrig.boards.host.target import LinuxBoard
 from qrig.core.contents import Contents
 from qrig.core.errors import InputError, QrigError
 from qrig.device.faults import BoardUnusableError
@@ -240,7 +240,7 @@ def test_other_applications_run_there_too(sshd, rig_file, campaign_file, tmp_pat
 
 
 def test_an_outside_application_and_port_are_built_on_the_board(sshd, tmp_path):
-    board = HostSettings(**sshd.board())
+    board = LinuxBoard(**sshd.board())
     usual = board.firmware(Contents("fast"))
     own = dataclasses.replace(
         usual.image,
