@@ -7,9 +7,10 @@ const qr_error_name qr_application_errors[] = {{WRONG_SUM, "wrong-sum"}, {0, NUL
 
 static uint64_t expected;
 
-static void prepare(void *sum)
+static qr_status prepare(void *sum)
 {
     *(unsigned *)sum = 0;
+    return QR_OK;
 }
 
 static bool run(void *sum)
