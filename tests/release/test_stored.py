@@ -80,3 +80,12 @@ def test_a_stored_rig_keeps_every_setting(file):
     now = load_rig(file).model_dump(mode="json")
     for name, board in tomllib.loads(file.read_text())["boards"].items():
         assert board.items() <= now["boards"][name].items()
+
+
+@pytest.mark.needs_workload("primitives", "qkd", "token")
+@pytest.mark.parametrize("stored", sorted(DATA.glob("*/runs/*")), ids=lambda path: path.name)
+def test_columns_keep_their_places(stored, tmp_path):
+    folder = shutil.copytree(stored, tmp_path / "run")
+    for name, now in (("export", exported(folder)[0]), ("summary", qrig.summarize(folder))):
+        then = list(rows((stored / f"{name}.csv").read_text())[0])
+        assert list(now)[: len(then)] == then

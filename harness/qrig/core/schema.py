@@ -55,6 +55,11 @@ class Schema:
         self.declared |= {**others, **metrics, **dimensions}
         self.types: dict[str, ValueType] = {name: each.type for name, each in self.declared.items()}
 
+    def table_columns(self, own: Iterable[str]) -> list[str]:
+        """Of a table about cells. Dimensions that no release had come last, so that none moves."""
+        released = filter(_RELEASED.__contains__, self.cell_columns)
+        return list(dict.fromkeys([*released, *own, *self.cell_columns]))
+
 
 @functools.cache
 def installed_schema() -> Schema:

@@ -25,7 +25,7 @@ def _dtypes(schema: Schema) -> dict[str, Any]:
 
 def frame(schema: Schema, own: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     """The columns that tell cells apart, and then a table's own."""
-    table, columns, dtypes = pd.DataFrame(list(rows)), [*schema.cell_columns, *own], _dtypes(schema)
+    table, columns, dtypes = pd.DataFrame(list(rows)), schema.table_columns(own), _dtypes(schema)
     table = table.reindex(columns=list(dict.fromkeys([*columns, *table.columns])))
     return table.astype({column: dtypes[column] for column in columns if column in dtypes})
 

@@ -31,7 +31,7 @@ def write_report(run: RunFolder) -> list[Section]:
     report = sections(results)
     for name, columns, rows in (section.csv for section in report if section.csv):
         text = io.StringIO()
-        write_csv(text, [*run.manifest.schema.cell_columns, *columns], rows)
+        write_csv(text, run.manifest.schema.table_columns(columns), rows)
         replace_file(run.path / name, text.getvalue())
     replace_file(run.report, _render(results, report))
     return report
