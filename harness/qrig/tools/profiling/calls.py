@@ -11,7 +11,7 @@ from qrig.tools.profiling.qemu_log import Block, Ending
 
 Stack = tuple[str, ...]  # outermost first
 
-_BRIDGE, _METER_START, _TRIAL = "qr_bridge_call", "qr_meter_start", "qr_trial_"
+_BRIDGE, _SPAN_START, _TRIAL = "qr_bridge_call", "qr_span_start", "qr_trial_"
 
 
 class Frame:
@@ -64,7 +64,7 @@ class Trace:
 
     def note_reading(self, clock: int, frame: Frame, root: Frame) -> None:
         self.is_operation = frame.phase is Phase.OPERATION
-        if _METER_START in frame.stack or (self.is_operation and len(self.readings) != 1):
+        if _SPAN_START in frame.stack or (self.is_operation and len(self.readings) != 1):
             self.readings, self.phase_changes = [clock], [(clock, frame.phase)]
             for each in root.walk():
                 each.instructions = 0
