@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from qrig.core.processes import Child
     from qrig.device.local import LocalTarget
     from qrig.device.target import BoardSettings, Target
-    from qrig.report.section import Exhibit, Finding, Section
+    from qrig.report.description import Description
+    from qrig.report.section import Exhibit, Finding, Headline, Section
     from qrig.report.sections import plain_section
     from qrig.report.table import TextTable
     from qrig.runner.sampler import Sampler
@@ -45,7 +46,8 @@ _HOMES = {
     "core.processes": ("Child",),
     "device.local": ("LocalTarget",),
     "device.target": ("BoardSettings", "Target"),
-    "report.section": ("Exhibit", "Finding", "Section"),
+    "report.description": ("Description",),
+    "report.section": ("Exhibit", "Finding", "Headline", "Section"),
     "report.sections": ("plain_section",),
     "report.table": ("TextTable",),
     "runner.sampler": ("Sampler",),
@@ -65,9 +67,11 @@ __all__ = [
     "Child",
     "Column",
     "Command",
+    "Description",
     "Dimension",
     "Exhibit",
     "Finding",
+    "Headline",
     "InputError",
     "LocalTarget",
     "Metric",

@@ -73,3 +73,7 @@ def test_a_board_says_what_it_does_not_offer(installed, tmp_path):
     done = installed("run", "quick", *rig, "--only", "pool", "--out", tmp_path / "run")
     assert done.returncode == 1
     assert "needs network, which the port stdio_port does not offer" in done.stderr
+
+
+def test_every_name_for_other_packages_is_there():
+    assert [name for name in ext.__all__ if not hasattr(ext, name)] == []
