@@ -90,8 +90,15 @@ def run_campaign(
     # The folder comes before the other builds, so that a run killed in those can be resumed.
     with create_run(new_folder(settings.name) if out is None else Path(out), manifest) as run:
         _log.info(
-            "Running %s into %s: %s cells, up to %s iterations each, seed %s",
-            *(settings.name, run.path, len(planned), settings.iterations, manifest.seed),
+            "Running %s into %s: %s cell%s, up to %s iterations each, seed %s",
+            *(
+                settings.name,
+                run.path,
+                len(planned),
+                "s" * (len(planned) > 1),
+                settings.iterations,
+                manifest.seed,
+            ),
         )
         return _complete(run, setup, on_progress)
 

@@ -46,6 +46,7 @@ class Application:
     zephyr_folder: Path | None = None  # None for the port's generic one
     uses_board_stack: bool = False  # whether a rig file's `stack` sets a Zephyr image's
     emulated_heap: int | None = None  # in place of an emulated board's usual one
+    is_users_code: bool = False  # if it does not build, the input is at fault, and no board
     program: str = "qrig-agent"
     may_sanitize: bool = True  # False for a library that programs with no sanitizer load
 

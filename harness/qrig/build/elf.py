@@ -9,7 +9,7 @@ from typing import NamedTuple
 from elftools.common.exceptions import ELFError
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import SymbolTableSection
+from elftools.elf.sections import Section, SymbolTableSection
 
 from qrig.build.firmware import without_label
 from qrig.core.errors import QrigError
@@ -42,6 +42,29 @@ def _opened(path: Path) -> Iterator[ELFFile]:
         raise QrigError(f"cannot read {path} as an ELF file: {error}") from error
 
 
+def _is_writable(section: Section) -> bool:
+    return bool(section["sh_flags"] & SH_FLAGS.SHF_WRITE) and not section.name.startswith(
+        _FLASH_ONLY
+    )
+
+
+def variable_bytes(path: Path) -> int:
+    """The static variables, without the padding between them."""
+    with _opened(path) as elf:
+        writable = {index for index, each in enumerate(elf.iter_sections()) if _is_writable(each)}
+        tables = (
+            each for each in elf.iter_sections("SHT_SYMTAB") if isinstance(each, SymbolTableSection)
+        )
+        found = {
+            symbol["st_value"]: symbol["st_size"]
+            for table in tables
+            for symbol in table.iter_symbols()
+            if symbol["st_info"]["type"] == "STT_OBJECT" and symbol["st_size"]
+            if symbol["st_shndx"] in writable
+        }
+    return sum(found.values())
+
+
 def sizes(path: Path) -> Sizes:
     """Flash holds code, constants and initial data. RAM is what is static, stacks included."""
     flash = ram = 0
@@ -52,8 +75,7 @@ def sizes(path: Path) -> Sizes:
                 continue
             if section["sh_type"] != "SHT_NOBITS":
                 flash += section["sh_size"]
-            in_flash = name.startswith(_FLASH_ONLY)
-            if name.startswith(_RAM_CODE) or (flags & SH_FLAGS.SHF_WRITE and not in_flash):
+            if name.startswith(_RAM_CODE) or _is_writable(section):
                 ram += section["sh_size"]
     return Sizes(flash, ram)
 

@@ -72,7 +72,7 @@ TRAFFIC = (Metric("tx_bytes", "Sent", "bytes"), Metric("rx_bytes", "Received", "
 # Of a sample that is the last of several operations, run one after another.
 BURST = (
     Metric("cycles", "Cycles", "cycles"),
-    Metric("operations", "Operations", "operations"),
+    Metric("operations", "Burst", "operations"),
     Metric("mean_time_us", "Mean time of a burst", "µs"),
 )
 # What the agent's meter gives.

@@ -13,6 +13,7 @@ from qrig.report.results import CellResult, Results, failures_in, grouped
 from qrig.report.section import AS_A_TABLE, BRIEFLY, Exhibit
 from qrig.report.table import TextTable
 from qrig.report.wording import MISSING, Unit, listed
+from qrig.stats.estimates import Estimate
 
 DOTS = (
     "In the plots each dot is a sample, from the first taken at the top of its row to the last at "
@@ -165,14 +166,24 @@ def metric_exhibit(results: Results, cells: Sequence[CellResult], shown: Sequenc
             units[metric] = Unit.of(metric.unit, means)
     labels = sorted({label for result in cells for label, seen in result.labels.items() if seen})
 
+    def mean(found: Estimate | None, unit: Unit) -> str:
+        is_one_count = (
+            found and unit.scale == 1 and found.mean == found.maximum == int(found.maximum)
+        )
+        return f"{found.mean:,.0f}" if found and is_one_count else unit.mean(found)
+
     def fields(result: CellResult) -> list[str]:
-        means = [unit.mean(result.estimates.get(metric.name)) for metric, unit in units.items()]
+        means = [mean(result.estimates.get(metric.name), unit) for metric, unit in units.items()]
         return means + [listed(*sorted(map(str, result.labels[key]))) or MISSING for key in labels]
 
     caption = f"{origin(results, cells)}: what else the samples of {first.trial} say"
     columns = [*(listed(metric.label, unit.name) for metric, unit in units.items()), *labels]
     table = cell_table(
-        caption, cells if columns else [], columns, fields, "Means with 95% intervals."
+        caption,
+        cells if columns else [],
+        columns,
+        fields,
+        "Means with 95% intervals, unless all are equal.",
     )
     return Exhibit("metrics", first.board, first.trial, table)
 

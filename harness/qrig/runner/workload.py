@@ -62,7 +62,7 @@ class Runner:
 
     def is_users_code(self, contents: Contents) -> bool:
         """If so, the image is built before the run has a folder, and is refused if that fails."""
-        return contents.profile in self.campaign.recipes
+        return contents.profile in self.campaign.recipes or self.application(contents).is_users_code
 
     def refusal(self, contents: Contents, error: QrigError) -> QrigError:
         """For such an image that did not build."""

@@ -173,6 +173,7 @@ class Manifest(_Record):
     cells: list[Annotated[Cell, PlainValidator(_cell), PlainSerializer(Cell.columns)]]
     profiles: dict[str, ProfileRecord] = {}
     networks: dict[str, Network] = {}  # what the relay imitated
+    details: dict[str, Any] = {}  # by workload: what else its figures depend on
     imports: list[ImportRecord] = []  # empty if qrig measured this run
 
     @model_validator(mode="after")

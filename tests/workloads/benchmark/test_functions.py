@@ -1,9 +1,12 @@
 """A user's three functions, on the boards."""
 
+import contextlib
+
 import pytest
 
 import qrig
 from support import cli
+from support.sshd import Sshd
 
 SUM = "static uint32_t sum; sum = 0; for (size_t i = 0; i < n; i++) sum += data[i]; return &sum;"
 DATA = {"top": "static uint8_t data[4000];", "set_up": "benchmark_random(data, n); return true;"}
@@ -54,12 +57,13 @@ def test_the_figures_are_those_of_the_timed_call_alone(bench):
     assert set(empty.stack_peak) == set(empty.heap_peak) == {0}
     assert empty.instructions.max() < 100
     assert empty.code_bytes.max() < 64
-    assert empty.static_bytes.max() <= 16
+    assert set(empty.static_bytes) == {4}
+    assert set(empty.heap_needed) == {0}
     # The sum is never read by the check, and must still be computed.
     small, large = total.groupby("size").instructions.mean() - empty.instructions.mean()
     assert small > 2000
     assert large / small == pytest.approx(4, rel=0.01)
-    assert total.static_bytes.between(4000, 4032).all()
+    assert set(total.static_bytes) == {4 + 4000 + 4}
     assert set(memory.heap_peak) == {5000}
     assert memory.stack_peak.between(3000, 3300).all()
     assert memory.code_bytes.between(20_000, 20_400).all()
@@ -126,5 +130,17 @@ def test_on_a_board_behind_a_serial_port(bench, lab):
     bench.add("sum", SUM, **DATA).add("crashes", "*(volatile int *)8 = 1; return &n;")
     _, found = bench.run(lab.entry(lab.board()), matrix={"size": 100}, boots=1)
     assert list(found["sum"].status) == ["ok"] * 4
-    assert found["sum"].static_bytes.between(4000, 4100).all()
+    assert set(found["sum"].static_bytes) == {8 + 4000 + 4}
     assert list(found["crashes"].status) == ["crash"]
+
+
+def test_on_a_board_that_builds_its_own_images(bench):
+    bench.add("sum", SUM, **DATA).add("crashes", "*(volatile int *)8 = 1; return &n;")
+    with contextlib.closing(Sshd(bench.folder / "board")) as sshd:
+        run, found = bench.run(sshd.board(), matrix={"size": 100}, boots=1)
+        assert list(found["sum"].status) == ["ok"] * 4
+        assert set(found["sum"].static_bytes) == {8 + 4000 + 4}
+        assert list(found["crashes"].status) == ["crash"]
+        assert "<b>sum</b> is sum.c" in run.report.read_text()
+        with pytest.raises(qrig.InputError, match=f"{bench.folder}/sum.c:.*error"):
+            bench.add("sum", "return nothing;").run(sshd.board())

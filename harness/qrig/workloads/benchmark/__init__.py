@@ -30,6 +30,7 @@ WORKLOAD = Workload(
     planner=f"{__name__}.planner:BenchmarkPlanner",
     firmware=f"{__name__}.runner:application",
     runner=f"{__name__}.runner:BenchmarkRunner",
-    report=f"{__name__}.report:sections",
+    report=f"{__name__}.report.sections:sections",
+    description=f"{__name__}.report.sections:BenchmarkDescription",
     commands={"new": Command(f"{__name__}.command:app", "Start a benchmark of your own C.")},
 )

@@ -66,6 +66,16 @@ class Code:
         digest = cache.hash_contents(contents.items())[:16]
         return cache.ensure(cache_folder("benchmarks") / digest, write)
 
+    @property
+    def record(self) -> dict[str, object]:
+        """For the manifest."""
+        has_common = bool(self.scheme and self.scheme.needs_common)
+        return {
+            "sources": self.sources,
+            "identity": self.copy.name,
+            "has_pinned_common": has_common,
+        }
+
     def as_the_user_knows_it(self, message: str) -> str:
         """The compiler names our copy of a file."""
         ours = rf"\S*{self.copy.name}[\w-]*/|(?<!\S)(?:\./)?benchmark/"

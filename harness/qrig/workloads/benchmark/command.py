@@ -19,7 +19,7 @@ app = typer.Typer(no_args_is_help=True)
 
 
 def _filled(template: str, **values: str) -> str:
-    text = (Path(__file__).with_name("templates") / template).read_text()
+    text = (Path(__file__).with_name("starters") / template).read_text()
     return Template(text).substitute(values)
 
 

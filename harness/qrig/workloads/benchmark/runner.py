@@ -14,8 +14,9 @@ from qrig.core.paths import TARGETS
 from qrig.device.faults import BoardUnusableError
 from qrig.runner.sampler import Booted
 from qrig.runner.workload import Runner, Stage
+from qrig.store.manifest import Manifest
 from qrig.store.samples import Sample
-from qrig.workloads.benchmark import CODE_SIZE, STATIC_SIZE, pqclean
+from qrig.workloads.benchmark import CODE_SIZE, STATIC_SIZE, TRIAL, pqclean
 from qrig.workloads.benchmark.code import Code
 from qrig.workloads.benchmark.planner import BenchmarkPlanner
 from qrig.workloads.benchmark.sampler import BenchmarkSampler
@@ -23,7 +24,9 @@ from qrig.workloads.benchmark.sampler import BenchmarkSampler
 
 def application(contents: Contents) -> Application:
     """Without the user's code, which only a campaign knows."""
-    return Application(contents.application, TARGETS / "benchmark", uses_board_stack=True)
+    return Application(
+        contents.application, TARGETS / "benchmark", uses_board_stack=True, is_users_code=True
+    )
 
 
 def _name_of(contents: Contents) -> str:
@@ -40,20 +43,24 @@ class BenchmarkRunner(Runner):
         options = (("QRIG_BENCHMARK_DIR", code.copy),)
         return replace(application(contents), sources=(WOLFSSL, *common), options=options)
 
-    def is_users_code(self, contents: Contents) -> bool:
-        return True
-
     def refusal(self, contents: Contents, error: QrigError) -> QrigError:
         why = self._code_of(contents).as_the_user_knows_it(str(error))
         return InputError(f"benchmarks.{_name_of(contents)}: {why}")
 
+    def describe(self, manifest: Manifest) -> None:
+        codes = self.campaign.planner(BenchmarkPlanner).codes
+        records = {
+            name: codes[name].record for name in dict.fromkeys(c.benchmark for c in self.cells)
+        }
+        manifest.details[TRIAL.workload] = records
+
     def _sizes_of(self, board: str, contents: Contents) -> Sample:
         whole = self.application(contents)
         empty = replace(whole, options=(*whole.options, ("QRIG_BENCHMARK_EMPTY", "ON")))
-        ours, rest = (elf.sizes(self.firmware(board, contents, a).build()) for a in (whole, empty))
+        ours, rest = (self.firmware(board, contents, each).build() for each in (whole, empty))
         return {
-            CODE_SIZE.name: max(0, ours.flash_bytes - rest.flash_bytes),
-            STATIC_SIZE.name: max(0, ours.ram_bytes - rest.ram_bytes),
+            CODE_SIZE.name: max(0, elf.sizes(ours).flash_bytes - elf.sizes(rest).flash_bytes),
+            STATIC_SIZE.name: max(0, elf.variable_bytes(ours) - elf.variable_bytes(rest)),
         }
 
     @cached_property

@@ -71,6 +71,8 @@ class BenchmarkSampler(Sampler):
             result["error"] = replies.cause_of(reply["status"], {"step": str(step)}, _CAUSES)
         else:
             pacer.note(count, time.monotonic() - began, result.get("mean_time_us"))
+            if self.board.kind.capabilities.is_bare_metal:
+                result.setdefault("heap_needed", 0)  # the reply leaves a zero out
             result |= self._sizes | ({"operations": count} if self.is_timed else {})
         return with_time_lost(result, began)
 

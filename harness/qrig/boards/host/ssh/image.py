@@ -14,6 +14,7 @@ from qrig.build import build_errors, cache
 from qrig.build.application import files_of
 from qrig.build.images import Image, as_arguments
 from qrig.build.sources import Source
+from qrig.core.errors import InputError
 from qrig.core.paths import TARGETS
 from qrig.device.faults import BoardUnusableError
 
@@ -122,8 +123,11 @@ class RemoteImage:
             with self.login.running(doing, "build", *arguments, tethered=True) as script:
                 script.read_to_the_end(_BUILD_SECONDS)
         except BoardUnusableError as error:
-            if self.image.recipe and (why := build_errors.explain(str(error))):
+            why = build_errors.explain(str(error))
+            if why and self.image.recipe:
                 raise self.image.recipe.refusal(self.name, why) from None
+            if why and self.image.application.is_users_code:
+                raise InputError(f"{self.name} did not build: {why}") from None
             raise
         cache.ensure(
             self.path.parent,

@@ -1,8 +1,9 @@
-"""A benchmark's section of a report: the plain one, with the size of its code."""
+"""The plain section, with the size of each benchmark's code and where that came from."""
 
 from collections.abc import Iterator
 
-from qrig.report.description import origin
+from qrig.report.description import Description, origin
+from qrig.report.pages import render_page
 from qrig.report.results import Results, grouped
 from qrig.report.section import Exhibit, Section
 from qrig.report.sections import plain_section
@@ -14,6 +15,12 @@ _NOTE = (
     "What the benchmark adds to an image whose functions are empty. That is all of its code that "
     "the linker kept, with any set-up and check, and what it draws from static libraries."
 )
+
+
+class BenchmarkDescription(Description):
+    subject = "Benchmark"
+    has_own_unit = True
+    two_modes_advice = "The mean describes neither. Its cost may depend on its input."
 
 
 def _size_exhibits(results: Results) -> Iterator[Exhibit]:
@@ -29,4 +36,8 @@ def _size_exhibits(results: Results) -> Iterator[Exhibit]:
 
 def sections(results: Results) -> list[Section]:
     names = [each.name for each in _SIZES]
-    return [plain_section(results, TRIAL.name, _size_exhibits(results), names)]
+    section = plain_section(results, TRIAL.name, _size_exhibits(results), names)
+    # An imported run has none.
+    if recorded := results.manifest.details.get(TRIAL.workload):
+        section.provenance = render_page("benchmarks.html", __package__, benchmarks=recorded)
+    return [section]

@@ -1,0 +1,1 @@
+"""A benchmark's section of a report."""
