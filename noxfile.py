@@ -103,6 +103,13 @@ def report_speed(session: nox.Session) -> None:
 
 
 @nox.session
+def start_up(session: nox.Session) -> None:
+    """Time `qrig --version` and `qrig --help`."""
+    session.install(".")
+    session.run("python", "-m", "benchmarks.start_up")
+
+
+@nox.session
 def reading_memory(session: nox.Session) -> None:
     """Check the memory that exporting and loading a million samples take."""
     session.install("-e", ".")

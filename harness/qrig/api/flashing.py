@@ -9,6 +9,7 @@ from qrig.build import tools
 from qrig.build.firmware import Firmware
 from qrig.campaign.rig_file import load_rig
 from qrig.core import algorithms, profiles, threads
+from qrig.core.configuration import PLAIN
 from qrig.core.contents import Contents
 from qrig.core.errors import InputError, QrigError
 from qrig.device.target import BoardSettings
@@ -24,7 +25,7 @@ def _contents(profile: str, kex: str | None, sig: str | None) -> Contents:
         )
     except ValueError as error:
         raise InputError(str(error)) from None
-    if bool(contents.sig) != (contents.kex not in (None, algorithms.PLAIN)):
+    if bool(contents.sig) != (contents.kex not in (None, PLAIN)):
         raise InputError("give --kex and --sig together, or neither, or only --kex none.")
     return contents
 

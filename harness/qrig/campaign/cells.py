@@ -38,7 +38,7 @@ def _all_cells(campaign: Campaign, rig: Rig) -> tuple[list[Cell], str]:
     reasons: dict[str, None] = {}
     for cell in _combinations(campaign, rig):
         planner = campaign.planners[cell.kind.workload]
-        if reason := planner.why_not(cell, rig.boards[cell.board].kind):
+        if reason := planner.exclusion(cell, rig.boards[cell.board].kind):
             reasons[reason] = None
         elif len(cells) <= MOST_CELLS:
             cells.append(cell)

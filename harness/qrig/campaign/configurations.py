@@ -8,6 +8,7 @@ import pydantic
 from pydantic import AfterValidator
 
 from qrig.core import algorithms
+from qrig.core.configuration import PLAIN
 from qrig.core.files import Several, Table
 
 DEFAULT_KEX, DEFAULT_SIG = "ml-kem-512", "ml-dsa-44"
@@ -41,11 +42,11 @@ class Configurations(Table):
 
     @property
     def _secured(self) -> list[str]:
-        return [kex for kex in self.kex if kex != algorithms.PLAIN]
+        return [kex for kex in self.kex if kex != PLAIN]
 
     def configurations(self) -> Iterator[dict[str, Any]]:
         for kex in self.kex:
-            if kex == algorithms.PLAIN:
+            if kex == PLAIN:
                 yield {"kex": kex}
                 continue
             sigs = [self.sig[self._secured.index(kex)]] if self.paired else self.sig

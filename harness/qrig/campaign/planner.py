@@ -47,7 +47,7 @@ class Planner(Table):
         product = itertools.product(*(getattr(self.matrix, name) for name in names))
         return (dict(zip(names, values, strict=True)) for values in product)
 
-    def why_not(self, cell: Cell, target: Target[Any]) -> str | None:
+    def exclusion(self, cell: Cell, target: Target[Any]) -> str | None:
         """A phrase, if there is no such cell."""
         return None
 

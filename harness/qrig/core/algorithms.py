@@ -7,9 +7,8 @@ from functools import partial
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, mldsa, rsa
 from cryptography.hazmat.primitives.asymmetric.types import CertificateIssuerPrivateKeyTypes as Key
 
+from qrig.core.configuration import PLAIN
 from qrig.core.names import choose, normalize
-
-PLAIN = "none"
 
 
 @dataclass(frozen=True)

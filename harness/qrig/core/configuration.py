@@ -2,6 +2,7 @@
 
 from qrig.core.trial import Column, Dimension, Metric
 
+PLAIN = "none"  # the key exchange of a session with no TLS
 CONFIGURATION = (
     Dimension("kex", in_configuration=True),
     Dimension("sig", in_configuration=True),

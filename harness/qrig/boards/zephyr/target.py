@@ -13,9 +13,9 @@ from qrig.boards.zephyr.settings import ZephyrSettings
 from qrig.build.application import Application
 from qrig.build.firmware import Firmware
 from qrig.build.recipes import Recipe
-from qrig.core.algorithms import PLAIN
 from qrig.core.cell import Cell
 from qrig.core.checks import Check, attempt
+from qrig.core.configuration import PLAIN
 from qrig.core.contents import Contents
 from qrig.core.errors import InputError, QrigError
 from qrig.device.agent import Agent

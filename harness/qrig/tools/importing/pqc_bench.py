@@ -5,8 +5,8 @@ import statistics
 from collections.abc import Iterator
 from decimal import Decimal
 
-from qrig.core.algorithms import PLAIN
 from qrig.core.cell import Cell
+from qrig.core.configuration import PLAIN
 from qrig.core.names import file_name
 from qrig.core.profiles import ORIGINAL
 from qrig.tools.importing.algorithm_names import kex_name, sig_name

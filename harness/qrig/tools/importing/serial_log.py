@@ -3,8 +3,8 @@
 import re
 from collections import Counter, defaultdict
 
-from qrig.core.algorithms import PLAIN
 from qrig.core.cell import Cell
+from qrig.core.configuration import PLAIN
 from qrig.core.names import file_name
 from qrig.core.profiles import ORIGINAL
 from qrig.store.samples import Sample

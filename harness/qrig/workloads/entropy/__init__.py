@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from qrig.core.algorithms import PLAIN
 from qrig.core.cell import Cell
+from qrig.core.configuration import PLAIN
 from qrig.core.contents import Contents
 from qrig.core.workload import Command, Workload
 from qrig.workloads.entropy import trials

@@ -90,10 +90,10 @@ class EntropyPlanner(Planner):
             for session, cipher in itertools.product(matrix.session, matrix.cipher or [None]):
                 yield values | {"session": session, "cipher": cipher}
 
-    def why_not(self, cell: Cell, target: Target[Any]) -> str | None:
+    def exclusion(self, cell: Cell, target: Target[Any]) -> str | None:
         if cell.sig and cell.sig not in algorithms.SIGNATURES:
             return f"{cell.sig} is only for the hybrid trial"
-        return sessions.why_not(cell.built_as, cell.verify, cell.session, cell.cipher)
+        return sessions.exclusion(cell.built_as, cell.verify, cell.session, cell.cipher)
 
     def session_of(self, cell: Cell) -> tuple[str, str]:
         if not trials.uses_server(cell.kind):

@@ -16,7 +16,7 @@ def cipher_name(typed: str) -> str:
     return choose(typed, CIPHERS, "cipher", {"aes": AES, "chacha": CHACHA, "chacha20": CHACHA})
 
 
-def why_not(
+def exclusion(
     profile: str, verify: bool | None, session: str | None, cipher: str | None
 ) -> str | None:
     """None if the firmware has this combination."""

@@ -63,7 +63,7 @@ class PrimitivesPlanner(PacedPlanner):
         for algorithm, op, implementation in chosen:
             yield {"algorithm": algorithm, "op": op, "implementation": implementation}
 
-    def why_not(self, cell: Cell, target: Target[Any]) -> str | None:
+    def exclusion(self, cell: Cell, target: Target[Any]) -> str | None:
         if cell.implementation == LIBOQS and not target.capabilities.runs_linux:
             return "liboqs is for Linux boards"
         if cell.implementation == algorithms.TUNED and cell.built_as != FAST:

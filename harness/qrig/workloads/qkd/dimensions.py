@@ -1,6 +1,5 @@
-"""The dimensions of the hybrid QKD session and its controls, and which combinations exist."""
+"""The dimensions of the hybrid QKD session and its controls."""
 
-from qrig.core.algorithms import KEY_EXCHANGES, PLAIN, TLS_SIGNATURES
 from qrig.core.names import choose
 
 TRIAL = APPLICATION = "hybrid"
@@ -38,19 +37,3 @@ def tls_version(typed: object) -> str:
 
 def combiner_name(typed: str) -> str:
     return choose(typed, COMBINERS, "combiner", dict(COMBINER_ALIASES))
-
-
-def why_not(kex: str, sig: str | None, tls: str, combiner: str) -> str | None:
-    """None if there is such a session."""
-    if kex == PLAIN or sig is None:
-        return "the hybrid trial has no plain session"
-    is_post_quantum = KEY_EXCHANGES[kex].post_quantum
-    if is_post_quantum != TLS_SIGNATURES[sig].post_quantum:
-        return "in the hybrid trial, key exchange and signature are both classical or neither is"
-    if is_post_quantum and tls != "1.3":
-        return "post-quantum sessions need TLS 1.3"
-    if sig == "ed25519" and tls != "1.3":
-        return "Ed25519 is measured in TLS 1.3 only"
-    if combiner != NO_COMBINER and not is_post_quantum:
-        return "a QKD key is combined only with a post-quantum session"
-    return None

@@ -9,7 +9,9 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from qrig.campaign.configurations import Configurations
 from qrig.campaign.planner import Planner
 from qrig.core import files
+from qrig.core.algorithms import KEY_EXCHANGES, TLS_SIGNATURES
 from qrig.core.cell import Cell
+from qrig.core.configuration import PLAIN
 from qrig.core.files import Count, Several
 from qrig.core.profiles import FAST
 from qrig.core.trial import Trial
@@ -41,7 +43,20 @@ class QkdPlanner(Planner):
         ):
             yield configuration | {"tls": tls, "combiner": combiner, "nodelay": nodelay}
 
-    def why_not(self, cell: Cell, target: Target[Any]) -> str | None:
+    def exclusion(self, cell: Cell, target: Target[Any]) -> str | None:
         if not target.capabilities.runs_linux or cell.profile != FAST or cell.verify is False:
             return "the hybrid trial is for Linux boards, the fast profile and verify = true"
-        return dimensions.why_not(cell.kex, cell.sig, cell.tls, cell.combiner)
+        if cell.kex == PLAIN or cell.sig is None:
+            return "the hybrid trial has no plain session"
+        is_post_quantum = KEY_EXCHANGES[cell.kex].post_quantum
+        if is_post_quantum != TLS_SIGNATURES[cell.sig].post_quantum:
+            return (
+                "in the hybrid trial, key exchange and signature are both classical or neither is"
+            )
+        if is_post_quantum and cell.tls != "1.3":
+            return "post-quantum sessions need TLS 1.3"
+        if cell.sig == "ed25519" and cell.tls != "1.3":
+            return "Ed25519 is measured in TLS 1.3 only"
+        if cell.combiner != dimensions.NO_COMBINER and not is_post_quantum:
+            return "a QKD key is combined only with a post-quantum session"
+        return None

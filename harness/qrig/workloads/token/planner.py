@@ -38,5 +38,5 @@ class TokenPlanner(Planner):
         for algorithm in names.matching(self.matrix.algorithm, ALGORITHMS):
             yield from ({"algorithm": algorithm, "op": op} for op in OPS if op in self.matrix.op)
 
-    def why_not(self, cell: Cell, target: Target[Any]) -> str | None:
+    def exclusion(self, cell: Cell, target: Target[Any]) -> str | None:
         return None if cell.profile == FAST else "the token has only the fast profile"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from qrig.core.algorithms import PLAIN
+from qrig.core.configuration import PLAIN
 from qrig.core.contents import Contents
 from qrig.report import algorithms
 from qrig.report.description import Description

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import jinja2
 
-from qrig.core.algorithms import KEY_EXCHANGES, PLAIN
+from qrig.core.algorithms import KEY_EXCHANGES
+from qrig.core.configuration import PLAIN
 from qrig.core.errors import InputError, QrigError
 from qrig.core.processes import Child, ToolError, run_tool
 from qrig.services.addresses import LOOPBACK, with_port

@@ -7,6 +7,7 @@ import pydantic
 from pydantic import AfterValidator, Field, ValidationInfo
 
 from qrig.core import algorithms
+from qrig.core.configuration import PLAIN
 from qrig.core.files import Count, Number, OneOrMore, Table
 from qrig.core.names import normalize
 from qrig.services.addresses import LOOPBACK, Address, Port
@@ -26,7 +27,7 @@ def _groups(typed: tuple[str, ...]) -> tuple[str, ...]:
     for name in (part for each in typed for part in each.split(",")):
         if normalize(name) in (normalize(POST_QUANTUM), "pq"):
             groups += [kex for kex, each in algorithms.KEY_EXCHANGES.items() if each.post_quantum]
-        elif (kex := algorithms.kex_name(name)) == algorithms.PLAIN:
+        elif (kex := algorithms.kex_name(name)) == PLAIN:
             raise ValueError("plain CoAP is not a group.")
         else:
             groups.append(kex)

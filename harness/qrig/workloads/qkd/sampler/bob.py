@@ -9,7 +9,7 @@ from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
 from qrig.core.cell import Cell
 from qrig.services import certificates, pki
-from qrig.workloads.qkd import dimensions as hybrid
+from qrig.workloads.qkd import dimensions
 from qrig.workloads.qkd.planner import QkdPlanner
 from qrig.workloads.qkd.rig_settings import QkdSettings
 from qrig.workloads.qkd.sampler.access import certificates_pem, key_pem
@@ -64,7 +64,7 @@ class Bob:
             "port": 0,
             "certificate": identity.certificate,
             "key": identity.key,
-            "fallback": planner.when_no_key == hybrid.POST_QUANTUM,
+            "fallback": planner.when_no_key == dimensions.POST_QUANTUM,
             "keys_per_minute": planner.keys_per_minute,
             "timeout_ms": round(self._campaign.timeout_s * 1000),
             "kme": self.managers and {**asdict(self.managers.bob), "reconnect": self.reconnects},

@@ -6,7 +6,7 @@ from qrig.core.cell import Cell
 from qrig.core.configuration import SESSION_CAUSES
 from qrig.runner.replies import cause_of
 from qrig.store.samples import Sample
-from qrig.workloads.qkd import dimensions as hybrid
+from qrig.workloads.qkd import dimensions
 
 _CAUSES = {
     **SESSION_CAUSES,
@@ -67,7 +67,7 @@ def _checked_status(cell: Cell, reply: Mapping[str, str]) -> str:
         if reply.get(f"negotiated_{part}") != getattr(cell, part):
             return status
     if "lack" in reply:
-        return hybrid.FALLBACK
+        return dimensions.FALLBACK
     return "ok" if reply.get("negotiated_combiner") == cell.combiner else "wrong-session"
 
 
@@ -77,7 +77,7 @@ def _steps(reply: Mapping[str, str]) -> Sample:
     found: Sample = {"time_us": total_ns / 1000}
     if reply["status"] == "ok":
         found["first_response_time_us"] = (total_ns + data_ns) / 1000
-    for name, (ns, count) in zip(hybrid.STEPS, steps, strict=True):
+    for name, (ns, count) in zip(dimensions.STEPS, steps, strict=True):
         if ns or count:
             found[f"step_{name}_us"] = ns / 1000
             found |= {} if name in _WITHOUT_BYTES else {f"step_{name}_bytes": count}
@@ -91,7 +91,7 @@ def columns(cell: Cell, reply: Mapping[str, str]) -> Sample:
     }
     sample |= _steps(reply) if "steps" in reply else {}
     sample["status"] = status = _checked_status(cell, reply)
-    if status == hybrid.FALLBACK:
+    if status == dimensions.FALLBACK:
         sample["error"] = f"post-quantum only, not hybrid: {cause(reply['lack'], reply)}"
     elif status != "ok":
         sample["error"] = cause(status, reply)

@@ -10,7 +10,7 @@ from qrig.core.cell import Cell
 from qrig.device.faults import BoardUnusableError
 from qrig.runner.sampler import Booted, Sampler
 from qrig.store.samples import Sample
-from qrig.workloads.qkd import dimensions as hybrid
+from qrig.workloads.qkd import dimensions
 from qrig.workloads.qkd.planner import QkdPlanner
 from qrig.workloads.qkd.sampler import outcome
 from qrig.workloads.qkd.sampler.alice import Alice
@@ -36,7 +36,7 @@ class SessionSampler(Sampler):
             managers.check()
             why = outcome.cause(state["status"], state)
             raise BoardUnusableError(f"at {managers.alice.url}, {why}")
-        return hybrid.SIMULATED if state["is_simulated"] == "1" else hybrid.EXTERNAL
+        return dimensions.SIMULATED if state["is_simulated"] == "1" else dimensions.EXTERNAL
 
     def _wait_for_a_key(self) -> None:
         """Without the wait, a run would measure how fast it empties the store."""
@@ -52,25 +52,25 @@ class SessionSampler(Sampler):
     @contextlib.contextmanager
     def running(self, block: Block) -> Iterator[None]:
         cell = block.cell
-        if cell.combiner != hybrid.NO_COMBINER and not self._source:
+        if cell.combiner != dimensions.NO_COMBINER and not self._source:
             self._source = self._meet_key_manager()
         identity = self._bob.identity(cell.sig, block.index)
         with self._bob.server(cell, identity) as self._server:
             self._alice.point(
                 *(cell, self._bob.address, self._server.port, SERVER_NAME, identity.ca),
-                may_fall_back=self._planner.when_no_key == hybrid.POST_QUANTUM,
+                may_fall_back=self._planner.when_no_key == dimensions.POST_QUANTUM,
             )
             yield
 
     def prepare(self, block: Block, iteration: int, *, is_warmup: bool) -> None:
-        if block.cell.combiner != hybrid.NO_COMBINER:
+        if block.cell.combiner != dimensions.NO_COMBINER:
             self._wait_for_a_key()
 
     def measure(self, cell: Cell) -> Sample:
         return outcome.columns(cell, self._alice.connect())
 
     def annotate(self, cell: Cell, result: Sample, *, is_warmup: bool, is_alive: bool) -> None:
-        if cell.combiner != hybrid.NO_COMBINER:
+        if cell.combiner != dimensions.NO_COMBINER:
             result["qkd_source"] = self._source
 
     def check_services(self) -> None:

@@ -11,15 +11,14 @@ from qrig.core.contents import Contents
 from qrig.core.errors import QrigError
 from qrig.core.paths import TARGETS
 from qrig.core.processes import Child
-from qrig.workloads.qkd import dimensions as hybrid
-from qrig.workloads.qkd import firmware
+from qrig.workloads.qkd import dimensions, firmware
 
 _START_SECONDS = 30
 
 
 def hybrid_image() -> Image:
     """This machine's, which has the server beside the agent."""
-    contents = Contents("fast", application=hybrid.APPLICATION)
+    contents = Contents("fast", application=dimensions.APPLICATION)
     return Image(firmware.application(contents), TARGETS / "ports/host", contents, NATIVE)
 
 
