@@ -14,5 +14,5 @@ def test_no_large_library_is_loaded(option):
     command = [sys.executable, "-X", "importtime", "-m", "qrig", option]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
     loaded = set(re.findall(r"\| +(\w+)\S*$", done.stderr, re.M))
-    assert "typer" in loaded
+    assert "qrig" in loaded
     assert not loaded & _HEAVY

@@ -9,7 +9,7 @@ import qrig
 from qrig.boards.zephyr import workspace
 from qrig.boards.zephyr.settings import PLATFORMS
 from qrig.campaign.rig_file import load_rig
-from qrig.cli import app
+from qrig.cli.app import app
 from qrig.core.paths import CONFIGS
 from support import cli
 
