@@ -76,6 +76,9 @@ __all__ = [
 def __getattr__(name: str) -> object:
     for module, names in _HOMES.items():
         if name in names:
+            if module.startswith("workloads."):
+                loader = importlib.import_module("qrig.core.workload")
+                loader.require_workload(module.split(".")[1], f"qrig.{name}")
             return getattr(importlib.import_module(f"qrig.{module}"), name)
     raise AttributeError(f"module 'qrig' has no attribute {name!r}")
 

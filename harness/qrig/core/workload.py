@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from qrig.core.errors import QrigError
+from qrig.core.errors import InputError, QrigError
 from qrig.core.trial import Trial
 
 _Plugin = TypeVar("_Plugin")
@@ -64,6 +64,11 @@ def load_plugins(group: str, kind: type[_Plugin]) -> dict[str, _Plugin]:
 @functools.cache
 def workloads() -> dict[str, Workload]:
     return load_plugins("qrig.workloads", Workload)
+
+
+def require_workload(name: str, needed_by: str) -> None:
+    if name not in workloads():
+        raise InputError(f"{needed_by} needs the workload {name}, which is not installed.")
 
 
 @functools.cache
