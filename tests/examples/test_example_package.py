@@ -38,6 +38,7 @@ def installed(tmp_path_factory):
     return call
 
 
+@pytest.mark.builds
 def test_its_workload_runs_on_its_board_and_on_ours_and_outlives_it(installed, tmp_path):
     folder = tmp_path / "run"
     done = installed("run", "checksum", "--rig", EXAMPLE / "rig.toml", "--out", folder)
@@ -48,7 +49,10 @@ def test_its_workload_runs_on_its_board_and_on_ours_and_outlives_it(installed, t
     assert "checksum" not in ext.workloads()
     (folder / "summary.csv").unlink()
     qrig.write_report(folder)
-    assert cli.rows((folder / "summary.csv").read_text()) == cli.rows(summary)
+    assert cli.rows((folder / "summary.csv").read_text()) == [
+        row | {"origin": f"{row['origin']} with labels of its workload missing"}
+        for row in cli.rows(summary)
+    ]
     assert cli.exported(folder) == cli.rows(export)
     samples = qrig.load(folder)
     assert list(samples.status) == ["ok"] * 160
@@ -68,6 +72,7 @@ def test_its_workload_runs_on_its_board_and_on_ours_and_outlives_it(installed, t
     assert json.loads((folder / "manifest.json").read_text())["boards"]["plain"]["heap"] == 65_536
 
 
+@pytest.mark.builds
 def test_a_board_says_what_it_does_not_offer(installed, tmp_path):
     rig = ["--rig", EXAMPLE / "rig.toml", "--board", "plain"]
     done = installed("run", "quick", *rig, "--only", "pool", "--out", tmp_path / "run")

@@ -107,7 +107,8 @@ class Description:
     @classmethod
     def qualifier(cls, results: Results, cells: Sequence[CellResult]) -> str:
         """What must be named wherever these figures go, such as simulated equipment."""
-        return ""
+        is_missing = cells[0].cell.kind.workload not in workloads() and not results.manifest.imports
+        return "labels of its workload missing" if is_missing else ""
 
     @classmethod
     def doubts(cls, results: Results) -> Iterable[Finding]:
