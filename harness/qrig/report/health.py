@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import methodcaller
 from typing import Any
 
+from qrig.core.cell import Cell
 from qrig.report.contention import contention_warnings
 from qrig.report.results import CellResult, Results, readings
 from qrig.report.section import Finding
@@ -89,38 +90,42 @@ def _power_saving(cells: Sequence[CellResult]) -> Iterator[Finding]:
         yield Finding("power-save", text)
 
 
-def _blocks_with(cells: Sequence[CellResult], column: str, test: Callable[[Any], bool]) -> str:
-    """Names the first few blocks that have such a reading."""
-    blocks = [
-        f"block {index} of {result.cell.name}"
+def _blocks_with(
+    cells: Sequence[CellResult], column: str, test: Callable[[Any], bool]
+) -> list[tuple[Cell, int]]:
+    return [
+        (result.cell, index)
         for result in cells
         for (_, index), block in result.blocks.items()
         if any(map(test, block.get(column, [])))
     ]
+
+
+def _first_few(blocks: Sequence[tuple[Cell, int]]) -> str:
     more = f", and {len(blocks) - _MOST_NAMED} more" if len(blocks) > _MOST_NAMED else ""
-    return ", ".join(blocks[:_MOST_NAMED]) + more
+    return ", ".join(f"block {at} of {cell.name}" for cell, at in blocks[:_MOST_NAMED]) + more
 
 
 def _disturbed_blocks(cells: Sequence[CellResult]) -> Iterator[Finding]:
     for word, what in _DISTURBANCES.items():
         if blocks := _blocks_with(cells, "disturbance", methodcaller("__contains__", word)):
             text = (
-                f"{what} during {blocks}. The export marks them in its column block_disturbance, "
-                "and the statistics include them."
+                f"{what} during {_first_few(blocks)}. The export marks them in its column "
+                "block_disturbance, and the statistics include them."
             )
-            yield Finding("disturbance", text, disturbance=word)
+            yield Finding("disturbance", text, disturbance=word, blocks=blocks)
 
 
 def _processor(cells: Sequence[CellResult]) -> Iterator[Finding]:
     if blocks := _blocks_with(cells, "throttled", bool):
         hottest = max(readings(cells, "temperature_c"), default=None)
         text = (
-            f"its processor was throttled, or short of power, in or around {blocks}. "
+            f"its processor was throttled, or short of power, in or around {_first_few(blocks)}. "
             + ("" if hottest is None else f"It reached {hottest:.1f} °C. ")
             + "The statistics include those times. Improve its cooling or its power supply, and "
             "measure again."
         )
-        yield Finding("throttled", text, hottest=hottest)
+        yield Finding("throttled", text, hottest=hottest, blocks=blocks)
     governors = {word for each in readings(cells, "governor") for word in each.split()}
     if scaling := sorted(governors - _STEADY_GOVERNORS):
         text = (
