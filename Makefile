@@ -3,17 +3,23 @@ PYTHON ?= python3
 BIN := .venv/bin
 ENVIRONMENT := .venv/installed
 C_FILES := $(shell find examples targets tests -name '*.[ch]')
+# Many tests wait for a deadline to pass, so there is one more worker than processors.
+# They start qrig hundreds of times, and without bytecode each start would compile it anew.
+# Stealing keeps a module's tests together, so that its fixtures are seldom made twice.
+PYTEST = PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -ra --dist=worksteal \
+  --numprocesses=$$(($$(nproc) + 1)) --maxprocesses=4
 
-.PHONY: run test lint format algorithms setup test-tools estimators
+.PHONY: run check test lint format algorithms setup test-tools estimators
 
 run: setup
 	$(BIN)/qrig run $(ARGS)
 
-# The tests start qrig hundreds of times, and PYTHONDONTWRITEBYTECODE would have each compile it anew.
-# Many wait for a deadline to pass, so there is one more worker than processors.
 test: setup lint test-tools estimators
-	$(BIN)/python -m compileall -q harness
-	$(BIN)/pytest -ra --numprocesses=$$(($$(nproc) + 1)) --maxprocesses=4 $(ARGS)
+	$(PYTEST) $(ARGS)
+
+# Lint, and the tests that need no image.
+check: lint test-tools estimators
+	$(PYTEST) -m 'not builds' $(ARGS)
 
 lint: $(ENVIRONMENT) .tools/bin/actionlint
 	$(BIN)/ruff check .

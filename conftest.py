@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from qrig.core.workload import workloads
+
 _TESTS = Path(__file__).parent / "tests"
 
 
@@ -15,8 +17,11 @@ def pytest_configure(config: pytest.Config) -> None:
     # These turn the sanitizers on, which would spoil every figure.
     if not _measures(config):
         config.pluginmanager.import_plugin("support.fixtures")
+        config.pluginmanager.import_plugin("support.build_guard")
 
 
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
-    is_ours = collection_path.parent == _TESTS and collection_path.name != "lab"
-    return True if is_ours and _measures(config) else None
+    folder, name = collection_path.parent, collection_path.name
+    if folder == _TESTS / "workloads" and collection_path.is_dir() and name not in workloads():
+        return True
+    return True if folder == _TESTS and name != "lab" and _measures(config) else None

@@ -134,10 +134,9 @@ def liboqs_agreement(session: nox.Session) -> None:
 def interop(session: nox.Session) -> None:
     """Build OpenSSL 4.1, and test its DTLS 1.3 client against the server."""
     session.install("-e", ".[dev]")
-    built = session.run("python", "tests/interop/build_openssl.py", silent=True, stderr=None)
-    session.run(
-        "pytest", "tests/interop", *session.posargs, env={"QRIG_OPENSSL": str(built).strip()}
-    )
+    folder = "tests/workloads/entropy/interop"
+    built = session.run("python", f"{folder}/build_openssl.py", silent=True, stderr=None)
+    session.run("pytest", folder, *session.posargs, env={"QRIG_OPENSSL": str(built).strip()})
 
 
 @nox.session

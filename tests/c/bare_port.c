@@ -1,4 +1,4 @@
-/* What primitives_driver.c needs of port.h on the emulated board. */
+/* What crypto_driver.c needs of port.h on the emulated board. */
 #include <stdlib.h>
 
 #include "qrig/port.h"

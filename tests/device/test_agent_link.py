@@ -16,6 +16,7 @@ from qrig.device.target import targets
 from qrig.device.transcript import Transcript
 from qrig.workloads.entropy.sampler import outcome
 from support.cli import exported
+from support.reports import caveats, kinds
 
 POOL = {"op": "extract", "size": 32}
 
@@ -77,6 +78,7 @@ def test_another_image_is_never_measured(boot):
         Agent(boot().console, io.BytesIO()).start("0000")
 
 
+@pytest.mark.builds
 def test_a_board_that_never_boots_is_given_up_and_the_others_carry_on(tmp_path, monkeypatch):
     host = targets()["host"]
     broken = dataclasses.replace(host, boot=lambda _, heap, log: host.boot("false", heap, log))
@@ -86,7 +88,7 @@ def test_a_board_that_never_boots_is_given_up_and_the_others_carry_on(tmp_path, 
         "host was given up after 5 faults in a row: the board exited with status 1; see its log",
     )
     assert [sample["board"] for sample in exported(tmp_path)] == ["rv32"] * 15
-    assert "incomplete" in run.report.read_text()
+    assert "incomplete" in kinds(caveats(run.folder))
 
 
 def test_the_harness_checks_the_group_even_if_the_firmware_says_ok():

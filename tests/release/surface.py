@@ -47,8 +47,12 @@ def python():
     """A class has further attributes, which the manual does not show."""
     shown = set(re.findall(r"`(\w+)[`(]", (ROOT / "docs/python.md").read_text()))
     for name in qrig.__all__:
+        try:
+            found = getattr(qrig, name)
+        except qrig.InputError:
+            continue  # its workload has been removed
         yield name
-        if not inspect.isclass(found := getattr(qrig, name)):
+        if not inspect.isclass(found):
             yield from _parameters(name, found)
             continue
         fields = dataclasses.fields(found) if dataclasses.is_dataclass(found) else ()

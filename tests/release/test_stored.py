@@ -11,19 +11,32 @@ import qrig
 from qrig.campaign.campaign_file import load_campaign
 from qrig.campaign.cells import expand
 from qrig.campaign.rig_file import load_rig
+from qrig.core.schema import installed_schema
 from qrig.store.run_folder import open_run
 from support.cli import exported, rows
 from support.paths import DATA
+from support.reports import caveats, exhibits, kinds
+
+from .removable import REMOVED
 
 RUNS = [*DATA.glob("run-format-*"), *sorted(DATA.glob("*/runs/*"))]
+UNLABELLED = "labels of its workload missing"
 
 
 def assert_holds(now, then):
-    """Later versions may add columns, but keep every value."""
+    """Later versions may add columns, but keep every value. A removed workload takes its empty
+    columns with it."""
     assert len(now) == len(then) > 0
     for new, old in zip(now, then, strict=True):
         for column, value in old.items():
-            assert new[column] == value or float(new[column]) == pytest.approx(float(value))
+            found = new.get(column, "") if REMOVED else new[column]
+            assert found == value or float(found) == pytest.approx(float(value))
+
+
+def assert_has_plain_tables(folder, samples):
+    run, trials = open_run(folder), {row["trial"] for row in samples}
+    assert {each.topic for each in exhibits(run, "cost")} == trials
+    assert kinds(caveats(run)).count("not-installed") == len(trials)
 
 
 @pytest.mark.parametrize("stored", RUNS, ids=lambda path: path.name)
@@ -37,7 +50,14 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
     report = qrig.write_report(folder).read_text()
     assert all(row["status"] in report for row in then if row["status"] != "ok")
     assert len(qrig.load(folder)) == len(then)
+    samples = then
     now, then = (rows((each / "summary.csv").read_text()) for each in (folder, stored))
+    if any(stored.name in parts.runs for parts in REMOVED):
+        assert_has_plain_tables(folder, samples)
+        # Only the workload knew that its own columns were metrics.
+        then = [row for row in then if row["metric"] in installed_schema().metrics]
+        for row in then:
+            row["origin"] = f"{row['origin'].partition(' with ')[0]} with {UNLABELLED}"
     # The success rate's interval is worked out anew, and may only have widened.
     for new, old in zip(now, then, strict=True):
         assert float(new["success_low"] or 0) <= float(old.pop("success_low", 1) or 1)
@@ -70,6 +90,10 @@ def test_an_unfinished_run_opens_and_says_why_it_cannot_go_on(tmp_path):
 
 @pytest.mark.parametrize("file", sorted(DATA.glob("*/campaigns/*")), ids=lambda path: path.stem)
 def test_a_stored_campaign_has_the_cells_that_it_had(file):
+    if any(file.stem in parts.campaigns for parts in REMOVED):
+        with pytest.raises(qrig.InputError, match="trials"):
+            load_campaign(file)
+        return
     surface = (file.parents[1] / "surface.txt").read_text()
     then = re.findall(rf"^cells {file.stem}::(.+)", surface, re.M)
     assert sorted(cell.name for cell in expand(load_campaign(file), load_rig(None))) == then

@@ -1,13 +1,17 @@
 """Every name that a release offered is still there. Its list is never made anew."""
 
+import pkgutil
 import subprocess
 import sys
 
 import pytest
 
+import qrig.workloads
+from qrig.core.workload import workloads
 from support.paths import DATA
 
 from . import surface
+from .removable import REMOVED
 
 RELEASES = sorted((DATA).glob("*/surface.txt"))
 
@@ -17,4 +21,11 @@ def test_no_name_of_a_release_is_gone(listed):
     now = subprocess.check_output([sys.executable, surface.__file__], text=True, timeout=600)
     then = listed.read_text().splitlines()
     assert {line.split()[0] for line in then} == {kind.__name__ for kind in surface.KINDS}
-    assert sorted(set(then) - set(now.splitlines())) == []
+    kept = {line for line in then if not any(parts.owns(line) for parts in REMOVED)}
+    assert sorted(kept - set(now.splitlines())) == []
+
+
+def test_every_workload_in_the_tree_is_installed():
+    """One that is not would be taken for removed, and its tests would be left out."""
+    present = {each.name for each in pkgutil.iter_modules(qrig.workloads.__path__)}
+    assert present - workloads().keys() == set(), "run `pip install --editable .` again"

@@ -74,7 +74,7 @@ def test_memory_sizes_other_metrics_and_absences_are_shown(run):
     ]
     metrics = only(run, "metrics")
     assert metrics.table.columns[1:] == ["Swaps", "Set-up, ms", "pivot"]
-    assert rows_in(metrics)[0][1:] == ["7.000 (all equal)", "5.000 (all equal)", "first"]
+    assert rows_in(metrics)[0][1:] == ["7", "5.000 (all equal)", "first"]
     assert rows_in(only(run, "absences"))[0][:3] == ["heap", "length 64", "does not fit"]
     assert problems(run) == []
     assert data_of(caveats(run), "not-installed") == {"trial": "sort"}

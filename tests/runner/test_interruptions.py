@@ -15,6 +15,8 @@ from qrig.build import images
 from qrig.core.paths import TARGETS
 from support.cli import QRIG, children_of, exported, is_running, qrig, wait_until
 
+pytestmark = pytest.mark.builds
+
 CAMPAIGN = """
 iterations = 60
 trials = ["handshake", "request"]

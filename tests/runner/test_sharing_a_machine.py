@@ -15,6 +15,7 @@ from qrig.runner import turns
 from qrig.runner.cpu_waits import with_cpu_waits
 from qrig.store.run_folder import open_run
 from qrig.store.samples import read_samples
+from support.reports import caveats, data_of
 
 HANDSHAKE = "host/handshake/ml-kem-512+ml-dsa-44"
 
@@ -26,6 +27,7 @@ def run_into(folder, iterations):
     return open_run(run.folder)
 
 
+@pytest.mark.builds
 def test_two_runs_never_measure_at_the_same_time(tmp_path, monkeypatch):
     # matplotlib is not for threads.
     monkeypatch.setattr("qrig.report.report._render", lambda *_: "")
@@ -63,13 +65,14 @@ def test_a_run_that_waits_gets_the_next_turn(caplog):
     assert order == ["waiting", "again"]
 
 
+@pytest.mark.builds
 def test_untimed_work_shares_a_turn_and_a_turn_that_never_comes_is_recorded(tmp_path, monkeypatch):
     monkeypatch.setattr(turns, "_PATIENCE_SECONDS", 0.2)
     with turns.Turns().take(alone=False), turns.Turns().take(alone=False) as is_shared:
         run = run_into(tmp_path, 2)
     assert is_shared
     assert run.manifest.boards["host"].ran_beside_others
-    assert "shared this machine" in run.report.read_text()
+    assert data_of(caveats(run), "shared-machine") == {"board": "host"}
 
 
 def test_other_users_can_take_the_locks_whatever_the_umask(tmp_path, monkeypatch):

@@ -65,14 +65,14 @@ def memory_holds(pid, needle):
     return False
 
 
-def with_application(folder, name, image, *ports, wrap=()):
+def with_application(folder, source, image, *ports, wrap=()):
     """Links a program to the library of a `host` image. `ports` are further files of that port."""
     _cc(
-        *(C_FOLDER / f"{name}.c", *(TARGETS / "ports/host" / each for each in ("port.c", *ports))),
+        *(source, *(TARGETS / "ports/host" / each for each in ("port.c", *ports))),
         *("-D_GNU_SOURCE", "-DQR_PROFILE_FAST", *_SETTINGS, f"-I{image.application.folder}"),
         *("-isystem", sources.fetch(sources.WOLFSSL)),
         image.build().with_name("libqrig_firmware.a"),
-        *("-Wl,--gc-sections", "-pthread", "-o", folder / name),
+        *("-Wl,--gc-sections", "-pthread", "-o", folder / source.stem),
         *(f"-Wl,--wrap={function}" for function in wrap),
     )
-    return folder / name
+    return folder / source.stem

@@ -7,14 +7,20 @@ import sys
 import time
 from pathlib import Path
 
+from support import forking
+
 QRIG = [sys.executable, "-m", "qrig"]
 
 
 def qrig(*arguments, **options):
-    command = [*QRIG, *map(str, arguments)]
-    done = subprocess.run(
-        command, capture_output=True, text=True, timeout=900, check=False, **options
-    )
+    """With an `env`, Python starts anew, as it must to have another seed for its hashes."""
+    arguments = [*map(str, arguments)]
+    if options.keys() <= {"cwd"} and forking.is_as_good_as_a_new_start():
+        done = forking.forked_qrig(arguments, 900, **options)
+    else:
+        done = subprocess.run(
+            [*QRIG, *arguments], capture_output=True, text=True, timeout=900, check=False, **options
+        )
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

@@ -92,7 +92,13 @@ def board(request, boot):
 
 
 @pytest.fixture
-def lab(tmp_path, monkeypatch):
+def blank_plots(monkeypatch):
+    """Drawing takes nine tenths of a report's time. The page keeps all of its text and tables."""
+    monkeypatch.setattr("qrig.report.plots.canvas.render", lambda plot, kind: b"")
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch, blank_plots):
     with contextlib.ExitStack() as stack:
         yield Lab(tmp_path, monkeypatch, stack)
 

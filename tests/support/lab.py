@@ -16,6 +16,7 @@ from qrig.boards.zephyr.settings import PLATFORMS, PortSettings
 from qrig.boards.zephyr.simulator.chip import Chip
 from qrig.boards.zephyr.simulator.terminal import Terminal
 from qrig.core.contents import Contents
+from support import reports
 from support.rfc2217 import Rfc2217Server
 
 PLATFORM = PLATFORMS["esp32"]
@@ -98,6 +99,10 @@ class Outcome:
         return self.run.report.read_text()
 
     @property
+    def caveats(self):
+        return reports.caveats(self.run.folder)
+
+    @property
     def problem(self):
         (only,) = self.run.problems
         return only
@@ -108,6 +113,15 @@ def outcome_of(run):
     qrig.export_csv(run.folder, table)
     samples = list(csv.DictReader(io.StringIO(table.getvalue())))
     return Outcome(run, samples, json.loads((run.folder / "manifest.json").read_text()))
+
+
+def measured(folder, board, matrix, **campaign):
+    """Runs a campaign on one board, which is named `sim`."""
+    settings = {"iterations": 4, "boots": 2, "matrix": matrix} | campaign
+    (folder / "campaign.toml").write_text(toml(settings))
+    (folder / "rig.toml").write_text(toml({"boards": {"sim": board}}))
+    run = qrig.run_campaign(folder / "campaign.toml", rig=folder / "rig.toml", out=folder / "run")
+    return outcome_of(run)
 
 
 class Lab:

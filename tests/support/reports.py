@@ -1,15 +1,19 @@
 """Picking things out of a run's report."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from qrig.build import sources
 from qrig.report import sections
 from qrig.report.results import Results, load_results
 from qrig.runner.provenance import _library_record
 from qrig.store.manifest import ProfileRecord
+from qrig.store.run_folder import open_run
 
 
 def report_of(run):
+    """Of a run, its folder's path or its results."""
+    run = open_run(run) if isinstance(run, Path) else run
     return sections.sections(run if isinstance(run, Results) else load_results(run))
 
 

@@ -7,15 +7,15 @@ import json
 import os
 import subprocess
 from dataclasses import dataclass
-from pathlib import Path
 
 import aiocoap
 import pytest
 
 from qrig.workloads.entropy.server.process import running_server
 from support.c_programs import C_FOLDER
+from support.paths import ROOT
 
-TOOLS = Path(__file__).parents[2] / ".tools"
+TOOLS = ROOT / ".tools"
 
 
 def build_quantis(path, *flags):

@@ -7,7 +7,7 @@ from support.sshd import Sshd
 
 
 @pytest.fixture
-def sshd(tmp_path):
+def sshd(tmp_path, blank_plots):
     with contextlib.closing(Sshd(tmp_path / "board")) as running:
         yield running
 

@@ -16,6 +16,7 @@ from qrig.store.export import export
 from qrig.store.run_folder import open_run
 from qrig.store.samples import read_samples
 from qrig.tools.importing.api import import_run
+from support.reports import caveats, kinds
 from support.sshd import write_files
 
 COUNTER = "sys/devices/system/cpu/cpu1/thermal_throttle/core_throttle_count"
@@ -127,6 +128,7 @@ def test_vcgencmds_flags(before, now, throttled):
     assert columns({"throttled": [before]}, {"throttled": [now]}).get("throttled") is throttled
 
 
+@pytest.mark.builds
 def test_what_the_system_does_not_tell_is_unknown(system, rig_file, campaign_file, tmp_path):
     write_files(system, {name: text for name, text in LAPTOP.items() if "hwmon" in name})
     rig = rig_file(here={"target": "host"})
@@ -139,6 +141,7 @@ def test_what_the_system_does_not_tell_is_unknown(system, rig_file, campaign_fil
     ) in " ".join(run.report.read_text().split())
 
 
+@pytest.mark.builds
 def test_the_state_survives_an_export(system, rig_file, campaign_file, tmp_path):
     write_files(system, LAPTOP)
     rig = rig_file(here={"target": "host"})
@@ -150,4 +153,4 @@ def test_the_state_survives_an_export(system, rig_file, campaign_file, tmp_path)
     again = open_run(tmp_path / "again")
     *_, last = read_samples(again.samples)
     assert {key: last[key] for key in STATE} == STATE
-    assert "its processor" not in again.report.read_text()
+    assert not {"throttled", "governor"} & set(kinds(caveats(again)))

@@ -8,7 +8,6 @@ import signal
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pydantic import ValidationError
 
 from qrig.boards.host import shell
 from qrig.boards.host.ssh import ssh
@@ -143,7 +142,7 @@ def test_only_boards_on_different_machines_run_at_once(sshd):
         ({"ssh": "-oProxyCommand=x"}, "give USER@HOST"),
         ({"ssh": "pi@raspberrypi:2222"}, "ssh://USER@HOST:PORT"),
         ({"ssh": "pi", "target": "rv32"}, 'set target = "host"'),
-        ({"ssh": "pi", "baud": 9600}, "'baud' is for boards on a serial port"),
+        ({"ssh": "pi", "baud": 9600}, "'baud' is not for target 'host'"),
         ({"ssh": "pi", "compiler": "aarch64-linux-gnu-gcc"}, 'Add build = "copy"'),
         ({"build": "copy"}, "'build' goes with `ssh`"),
     ],
@@ -164,7 +163,7 @@ def test_usual_destinations_are_taken(typed):
 def test_no_destination_reads_as_an_option_or_as_shell(typed):
     try:
         taken = board_of(target="host", ssh=typed).ssh
-    except ValidationError:
+    except InputError:
         return
     assert shlex.quote(taken) == taken
     assert not taken.rpartition("@")[2].startswith("-")

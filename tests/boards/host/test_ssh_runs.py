@@ -21,6 +21,7 @@ from qrig.store.run_folder import open_run
 from qrig.store.samples import read_samples
 from support import outside
 from support.cli import qrig, wait_until
+from support.reports import caveats, data_of
 from support.settings import board_of
 from support.sshd import processes_naming, write_files
 
@@ -80,8 +81,10 @@ def test_handshakes_through_the_relay_are_recorded_as_the_boards(
     assert "reached over SSH" in page
     assert "Governor: ondemand. Clock between samples: 1500 MHz." in page
     assert "Temperature: 48.7 to 83.1 °C. Throttling: seen in 1 of" in page
-    assert "was throttled, or short of power, in or around block 1 of pi/handshake" in page
-    assert "governor was ondemand" in page
+    found = caveats(run.folder)
+    ((cell, block),) = data_of(found, "throttled")["blocks"]
+    assert (cell.board, cell.trial, block) == ("pi", "handshake", 1)
+    assert data_of(found, "governor") == {"board": "pi", "governors": ["ondemand"]}
 
 
 def test_a_dropped_connection_costs_one_attempt(
@@ -158,7 +161,7 @@ def test_building_there_survives_a_drop_and_uses_the_boards_compiler(sshd, tmp_p
     sshd.replace_program(
         "cc",
         f'[ "$1" = --version ] && echo "{version}" && exit\n'
-        f'case "$*" in *"-c "*/core/pool.c) echo >>{tmp_path}/compiled;; esac\n'
+        f'case "$*" in *"-c "*/runtime/pool.c) echo >>{tmp_path}/compiled;; esac\n'
         # The link waits the first time, until the connection is dropped.
         f'case "$*" in *"-o qrig-agent"*) mkdir {tmp_path}/linking 2>&- && sleep 600;; esac\n'
         'exec REAL "$@"',
@@ -209,6 +212,7 @@ def test_the_commands_carry_on_past_a_board_that_is_away(sshd, rig_file, tmp_pat
     assert len(list(sshd.cache.glob("ssh/images/*/qrig-agent"))) == 2
 
 
+@pytest.mark.needs_workload("primitives")
 def test_primitives_outlast_a_drop_and_need_no_server(sshd, rig_file, tmp_path, monkeypatch):
     sshd.move_elsewhere()
     campaign = tmp_path / "campaign.toml"
@@ -227,9 +231,12 @@ def test_primitives_outlast_a_drop_and_need_no_server(sshd, rig_file, tmp_path, 
 @pytest.mark.parametrize(
     ("trial", "matrix"),
     [
-        ("primitive", 'algorithm = "kyber-512"\nop = "decaps"'),
-        ("hybrid", 'combiner = "xor"'),
-        ("token", 'algorithm = "ecdsa-p384"\nop = "login"'),
+        pytest.param(trial, matrix, marks=pytest.mark.needs_workload(workload))
+        for workload, trial, matrix in [
+            ("primitives", "primitive", 'algorithm = "kyber-512"\nop = "decaps"'),
+            ("qkd", "hybrid", 'combiner = "xor"'),
+            ("token", "token", 'algorithm = "ecdsa-p384"\nop = "login"'),
+        ]
     ],
 )
 def test_other_applications_run_there_too(sshd, rig_file, campaign_file, tmp_path, trial, matrix):

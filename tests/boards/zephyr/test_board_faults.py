@@ -12,7 +12,11 @@ from qrig.boards.zephyr.settings import PLATFORMS
 from qrig.device import lines, symptoms
 from qrig.device.target import targets
 from qrig.report import health
+from qrig.report.health import health_warnings
+from qrig.report.results import load_results
+from qrig.store.run_folder import open_run
 from support.lab import at_trials, tamper
+from support.reports import data_of
 
 
 def test_a_reboot_is_noticed_by_its_boot_id_alone(lab):
@@ -149,6 +153,7 @@ Current thread: 0x80009128 (unknown)
 Halting system"""
 
 
+@pytest.mark.builds
 @pytest.mark.parametrize("innermost", ["qr_pool_extract", "0x0"])
 def test_a_risc_v_dump_names_the_fault_before_its_caller(innermost):
     program = targets()["rv32"].image("fast").build()
@@ -195,8 +200,10 @@ def test_allocation_errors_mark_their_block_and_a_leak_is_reported(lab):
     assert [s["block_disturbance"] for s in outcome.of("sim")] == ["allocation-error"] * 12 + [
         ""
     ] * 12
-    assert "buffers ran out during block 0 of sim/handshake" in outcome.report
-    assert "heap leaks: about 48 bytes an iteration in sim/handshake" in outcome.report
+    disturbed, leaking = (data_of(outcome.caveats, kind) for kind in ("disturbance", "leak"))
+    ((cell, block),) = disturbed["blocks"]
+    assert (disturbed["disturbance"], cell.board, block) == ("allocation-error", "sim", 0)
+    assert leaking["rates"] == {cell.name: pytest.approx(48, abs=0.5)}
 
 
 @pytest.mark.parametrize(
@@ -209,14 +216,14 @@ def test_power_save_is_recorded_and_its_pattern_flagged(lab, faults, asked_for):
         lab.board(**faults), {"trials": "request", "iterations": 16}, power_save=asked_for
     )
     assert {sample["power_save"] for sample in outcome.of("sim")} == {"true"}
-    assert "replies arrived only on 102.4 ms ticks" in outcome.report
+    assert data_of(outcome.caveats, "beacon-ticks") == {"board": "sim", "power_save": True}
 
 
 def test_a_healthy_board_raises_no_warning(lab):
     outcome = lab.run(lab.board(), {"trials": ["handshake", "request"], "iterations": 40})
-    assert "Board sim:" not in outcome.report
+    warnings = health_warnings(load_results(open_run(outcome.run.folder)))
     # Other tests run beside this one.
-    assert "Board other:" not in outcome.report.replace("Board other: the machine was busy", "")
+    assert {(each.data["board"], each.kind) for each in warnings} <= {("other", "busy-machine")}
 
 
 @given(st.integers(0, 2**32))

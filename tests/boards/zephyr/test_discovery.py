@@ -109,7 +109,7 @@ def test_doctor_looks_inside_a_workspace(lab, monkeypatch):
     [
         ({"target": "zephyr", "port": "/dev/x"}, "give its `platform`"),
         ({"target": "zephyr", "platform": "p"}, "say where it is"),
-        ({"target": "rv32", "port": "/dev/x"}, "'port' is for boards on a serial port"),
+        ({"target": "rv32", "port": "/dev/x"}, "'port' is not for target 'rv32'"),
         ({"port": "rfc2217://lab"}, "give a host and a TCP port"),
         ({"port": "/dev/x", "place": "p"}, "'port' has no effect beside 'place'"),
         ({"place": "--kick"}, "give a name of letters"),

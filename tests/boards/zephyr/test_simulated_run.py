@@ -26,6 +26,7 @@ from support.lab import (
     simulated_image,
     tamper,
 )
+from support.reports import data_of
 from support.runs import handshake, pool_cells
 
 
@@ -54,7 +55,7 @@ def test_two_blank_boards_are_flashed_and_measured(lab):
         assert f"Board {name} (simulated)" in outcome.report
     assert len({outcome.record(name)["mac"] for name in wires}) == 2
     assert "(measured)" not in outcome.report
-    assert "Simulated, not hardware: left, right" in outcome.report
+    assert data_of(outcome.caveats, "simulated") == {"boards": ["left", "right"]}
 
 
 def test_no_board_waits_for_another(lab):

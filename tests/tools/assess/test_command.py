@@ -1,4 +1,5 @@
 import base64
+import functools
 import json
 import os
 import random
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support.cli import children_of, is_running, wait_until
+from support.cli import children_of, is_running, qrig, wait_until
 from support.paths import ROOT
 
 pytest.importorskip("sp800_90b", reason="run `make estimators`")
@@ -21,21 +22,7 @@ DATA = random.Random(1).randbytes(30_000)
 @pytest.fixture
 def assess(tmp_path):
     (tmp_path / "raw.bin").write_bytes(DATA)
-
-    def run(*arguments, **options):
-        done = subprocess.run(
-            [*ASSESS, *arguments],
-            cwd=tmp_path,
-            capture_output=True,
-            text=True,
-            timeout=300,
-            check=False,
-            **options,
-        )
-        assert "Traceback" not in done.stderr, done.stderr
-        return done
-
-    return run
+    return functools.partial(qrig, "assess", cwd=tmp_path)
 
 
 def test_a_file_gives_a_result_and_a_page_and_keeps_no_sample(assess, tmp_path):
@@ -75,7 +62,7 @@ def test_digits_are_one_bit_samples_and_a_missed_claim_fails(assess, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        (["device:."], 1, "Is a directory"),
+        pytest.param(["device:."], 1, "Is a directory", marks=pytest.mark.builds),
         (["sytsem"], 2, "no such file, and it is not a source"),
         (["raw.bin", "--bytes", "0"], 2, "no estimate is possible"),
         (["raw.bin", "--claim", "nan"], 2, "--claim: nan"),

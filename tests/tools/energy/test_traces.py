@@ -18,6 +18,7 @@ from support.meter import (
     write_run,
     write_trace,
 )
+from support.reports import data_of, exhibits
 
 DONE = operations()
 READ = readings(DONE, drift=2e-4)
@@ -61,10 +62,16 @@ def test_the_command_puts_energy_in_the_export_the_summary_and_the_report(run, t
     summary = cli.rows((run / "summary.csv").read_text())
     means = {row["op"]: float(row["mean"]) for row in summary if row["metric"] == "energy_uj"}
     assert means == pytest.approx({"keygen": 594, "encaps": 924, "decaps": 1320}, 1e-3)
-    report = (run / "report.html").read_text()
-    assert "by a power meter" in report
-    assert f"drew under {1e3 * IDLE_AMPS * VOLTS:.0f} mW" in report
     assert (run / "samples.jsonl").read_bytes() == before
+    assert (run / "report.html").stat().st_mtime >= (run / "energy.json").stat().st_mtime
+
+
+@pytest.mark.needs_workload("primitives")
+def test_the_report_says_what_the_board_drew_between_pulses(run, trace):
+    qrig.import_energy(run, trace)
+    (shown,) = exhibits(run, "energy", topic="measured")
+    idle_mw = 1e3 * IDLE_AMPS * VOLTS
+    assert data_of(shown.findings, "trace")["trace"].quiet_mw == pytest.approx(idle_mw, abs=0.5)
 
 
 @pytest.mark.parametrize(

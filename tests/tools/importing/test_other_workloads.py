@@ -4,7 +4,8 @@ import pytest
 
 from qrig import InputError
 from qrig.core.schema import installed_schema
-from qrig.ext import Column, Dimension, Metric, Trial, trials
+from qrig.core.workload import trials
+from qrig.ext import Column, Dimension, Metric, Trial
 from support.importing import columns, imported
 
 SORT = Trial(

@@ -38,8 +38,8 @@ def test_how_a_block_ends(code, ending):
 def test_a_tail_call_returns_to_the_callers_caller():
     blocks = [
         Block(0, 4, 1, "qr_trial_x", CALL),
-        Block(100, 104, 1, "qr_meter_start", READ),
-        Block(104, 106, 2, "qr_meter_start", RETURN),
+        Block(100, 104, 1, "qr_span_start", READ),
+        Block(104, 106, 2, "qr_span_start", RETURN),
         Block(4, 8, 3, "qr_trial_x", CALL),
         Block(200, 204, 5, "wrapper", None),
         Block(300, 304, 7, "worker", RETURN),
@@ -48,7 +48,7 @@ def test_a_tail_call_returns_to_the_callers_caller():
     costs = {cost.stack: cost.instructions for cost in calls.follow(blocks, ()).costs}
     assert costs == {
         ("qr_trial_x",): 14,
-        ("qr_trial_x", "qr_meter_start"): 2,
+        ("qr_trial_x", "qr_span_start"): 2,
         ("qr_trial_x", "wrapper"): 5,
         ("qr_trial_x", "wrapper", "worker"): 7,
     }

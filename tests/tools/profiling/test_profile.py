@@ -16,6 +16,8 @@ from qrig.tools.profiling.recording import record
 from support.cli import qrig, rows
 from support.settings import campaign_of, rig_of
 
+pytestmark = pytest.mark.builds
+
 SVG = "{http://www.w3.org/2000/svg}"
 
 

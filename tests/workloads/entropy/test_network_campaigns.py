@@ -7,7 +7,9 @@ from qrig.campaign.rig_file import load_rig
 from qrig.core.networks import SHIPPED, Network
 from qrig.store.run_folder import open_run
 from qrig.store.samples import read_samples
+from qrig.workloads.entropy.planner import EntropyPlanner
 from qrig.workloads.entropy.sampler.routes import relay_address
+from support.reports import caveats, data_of, exhibits
 from support.settings import rig_of
 
 
@@ -26,7 +28,7 @@ def test_names_are_spelt_freely_and_the_pool_has_no_network(tmp_path):
     """
     campaign = load_campaign(written(tmp_path, text))
     expected = {"none": None, "smart-home": SHIPPED["smart-home"], "My-Lab": Network(delay_ms=3)}
-    assert campaign.chosen_networks == expected
+    assert campaign.planner(EntropyPlanner).chosen_networks == expected
     cells = expand(campaign, load_rig(None).select(["host"]))
     assert [c.network for c in cells if c.trial == "request"] == [None, "smart-home", "My-Lab"]
     assert {cell.network for cell in cells if cell.trial == "pool"} == {None}
@@ -67,10 +69,12 @@ def test_only_a_real_board_takes_the_relay_off_loopback():
 def test_the_lossy_campaign_has_both_sides_on_every_network():
     campaign = load_campaign("lossy")
     cells = expand(campaign, load_rig(None).select(["host"]))
-    assert {*SHIPPED, *campaign.networks} == {cell.network for cell in cells}
-    assert len(cells) == 2 * len(campaign.chosen_networks)
+    planner = campaign.planner(EntropyPlanner)
+    assert {*SHIPPED, *planner.networks} == {cell.network for cell in cells}
+    assert len(cells) == 2 * len(planner.chosen_networks)
 
 
+@pytest.mark.builds
 def test_a_run_goes_through_its_networks(tmp_path):
     text = """
         iterations = 2
@@ -96,11 +100,11 @@ def test_a_run_goes_through_its_networks(tmp_path):
     captured = (run.logs / "board-1-host.1.pcap").read_bytes()
     assert b"ecdsa-p256.00.qrig.test" in captured
     assert b"entropy" not in captured
-    page = done.report.read_text()
-    assert "Where larger flights lose" in page
-    assert "The MTU of narrow is too small" in page
+    assert exhibits(run, "crossover")
+    assert data_of(caveats(run), "fragments") == {"networks": ["narrow"]}
 
 
+@pytest.mark.builds
 def test_a_dead_network_gives_failed_samples_and_keeps_the_board(tmp_path):
     text = """
         iterations = 1

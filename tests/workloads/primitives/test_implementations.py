@@ -10,7 +10,9 @@ from qrig.build import sources
 from qrig.workloads.primitives.algorithms import IMPLEMENTATIONS, PRIMITIVES
 from qrig.workloads.primitives.sampler import checks, known_answers
 from qrig.workloads.primitives.sampler.bench import Bench, History, StoppedError
-from support.benches import agent_of, bench_of, chosen
+from workloads.primitives.benches import agent_of, bench_of, chosen
+
+pytestmark = pytest.mark.builds
 
 # The other sets of SLH-DSA take many seconds under the sanitizers.
 SLOW = re.compile(r"slh-dsa-(?!.*128f)")

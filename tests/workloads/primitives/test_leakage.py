@@ -8,9 +8,9 @@ import pytest
 import qrig
 from qrig.report.results import load_results
 from qrig.workloads.primitives.report.leakage.section import leakage_section
-from support.leakage import cell, counts, leakage_run, times
 from support.reports import caveats, data_of, exhibits, problems, report_of, rows_in
 from support.runs import handshake, made_up_run
+from workloads.primitives.leakage_runs import cell, counts, leakage_run, times
 
 CONTROLS = {cell("leaky-control"): counts(1, leak=-500), cell("constant-control"): counts(2)}
 

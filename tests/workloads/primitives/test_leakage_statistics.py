@@ -10,7 +10,7 @@ from scipy import stats
 
 from qrig.workloads.primitives.report.leakage import dudect
 from qrig.workloads.primitives.report.leakage.inputs import Inputs
-from support.leakage import counts, split, times
+from workloads.primitives.leakage_runs import counts, split, times
 
 
 def levelled(blocks):

@@ -13,9 +13,12 @@ from qrig.campaign.campaign_file import load_campaign
 from qrig.core.errors import InputError
 from qrig.runner.setup import Setup
 from qrig.workloads.primitives.sampler import bench, known_answers
-from support.benches import measured
 from support.lab import outcome_of, toml
+from support.reports import exhibits, kinds
 from support.settings import rig_of
+from workloads.primitives.benches import measured
+
+pytestmark = pytest.mark.usefixtures("blank_plots")
 
 HOST, RV32 = {"target": "host"}, {"target": "rv32"}
 KYBER = {"algorithm": "kyber-512", "implementation": "pqclean"}
@@ -29,6 +32,7 @@ def by_op(outcome, column):
     return found
 
 
+@pytest.mark.builds
 def test_an_emulator_gives_instructions_memory_and_sizes_but_no_time(tmp_path):
     outcome = measured(tmp_path, RV32, {"algorithm": ["kyber-512", "ecdsa-p256"]})
     assert outcome.run.ok
@@ -46,6 +50,7 @@ def test_an_emulator_gives_instructions_memory_and_sizes_but_no_time(tmp_path):
     assert set(outcome.manifest["libraries"]) == {"wolfssl", "pqclean"}
 
 
+@pytest.mark.builds
 def test_two_implementations_stand_side_by_side(tmp_path):
     matrix = {"algorithm": "ML_KEM_512", "op": "encaps", "implementation": ["wolfssl", "liboqs"]}
     outcome = measured(tmp_path, HOST, matrix)
@@ -59,6 +64,7 @@ def test_two_implementations_stand_side_by_side(tmp_path):
     assert "ML-KEM-512 (liboqs)" in outcome.report
 
 
+@pytest.mark.builds
 def test_a_run_for_a_time_keeps_few_samples_and_counts_every_operation(tmp_path):
     outcome = measured(
         tmp_path, HOST, KYBER | {"op": "encaps"}, duration_s=1, boots=1, iterations=5
@@ -70,20 +76,22 @@ def test_a_run_for_a_time_keeps_few_samples_and_counts_every_operation(tmp_path)
     assert len(operations) <= 5
     assert sum(operations) > 100
     assert busy_us > 50_000
-    assert "incomplete" not in outcome.report
+    assert "incomplete" not in kinds(outcome.caveats)
 
 
+@pytest.mark.builds
 def test_a_block_that_has_had_its_time_is_complete_and_not_resumed(tmp_path):
     matrix = {"algorithm": "slh-dsa-sha2-128f", "op": "sign"}
     outcome = measured(tmp_path, HOST, matrix, block_limit_s=0.01, iterations=20)
     assert [(s["iteration"], s["skipped"]) for s in outcome.samples] == [("0", "9"), ("10", "9")]
-    assert "incomplete" not in outcome.report
+    assert "incomplete" not in kinds(outcome.caveats)
     file = outcome.run.folder / "samples.jsonl"
     file.write_text(file.read_text().splitlines(keepends=True)[0])
     resumed = outcome_of(qrig.resume_run(outcome.run.folder))
     assert [sample["iteration"] for sample in resumed.samples] == ["0", "10"]
 
 
+@pytest.mark.builds
 def test_a_slow_operation_has_its_own_deadline(tmp_path, monkeypatch):
     monkeypatch.setattr(bench, "_SLACK_SECONDS", 0)
     matrix = {"algorithm": "slh-dsa-sha2-128f", "op": "sign"}
@@ -92,6 +100,7 @@ def test_a_slow_operation_has_its_own_deadline(tmp_path, monkeypatch):
     assert float(outcome.samples[0]["time_us"]) > 10_000
 
 
+@pytest.mark.builds
 def test_an_operation_that_never_ends_is_given_up(tmp_path, monkeypatch):
     monkeypatch.setattr("qrig.runner.board_driver._MOST_FAULTS_IN_A_ROW", 1)
     matrix = {"algorithm": "slh-dsa-shake-192s", "op": "sign"}
@@ -100,6 +109,7 @@ def test_an_operation_that_never_ends_is_given_up(tmp_path, monkeypatch):
     assert not outcome.run.ok
 
 
+@pytest.mark.builds
 def test_what_exceeds_the_heap_does_not_fit_and_is_no_failure(tmp_path):
     outcome = measured(tmp_path, RV32 | {"heap": 60_000}, {"algorithm": "falcon-1024"})
     assert outcome.run.ok
@@ -107,12 +117,13 @@ def test_what_exceeds_the_heap_does_not_fit_and_is_no_failure(tmp_path):
     assert (statuses["sign"], statuses["verify"]) == ({"does-not-fit"}, {"ok"})
     assert statuses["keygen"] == {"check-does-not-fit"}
     assert by_op(outcome, "error")["sign"] == {"it exhausts the heap of 60,000 bytes"}
-    assert "does not fit" in outcome.report
+    assert exhibits(outcome.run.folder, "absences")
     with (outcome.run.folder / "summary.csv").open() as file:
         (row,) = (row for row in csv.DictReader(file) if row["op"] == "sign")
     assert (row["n"], row["failed"], row["absence"]) == ("0", "0", "does-not-fit")
 
 
+@pytest.mark.builds
 def test_what_exceeds_the_stack_does_not_fit(tmp_path):
     outcome = measured(tmp_path, RV32 | {"stack": 45_000}, DILITHIUM)
     assert by_op(outcome, "status") == {
@@ -124,6 +135,7 @@ def test_what_exceeds_the_stack_does_not_fit(tmp_path):
     assert "bytes of stack, and has 45,000" in outcome.report
 
 
+@pytest.mark.builds
 def test_a_wrong_known_answer_leaves_no_figure_and_fails_the_run(tmp_path, monkeypatch):
     monkeypatch.setattr(known_answers, "SEED", bytes(48))
     outcome = measured(tmp_path, HOST, KYBER | {"op": "keygen"})
@@ -131,6 +143,7 @@ def test_a_wrong_known_answer_leaves_no_figure_and_fails_the_run(tmp_path, monke
     assert "does not give PQClean's known answer" in outcome.problem
 
 
+@pytest.mark.builds
 @pytest.mark.parametrize(("board", "iterations"), [(HOST, 12_000), (RV32, 400)])
 def test_the_leaky_control_is_flagged_and_the_constant_one_is_not(tmp_path, board, iterations):
     outcome = measured(
@@ -142,7 +155,9 @@ def test_the_leaky_control_is_flagged_and_the_constant_one_is_not(tmp_path, boar
         verdicts = {row["algorithm"]: row["verdict"] for row in csv.DictReader(file)}
     assert verdicts["leaky-control"] == "leak flagged"
     assert verdicts["constant-control"] == "no leak found"
-    assert "public data" in outcome.report
+    (shown,) = exhibits(outcome.run.folder, "leakage")
+    said = {each.data["cell"].algorithm: each for each in shown.findings if each.kind == "leakage"}
+    assert "public-data" in said["falcon-512"].data["reasons"]
     is_corrupted = np.array(
         [s["input"] == "corrupted" for s in outcome.samples if s["algorithm"] == "leaky-control"]
     )
@@ -151,6 +166,7 @@ def test_the_leaky_control_is_flagged_and_the_constant_one_is_not(tmp_path, boar
     assert 0.35 < np.diff(is_corrupted).mean() < 0.65
 
 
+@pytest.mark.builds
 def test_the_heaps_own_accounting_does_not_look_like_a_leak(tmp_path):
     """The first decapsulation of a boot raises the heap's peak, which takes instructions."""
     tuned = {"algorithm": "ml-kem-512", "implementation": "tuned"}
@@ -162,6 +178,7 @@ def test_the_heaps_own_accounting_does_not_look_like_a_leak(tmp_path):
     assert [len(each) for each in counts.values()] == [1, 1, 1]
 
 
+@pytest.mark.builds
 def test_a_board_without_the_marker_pin_is_given_up_with_the_cause(tmp_path):
     outcome = measured(tmp_path, RV32 | {"marker_pin": 4}, KYBER)
     assert "cannot use marker_pin 4 of GPIO chip 0: No such device" in outcome.problem
@@ -212,7 +229,7 @@ def test_only_the_campaign_that_measures_liboqs_needs_it(name):
         ({"matrix": {"algorithm": "ed25519", "op": "decaps"}}, "none of these combinations"),
         ({"matrix": {"implementation": "control"}}, "unknown implementation"),
         ({"duration_s": 1, "block_limit_s": 1}, "Keep one"),
-        ({"duration_s": 1, "trials": "handshake"}, "only the primitive and leakage trials"),
+        ({"duration_s": 1, "trials": "handshake"}, "only trials of single operations"),
         ({"matrix": {"implementation": "liboqs", "profile": "paper"}}, "no paper profile"),
     ],
 )

@@ -22,8 +22,8 @@ from qrig.workloads.primitives.algorithms import PRIMITIVES
 from qrig.workloads.primitives.report.scatter import Dot, SizeAgainstCost
 from qrig.workloads.primitives.report.sizes import overhead
 from support.latex import typeset
-from support.primitive_runs import every_op, primitive, primitive_run
 from support.reports import answer, caveats, data_of, exhibits, kinds, patching, problems, rows_in
+from workloads.primitives.primitive_runs import every_op, primitive, primitive_run
 
 STUDIES = studies(package.__name__)
 NO_ROOM = ["does-not-fit"] * 5

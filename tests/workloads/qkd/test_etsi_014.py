@@ -12,8 +12,8 @@ import pytest
 from qrig.services import certificates
 from qrig.services.pki import load_credential, save_credential
 from qrig.workloads.qkd.kme import ALICE, BOB, prepare_pki, running_kme
-from support.kme import Application, ids_of, tls_context
 from support.paths import ROOT
+from workloads.qkd.kme import Application, ids_of, tls_context
 
 QKDSEC = ROOT / ".tools/bin/qkdsec"
 NOT_FOUND = (400, {"message": "one or more keys specified are not found on KME"})

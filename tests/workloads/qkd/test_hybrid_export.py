@@ -3,9 +3,9 @@ import pytest
 from qrig import InputError
 from qrig.tools.importing.folder import write_run
 from support.cli import rows
-from support.hybrid_runs import CELLS, hybrid_run
 from support.importing import export_text, imported, resaved
 from support.reports import answer
+from workloads.qkd.hybrid_runs import CELLS, hybrid_run
 
 
 @pytest.fixture(scope="module")

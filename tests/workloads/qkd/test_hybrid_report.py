@@ -17,9 +17,9 @@ from qrig.report.published import studies
 from qrig.report.results import load_results
 from qrig.workloads.qkd import report
 from qrig.workloads.qkd.report.capacity import Capacity
-from support.hybrid_runs import CELLS, hybrid_run, session
 from support.latex import typeset
 from support.reports import answer, caveats, data_of, exhibits, kinds, problems, rows_in
+from workloads.qkd.hybrid_runs import CELLS, hybrid_run, session
 
 ALONE, JOINED, XOR = (session(combiner=each) for each in ("none", "concatenate", "xor"))
 TLS_12 = [session("x25519", "rsa-2048", "1.2", nodelay=on) for on in (True, False)]

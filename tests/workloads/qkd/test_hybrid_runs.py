@@ -15,8 +15,11 @@ from qrig.core.errors import InputError
 from qrig.workloads.qkd.rig_settings import QkdSettings
 from qrig.workloads.qkd.sampler.key_managers import external_managers
 from support.lab import outcome_of, toml
-from support.mock_kme import mock_kme
+from support.reports import kinds
 from support.settings import rig_of
+from workloads.qkd.mock_kme import mock_kme
+
+pytestmark = pytest.mark.usefixtures("blank_plots")
 
 
 @pytest.fixture
@@ -35,20 +38,22 @@ def measured(folder, qkd=None, matrix=None, server=None, **campaign):
     )
 
 
+@pytest.mark.builds
 def test_the_shipped_campaign_has_hybrids_and_every_control(tmp_path):
     outcome = outcome_of(qrig.run_campaign("qkd", iterations=2, out=tmp_path / "run"))
     assert outcome.run.ok
     assert outcome.statuses("host") == ["ok"] * 40
-    kinds = Counter((s["sig"], s["tls"], s["combiner"], s["qkd_source"]) for s in outcome.samples)
-    assert set(kinds) == {
+    seen = Counter((s["sig"], s["tls"], s["combiner"], s["qkd_source"]) for s in outcome.samples)
+    assert set(seen) == {
         *((sig, tls, "none", "") for sig in ("rsa-2048", "ecdsa-p384") for tls in ("1.2", "1.3")),
         ("ml-dsa-44", "1.3", "none", ""),
         ("ml-dsa-44", "1.3", "concatenate", "simulated"),
         ("ml-dsa-44", "1.3", "xor", "simulated"),
     }
-    assert "simulated" in outcome.report
+    assert "simulated-key-managers" in kinds(outcome.caveats)
 
 
+@pytest.mark.builds
 def test_without_nodelay_a_session_waits_for_delayed_acknowledgements(tmp_path):
     matrix = {"kex": "x25519", "sig": "ecdsa-p256", "tls": 1.2, "nodelay": False}
     outcome = measured(tmp_path, matrix=matrix)
@@ -57,6 +62,7 @@ def test_without_nodelay_a_session_waits_for_delayed_acknowledgements(tmp_path):
     assert not (outcome.run.folder / "logs/kme.log").exists()
 
 
+@pytest.mark.builds
 def test_no_key_reaches_a_log_or_a_result(tmp_path, kme, capfd):
     outcome = measured(tmp_path, kme.settings())
     assert {(s["status"], s["qkd_source"]) for s in outcome.samples} == {("ok", "external")}
@@ -80,6 +86,7 @@ def test_no_key_reaches_a_log_or_a_result(tmp_path, kme, capfd):
     assert b"PRIVATE KEY".hex().encode() not in written
 
 
+@pytest.mark.builds
 @pytest.mark.parametrize(("reconnect", "connections"), [(False, 2), (True, 11)])
 def test_the_connection_to_a_key_manager_is_kept_unless_the_rig_says(
     tmp_path, kme, reconnect, connections
@@ -88,6 +95,7 @@ def test_the_connection_to_a_key_manager_is_kept_unless_the_rig_says(
     assert kme.connections == connections
 
 
+@pytest.mark.builds
 @pytest.mark.parametrize(
     ("policy", "status"), [("fail", "no-qkd-key"), ("post-quantum", "fallback")]
 )
@@ -104,6 +112,7 @@ def test_when_keys_run_out_policy_decides_and_nothing_is_called_hybrid(tmp_path,
     assert set(summary[summary["metric"] == "time_us"]["n"]) == {2}
 
 
+@pytest.mark.builds
 def test_a_run_waits_for_a_slow_key_rate(tmp_path):
     outcome = measured(tmp_path, {"key_rate": 5000, "store": 1, "delay_ms": 20}, wait_for_key_s=60)
     assert outcome.statuses() == ["ok"] * 4
@@ -112,6 +121,7 @@ def test_a_run_waits_for_a_slow_key_rate(tmp_path):
         assert float(sample["step_peer_key_retrieval_us"]) > 20_000
 
 
+@pytest.mark.builds
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [

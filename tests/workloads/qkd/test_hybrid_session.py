@@ -6,6 +6,7 @@ import json
 import socket
 import subprocess
 from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives.hashes import SHA384
@@ -21,7 +22,9 @@ from qrig.workloads.qkd.sampler.alice import Alice
 from qrig.workloads.qkd.sampler.bob import SERVER_NAME, new_identity
 from qrig.workloads.qkd.sampler.server import hybrid_image, running_hybrid_server
 from support import c_programs
-from support.mock_kme import container, mock_kme
+from workloads.qkd.mock_kme import container, mock_kme
+
+pytestmark = pytest.mark.builds
 
 HYBRID = Cell(
     board="host",
@@ -254,7 +257,8 @@ def test_no_reply_of_a_key_manager_passes_for_a_key(pair):
 
 
 def test_the_combiners_are_as_documented(tmp_path):
-    driver = c_programs.with_application(tmp_path, "combine_driver", hybrid_image())
+    source = Path(__file__).with_name("combine_driver.c")
+    driver = c_programs.with_application(tmp_path, source, hybrid_image())
     secrets = st.binary(min_size=32, max_size=32)
 
     @settings(max_examples=20)

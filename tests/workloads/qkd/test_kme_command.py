@@ -17,7 +17,7 @@ from qrig.services import certificates, pki
 from qrig.workloads.qkd.kme import ALICE, BOB, prepare_pki, running_kme
 from qrig.workloads.qkd.rig_settings import QkdSettings
 from support.cli import QRIG, wait_until
-from support.kme import Application, tls_context
+from workloads.qkd.kme import Application, tls_context
 
 
 def contents(folder):

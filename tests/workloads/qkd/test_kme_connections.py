@@ -14,7 +14,7 @@ from qrig.workloads.qkd.kme import ALICE, BOB, prepare_pki
 from qrig.workloads.qkd.kme.https import KmeServer
 from qrig.workloads.qkd.kme.protocol import KeyManagers
 from qrig.workloads.qkd.kme.store import KeyStore
-from support.kme import Application, tls_context
+from workloads.qkd.kme import Application, tls_context
 
 POST = b"POST /api/v1/keys/sae-bob/enc_keys HTTP/1.1\r\n"
 

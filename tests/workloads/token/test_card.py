@@ -11,7 +11,17 @@ from qrig.workloads.token import webeid
 from qrig.workloads.token.apdus import CardError
 from qrig.workloads.token.card import ADMIN, OWNER
 from support.c_programs import memory_holds
-from support.cards import ADMIN_CODE, PIN, VALUE, personalise, powered, secrets_in, signature_of
+from workloads.token.cards import (
+    ADMIN_CODE,
+    PIN,
+    VALUE,
+    personalise,
+    powered,
+    secrets_in,
+    signature_of,
+)
+
+pytestmark = pytest.mark.builds
 
 
 @pytest.fixture

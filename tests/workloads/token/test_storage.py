@@ -13,8 +13,18 @@ from qrig.workloads.token import webeid
 from qrig.workloads.token.apdus import CardError
 from qrig.workloads.token.card import ADMIN, OWNER, StorageRefusedError
 from support import c_programs
-from support.cards import ADMIN_CODE, PIN, VALUE, personalise, powered, signature_of, token_image
 from support.paths import DATA
+from workloads.token.cards import (
+    ADMIN_CODE,
+    PIN,
+    VALUE,
+    personalise,
+    powered,
+    signature_of,
+    token_image,
+)
+
+pytestmark = pytest.mark.builds
 
 OLD, NEW = b"old certificate" * 80, b"new certificate" * 90
 STORED = sorted((DATA).glob("token-format-*.bin"))
@@ -30,7 +40,8 @@ def storage(tmp_path):
 @pytest.fixture(scope="module")
 def cuttable(tmp_path_factory):
     folder, ports = tmp_path_factory.mktemp("cuts"), ("main.c", "storage.c")
-    return c_programs.with_application(folder, "cuts_power", token_image(), *ports, wrap=["fsync"])
+    source = Path(__file__).with_name("cuts_power.c")
+    return c_programs.with_application(folder, source, token_image(), *ports, wrap=["fsync"])
 
 
 @pytest.fixture

@@ -13,8 +13,10 @@ import pytest
 from cryptography import x509
 
 from qrig.workloads.token import webeid
-from support.benches import measured
 from support.cli import QRIG, qrig
+from support.lab import measured
+
+pytestmark = [pytest.mark.builds, pytest.mark.usefixtures("blank_plots")]
 
 ORIGIN, CHALLENGE = "https://example.org", "c" * 44
 

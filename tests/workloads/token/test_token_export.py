@@ -5,7 +5,7 @@ from qrig.tools.importing.folder import write_run
 from support.cli import rows
 from support.importing import export_text, imported, resaved
 from support.reports import answer
-from support.token_runs import token_run
+from workloads.token.token_runs import token_run
 
 
 @pytest.fixture(scope="module")

@@ -20,7 +20,7 @@ from qrig.store.run_folder import open_run
 from qrig.workloads.token.report.sizes import serial_ms
 from support.latex import typeset
 from support.reports import answer, data_of, exhibits, problems, rows_in
-from support.token_runs import token_run
+from workloads.token.token_runs import token_run
 
 
 def shown(run, kind, board):

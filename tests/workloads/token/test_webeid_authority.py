@@ -21,6 +21,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
+@pytest.mark.builds
 @pytest.mark.parametrize("sig", ["ml-dsa-87", "ecdsa-p384"])
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_a_certificate_holds_the_raw_key_and_fits_the_token(sig, algorithm):

@@ -27,6 +27,8 @@ from workloads.token.holders import (
     usage,
 )
 
+pytestmark = pytest.mark.builds
+
 ROOT = new_ca("root")
 MIDDLE = new_ca("middle", ROOT)
 SIGNING = usage("digital_signature")

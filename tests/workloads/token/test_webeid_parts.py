@@ -111,6 +111,7 @@ def test_a_users_certificate_does_not_vouch_for_itself():
         assert reason_for(validator.validate, token, CHALLENGE) == "untrusted-certificate"
 
 
+@pytest.mark.builds
 @pytest.mark.parametrize("stored", sorted(DATA.glob("*/logins/*.json")), ids=lambda path: path.stem)
 def test_a_certificate_that_a_release_issued_logs_in(stored):
     cas = x509.load_pem_x509_certificates(stored.with_name("cas.pem").read_bytes())
@@ -127,6 +128,7 @@ def test_liboqs_is_wanted_only_for_falcon_and_at_the_start(monkeypatch):
     assert wanted
 
 
+@pytest.mark.builds
 @pytest.mark.parametrize("algorithm", ["ml-dsa-87", "falcon-1024", "ecdsa-p384"])
 def test_a_key_or_signature_of_the_wrong_length_verifies_nothing(algorithm):
     holder = holder_of(algorithm)

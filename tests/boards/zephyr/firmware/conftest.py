@@ -4,7 +4,7 @@ import os
 import filelock
 import pytest
 
-from .workspace import Workspace, started
+from support.zephyr_workspace import Workspace, started
 
 
 @pytest.fixture

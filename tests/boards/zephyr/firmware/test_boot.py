@@ -6,9 +6,11 @@ import subprocess
 import pytest
 
 from qrig.device import lines
+from support.zephyr_workspace import ESP32
 
 from .test_agent import NETWORK, join
-from .workspace import ESP32
+
+pytestmark = pytest.mark.builds
 
 JOIN_NO_ADDRESS = 5
 
@@ -45,7 +47,7 @@ def test_a_setting_that_would_clash_stops_the_build(workspace, setting, source, 
     name, value = setting.split("=")
     options = {f"CONFIG_{name}": value, "CONFIG_QRIG_HEAP_SIZE": 0}
     assert workspace.configure("app", board=ESP32, **options).returncode == 0
-    target = f"modules/qrig/CMakeFiles/qrig_port.dir/ports/zephyr/src/{source}.o"
+    target = f"modules/qrig/port/CMakeFiles/qrig_port.dir/src/{source}.o"
     command = ["ninja", "-C", workspace.folder / "build", target]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
     assert done.returncode != 0

@@ -13,8 +13,9 @@ from elftools.elf.elffile import ELFFile
 
 from qrig.build.elf import heap_of, sizes
 from support.lab import simulated_image
+from support.zephyr_workspace import ESP32, ESP32C3, ESP32C6, ESP32S3, PORT, library_folders
 
-from .workspace import ESP32, ESP32C3, ESP32C6, ESP32S3, PORT, library_folders
+pytestmark = pytest.mark.builds
 
 
 def compiler_line(workspace, source):

@@ -11,8 +11,9 @@ from qrig.core.contents import Contents
 from qrig.core.errors import QrigError
 from qrig.core.processes import ToolError
 from support.board import any_board
+from support.zephyr_workspace import ESP32C3, PORT
 
-from .workspace import ESP32C3, PORT
+pytestmark = pytest.mark.builds
 
 
 def failure(target, contents, **settings):

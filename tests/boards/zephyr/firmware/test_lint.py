@@ -9,8 +9,8 @@ import yaml
 from west.manifest import ImportFlag, MalformedManifest, Manifest
 
 from qrig.core.paths import TARGETS
-
-from .workspace import BOARDS, ESP32, ESP32C3, PORT, REPOSITORY
+from support.paths import ROOT
+from support.zephyr_workspace import BOARDS, ESP32, ESP32C3, PORT
 
 
 def lint(port, out, application, board=ESP32, module=None):
@@ -21,12 +21,17 @@ def lint(port, out, application, board=ESP32, module=None):
     ]
     # What each application's CMakeLists.txt adds to its own.
     shared = re.search(r"qrig_settings (.+)\)", (folder / "CMakeLists.txt").read_text())[1].split()
+    fragments = [*folder.glob("*.conf"), *(port / name for name in shared)]
+    if application == "generic":
+        # Whoever builds this one names its application.
+        fragments.append(named := out / "named.conf")
+        named.write_text('CONFIG_QRIG_APPLICATION="mine"\n')
     return subprocess.run(
         [
             *(sys.executable, port / "standin/scripts/configure.py", "--board", board),
             *("--application", folder, "--module", module or port.parent.parent, "--out", out),
             *("--overlays", *overlays),
-            *("--fragments", *folder.glob("*.conf"), *(port / name for name in shared)),
+            *("--fragments", *fragments),
         ],
         capture_output=True,
         text=True,
@@ -40,7 +45,7 @@ def read_manifest(text):
 
 
 def test_the_manifest_pins_upstream_zephyr_and_imports_little():
-    text = (REPOSITORY / "west.yml").read_text()
+    text = (ROOT / "west.yml").read_text()
     _, zephyr = read_manifest(text).projects
     assert (zephyr.url, zephyr.revision) == (
         "https://github.com/zephyrproject-rtos/zephyr",
@@ -55,7 +60,7 @@ def test_the_manifest_pins_upstream_zephyr_and_imports_little():
 
 def test_a_mistake_in_the_manifest_is_caught():
     with pytest.raises(MalformedManifest):
-        read_manifest((REPOSITORY / "west.yml").read_text().replace("revision:", "revison:"))
+        read_manifest((ROOT / "west.yml").read_text().replace("revision:", "revison:"))
 
 
 @pytest.mark.parametrize("board", BOARDS)
@@ -67,13 +72,13 @@ def test_kconfig_and_devicetree_pass(tmp_path, application, board):
 
 
 def test_the_repository_is_the_same_module_as_its_targets_folder(tmp_path):
-    for name, module in [("whole", REPOSITORY), ("shipped", TARGETS)]:
+    for name, module in [("whole", ROOT), ("shipped", TARGETS)]:
         assert lint(PORT, tmp_path / name, "app", module=module).returncode == 0
     whole, shipped = (
         (tmp_path / name / "config.cmake").read_text() for name in ("whole", "shipped")
     )
     assert whole == shipped
-    modules = [yaml.safe_load((m / "zephyr/module.yml").read_text()) for m in (REPOSITORY, TARGETS)]
+    modules = [yaml.safe_load((m / "zephyr/module.yml").read_text()) for m in (ROOT, TARGETS)]
     assert [module["name"] for module in modules] == ["qrig", "qrig"]
 
 

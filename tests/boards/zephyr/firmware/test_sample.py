@@ -11,8 +11,9 @@ import pytest
 from qrig.services.pki import DOMAIN
 from qrig.workloads.entropy.server.process import running_server
 from support.udp import open_socket
+from support.zephyr_workspace import started
 
-from .workspace import started
+pytestmark = pytest.mark.builds
 
 NAME = f"ml-dsa-44.{DOMAIN}"
 SECONDS_FROM_1900_TO_1970 = 2_208_988_800

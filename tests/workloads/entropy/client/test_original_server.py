@@ -9,6 +9,7 @@ import pytest
 
 import qrig
 from support import c_programs
+from support.reports import answer, data_of
 from support.udp import coap_stand_in
 
 
@@ -100,7 +101,7 @@ def test_the_path_is_a_dimension_of_a_campaign(lab, quantis):
     }
     assert outcome.manifest["server"]["quantum"] is True
     assert "verified, mixed path" in outcome.report
-    assert "cheaper than the other with" in outcome.report
+    assert data_of(answer(outcome.run.folder, "rv32"), "surely-cheapest") == {"rivals": 1}
     quantis.behave("gone")
     with pytest.raises(qrig.QrigError, match="gives no bytes: there is no quantis-usb 0"):
         lab.run_boards(boards, campaign, server)

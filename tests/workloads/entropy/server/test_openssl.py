@@ -98,6 +98,7 @@ def test_https_clients_cannot_fill_the_log(server_program, pki, tmp_path, nginx)
     assert "more messages about clients were left out" in said
 
 
+@pytest.mark.builds
 def test_nginx_is_needed_only_for_https_and_must_be_new_enough(tmp_path, monkeypatch):
     free = {"coap_port": 0, "coaps_port": 0, "pki": tmp_path / "pki"}
     monkeypatch.setenv("QRIG_NGINX", str(old := tmp_path / "nginx"))
@@ -116,6 +117,7 @@ def with_provider(folder, source):
     return os.environ | {"OPENSSL_CONF": str(path)}
 
 
+@pytest.mark.builds
 @pytest.mark.parametrize("is_new", [False, True], ids=["system", "conda-forge"])
 def test_openssl_rand_draws_on_the_device_and_fails_with_it(tmp_path, quantis, is_new):
     openssl = nginx_tool("openssl") if is_new else "openssl"
@@ -129,6 +131,7 @@ def test_openssl_rand_draws_on_the_device_and_fails_with_it(tmp_path, quantis, i
     assert b"the repetition count test failed" in failed.stderr
 
 
+@pytest.mark.builds
 def test_the_provider_gives_no_more_than_a_file_was_credited_with(tmp_path, state_folder):
     (device := tmp_path / 'a "$b" #c').write_bytes(os.urandom(100_000))
     env = with_provider(tmp_path, f"device:{device}")

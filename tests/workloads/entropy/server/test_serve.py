@@ -33,6 +33,7 @@ def test_serve_runs_until_it_is_stopped(server_program, tmp_path, number):
     wait_until(lambda: not is_running(server), 20)
 
 
+@pytest.mark.builds
 def test_certificates_are_made_once_and_keys_are_private(tmp_path):
     with qrig.serve(pki=tmp_path, **FREE_PORTS) as server:
         bundle = server.ca_file.read_bytes()

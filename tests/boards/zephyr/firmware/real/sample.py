@@ -1,8 +1,7 @@
 """Building the sample, which needs a site's settings."""
 
 from qrig.services.pki import DOMAIN
-
-from ..workspace import PORT, library_folders
+from support.zephyr_workspace import PORT, library_folders
 
 _NAME = f"ml-dsa-44.{DOMAIN}"
 

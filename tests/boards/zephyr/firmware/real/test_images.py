@@ -10,14 +10,22 @@ from qrig.core.contents import Contents
 from ..test_failed_build import failure
 from .sample import build_sample
 
+pytestmark = pytest.mark.builds
+
+
+def image_of(workload, name):
+    needs = pytest.mark.needs_workload(workload)
+    return pytest.param(Contents("fast", application=name), marks=needs)
+
+
 IMAGES = [
     *(Contents(profile) for profile in ("fast", "paper")),
     *(Contents(profile, "ml-kem-512", "ml-dsa-44") for profile in ("fast", "paper")),
     *(
-        Contents("fast", application=f"primitives-{name}")
+        image_of("primitives", f"primitives-{name}")
         for name in ("wolfssl", "tuned", "pqclean", "control")
     ),
-    Contents("fast", application="token"),
+    image_of("token", "token"),
 ]
 # ML-KEM-512 with ML-DSA-44 needs less than this in the fast profile.
 LEAST_HEAP = 40_000
@@ -55,6 +63,7 @@ def test_the_sample_links(zephyr, platform, options, tmp_path, pki):
     check_sizes(build_sample(zephyr, tmp_path, platform, pki, "192.0.2.10", network, *options))
 
 
+@pytest.mark.needs_workload("primitives")
 @pytest.mark.parametrize("platform", [PLATFORMS["esp32c3"]], ids=["esp32c3_chip"])
 @pytest.mark.parametrize(
     ("settings", "cause"),

@@ -10,10 +10,11 @@ import pytest
 
 from qrig.boards.zephyr import qemu as zephyr_qemu
 from qrig.core.processes import Child, run_tool
-from qrig.workloads.token import algorithms as tokens
+from support.zephyr_workspace import PORT, Console, library_folders
 
-from ..workspace import PORT, Console, library_folders
 from .sample import build_sample
+
+pytestmark = pytest.mark.builds
 
 BOARDS = {"qemu": {"target": "zephyr-qemu"}}
 PAIR = {"kex": "ml-kem-512", "sig": "ml-dsa-44", "verify": True, "profile": "fast"}
@@ -67,11 +68,15 @@ def test_the_longest_flight_fits_zephyrs_buffers(lab, mtu):
     assert len(set(numbers(outcome.samples, "rx_datagrams"))) == 1
 
 
+@pytest.mark.needs_workload("token")
 def test_the_token_runs_on_zephyrs_own_nvs(lab):
+    from qrig.workloads.token import algorithms as tokens
+
     outcome = run(lab, trials="token", iterations=2, matrix={"algorithm": list(tokens.ALGORITHMS)})
     assert len(outcome.samples) == 2 * len(tokens.ALGORITHMS) * len(tokens.OPS)
 
 
+@pytest.mark.needs_workload("primitives")
 def test_no_interrupt_adds_to_a_primitives_count(lab):
     matrix = {"algorithm": "ml-kem-512", "implementation": "wolfssl"}
     outcome = run(lab, trials=["primitive", "leakage"], iterations=40, matrix=matrix)

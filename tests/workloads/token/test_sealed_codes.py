@@ -10,9 +10,10 @@ from qrig.device.seal import Purpose, seal
 from qrig.workloads.token.api import open_token
 from qrig.workloads.token.card import ADMIN, OWNER
 from support.lab import put_in_flash
+from support.zephyr_workspace import started
+from workloads.token.test_on_zephyr import image
 
-from .test_token import image
-from .workspace import started
+pytestmark = pytest.mark.builds
 
 CODES = {ADMIN: bytes(range(64, 128)), OWNER: b"pin-one"}
 

@@ -6,20 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import given, reject
-from hypothesis import strategies as st
 
-from qrig.campaign import cells
-from qrig.campaign.sessions import sessions_of
-from qrig.core import algorithms, profiles
-from qrig.core.errors import InputError
-from qrig.core.operations import EVERY_OP
-from qrig.core.workload import trials
-from qrig.workloads.primitives import algorithms as primitives
-from qrig.workloads.qkd import dimensions as hybrid
 from support import cli
 from support.paths import ROOT
-from support.settings import campaign_of, rig_of
 
 NOX = ["-m", "nox", "--noxfile", ROOT / "noxfile.py"]
 # Stands for an environment that has nox and none of the rig's libraries.
@@ -68,39 +57,6 @@ def test_a_bad_campaign_is_explained(lab):
     lab.write("mine.toml", {"matrix": {"kex": "kyber512"}})
     done = python(*NOX, "--list", QRIG_CAMPAIGN="mine.toml")
     assert ("write 'ml-kem-512'" in done.stderr, "Traceback" in done.stderr) == (True, False)
-
-
-def some(values):
-    return st.lists(st.sampled_from(list(values)), min_size=1, max_size=3)
-
-
-@given(
-    some(trials()),
-    st.fixed_dictionaries(
-        {},
-        optional={
-            "kex": some(algorithms.KEY_EXCHANGES),
-            "sig": some(algorithms.SIGNATURES),
-            "verify": some([True, False]),
-            "profile": some(profiles.SHIPPED),
-            "tls": some(hybrid.TLS_VERSIONS),
-            "combiner": some(hybrid.COMBINERS),
-            "algorithm": some(["*", "kyber-512", "ml-kem-512", "ml-dsa-87", "falcon-*"]),
-            "op": some([*EVERY_OP, "unlock", "login"]),
-            "implementation": some(primitives.IMPLEMENTATIONS),
-        },
-    ),
-)
-def test_the_sessions_cover_every_cell_once(trials, matrix):
-    table = {"trials": trials, "matrix": matrix, "pool_sizes": 32}
-    rig = rig_of(boards={"none": {"target": "host"}})
-    try:
-        campaign = campaign_of(**table)
-        globs = sessions_of(campaign).values()
-    except InputError:
-        reject()
-    chosen = [cell.name for glob in globs for cell in cells.expand(campaign, rig, glob)]
-    assert sorted(chosen) == sorted(cell.name for cell in cells.expand(campaign, rig))
 
 
 @pytest.mark.parametrize("notebook", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda p: p.stem)

@@ -1,7 +1,11 @@
 """What a run says that it has done."""
 
+import pytest
+
 import qrig
 from support.lab import toml
+
+pytestmark = [pytest.mark.builds, pytest.mark.usefixtures("blank_plots")]
 
 CAMPAIGN = {
     "trials": "primitive",

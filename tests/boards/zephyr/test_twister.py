@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import yaml
@@ -16,6 +15,7 @@ from qrig.boards.zephyr.settings import PLATFORMS
 from qrig.boards.zephyr.twister import TwisterDevice
 from qrig.core import algorithms
 from support.lab import PLATFORM, put_in_flash, simulated_image
+from support.paths import ROOT
 from support.twister_dut import DeviceAdapter
 
 SCENARIOS = yaml.safe_load((PORT / "app/testcase.yaml").read_text())
@@ -29,7 +29,7 @@ def run_scenario(lab, wire, image):
     options += ["-p", "support.twister_dut", f"--dut-scope={scope}"]
     return subprocess.run(
         [sys.executable, "-m", "pytest", *options, "pytest"],
-        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])},
+        env=os.environ | {"PYTHONPATH": str(ROOT / "tests")},
         capture_output=True,
         text=True,
         timeout=300,

@@ -12,8 +12,10 @@ from cryptography.hazmat.primitives.asymmetric import ec, mldsa, mlkem, utils, x
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM, ChaCha20Poly1305
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from support import primitives
-from support.ml_dsa_forgery import LEVELS, forge
+from runtime import crypto_driver
+from runtime.ml_dsa_forgery import LEVELS, forge
+
+pytestmark = pytest.mark.builds
 
 P256 = 2**256 - 2**224 + 2**192 + 2**96 - 1
 P256_ORDER = 0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551
@@ -26,14 +28,14 @@ ECDSA = ec.ECDSA(utils.Prehashed(hashes.SHA256()), deterministic_signing=True)
 def fast(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     if request.param == "host":
-        return primitives.on_host(folder, "fast")
-    return primitives.on_rv32(folder)
+        return crypto_driver.on_host(folder, "fast")
+    return crypto_driver.on_rv32(folder)
 
 
 @pytest.fixture(scope="module")
 def stock(tmp_path_factory):
     """The paper profile has none of our arithmetic."""
-    return primitives.on_host(tmp_path_factory.mktemp("stock"), "paper")
+    return crypto_driver.on_host(tmp_path_factory.mktemp("stock"), "paper")
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ from qrig.report.results import load_results
 from qrig.runner.setup import firmware_for
 from qrig.store.run_folder import open_run
 from support import cli
+from support.reports import data_of
 
 RV32 = {"rv32": {"target": "rv32", "images": "per-config"}}
 # The smallest image that has a library of each kind.
@@ -67,7 +68,7 @@ def test_flags_are_measured_and_compared_and_a_profile_that_changes_nothing_is_n
     assert verdicts["O0", "paper"].sign == 1
     assert verdicts["idle", "paper"].ratio.value == pytest.approx(1, abs=0.02)
     assert list(twins(results.manifest.boards["rv32"])) == [("paper", "idle")]
-    assert "paper and idle give the same image" in outcome.report
+    assert data_of(outcome.caveats, "same-image")["profiles"] == ("paper", "idle")
     folder = outcome.run.folder
     assert not qrig.compare(folder, folder, base_only="paper", new_only="O0", fail_above=5).ok
     with (lab.folder / "export.csv").open("w") as out:

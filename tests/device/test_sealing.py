@@ -16,6 +16,8 @@ from qrig.device.seal import Purpose, seal
 from support.c_programs import with_core
 from support.lab import PASSWORD, SSID
 
+pytestmark = pytest.mark.builds
+
 
 def spellings(secret):
     """Of every six bytes in a row, which also covers each alignment of base64."""

@@ -1,16 +1,16 @@
 """Primitives images, driven by hand or by a campaign."""
 
 import contextlib
+import functools
 import tempfile
 
-import qrig
 from qrig.core.contents import Contents
 from qrig.device.agent import Agent
 from qrig.device.target import targets
 from qrig.workloads.primitives import algorithms as primitives
 from qrig.workloads.primitives.sampler.bench import Bench, History
+from support import lab
 from support.board import any_board
-from support.lab import outcome_of, toml
 
 
 def image_of(target, implementation, algorithm="ml-kem-512", profile="fast"):
@@ -45,10 +45,4 @@ def bench_of(target, implementation, algorithm, **options):
         yield chosen(agent, implementation, algorithm)
 
 
-def measured(folder, board, matrix, **campaign):
-    """Runs a campaign on one board, which is named `sim`."""
-    settings = {"trials": "primitive", "iterations": 4, "boots": 2, "matrix": matrix} | campaign
-    (folder / "campaign.toml").write_text(toml(settings))
-    (folder / "rig.toml").write_text(toml({"boards": {"sim": board}}))
-    run = qrig.run_campaign(folder / "campaign.toml", rig=folder / "rig.toml", out=folder / "run")
-    return outcome_of(run)
+measured = functools.partial(lab.measured, trials="primitive")

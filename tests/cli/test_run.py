@@ -13,6 +13,9 @@ import pytest
 
 import qrig as api
 from support.cli import QRIG, exported, qrig, rows
+from support.reports import caveats, kinds
+
+pytestmark = pytest.mark.builds
 
 CONTRACT = (
     "board target trial kex sig verify profile algorithm op size boot block iteration status error "
@@ -77,8 +80,9 @@ def test_the_folder_says_where_its_figures_came_from(quick):
     assert not any(b"PRIVATE KEY" in f.read_bytes() for f in folder.rglob("*") if f.is_file())
 
     page = (folder / "report.html").read_text()
-    for expected in (build, "not quantum", "Board rv32 (emulated)", "Fits in 56,320", "sanitizers"):
+    for expected in (build, "not quantum", "Board rv32 (emulated)", "Fits in 56,320"):
         assert expected in page
+    assert "sanitized" in kinds(caveats(folder))
     assert {
         link[:1] for link in re.findall(r'(?:src|href)="([^"]*)"', page.replace("data:", "#"))
     } == {"#"}
@@ -97,7 +101,7 @@ def test_report_rewrites_the_same_files(quick):
     before = [file.read_bytes() for file in files]
     for file in files:
         file.unlink()
-    assert qrig("report", quick[0]).returncode == 0
+    assert qrig("report", quick[0], env=os.environ).returncode == 0
     assert [file.read_bytes() for file in files] == before
 
 

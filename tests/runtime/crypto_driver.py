@@ -1,4 +1,4 @@
-"""tests/c/primitives_driver.c, linked against a board's own library."""
+"""tests/c/crypto_driver.c, linked against a board's own library."""
 
 import io
 import struct
@@ -46,16 +46,16 @@ class Driver:
 
 
 def on_host(folder, profile):
-    program = c_programs.with_core(folder, "primitives_driver", profile=profile, main=True)
+    program = c_programs.with_core(folder, "crypto_driver", profile=profile, main=True)
     return Driver(folder, (program,))
 
 
 def on_rv32(folder):
-    program = folder / "primitives_driver"
+    program = folder / "crypto_driver"
     command = [
         *(tools.RV32_COMPILER.program, *_RV32_OPTIONS, "-o", program),
         *("-isystem", sources.fetch(sources.WOLFSSL)),
-        *(c_programs.C_FOLDER / name for name in ("primitives_driver.c", "bare_port.c")),
+        *(c_programs.C_FOLDER / name for name in ("crypto_driver.c", "bare_port.c")),
         targets()["rv32"].image("fast").build().with_name("libqrig_firmware.a"),
     ]
     subprocess.run(command, check=True, timeout=120)

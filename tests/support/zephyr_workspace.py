@@ -13,9 +13,7 @@ from qrig.build import object_cache, sources
 from qrig.core.paths import TARGETS
 from qrig.core.processes import Child
 from qrig.device import lines
-from support.paths import ROOT
 
-REPOSITORY = ROOT
 PORT = TARGETS / "ports/zephyr"
 ESP32, ESP32S3, ESP32C3, ESP32C6 = BOARDS = tuple(PLATFORMS.values())
 

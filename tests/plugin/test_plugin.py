@@ -12,6 +12,7 @@ import qrig
 from support import cli
 from support.lab import HANDSHAKES, PASSWORD, toml
 from support.paths import ROOT
+from support.reports import caveats, kinds
 
 CAMPAIGN = HANDSHAKES | {"boots": 2, "matrix": {"kex": ["p256", "ml-kem-512"]}}
 USERS_TESTS = """
@@ -95,7 +96,7 @@ def test_only_the_cells_that_k_selects_are_measured(lab):
     done = run_pytest("--campaign=quick", "-k", selection, "--qrig-iterations=3", "--qrig-out=run")
     assert (done.returncode, "1 passed, 35 deselected" in done.stdout) == (0, True), done.stdout
     assert [(s["board"], s["kex"]) for s in cli.exported("run")] == [("rv32", "ml-kem-512")] * 3
-    assert "incomplete" not in (lab.folder / "run/report.html").read_text()
+    assert "incomplete" not in kinds(caveats(lab.folder / "run"))
 
 
 def test_xdist_gives_each_board_a_worker_and_all_of_them_one_folder(lab):

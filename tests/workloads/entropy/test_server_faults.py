@@ -11,6 +11,7 @@ from qrig.device.target import targets
 from qrig.workloads.entropy.server.process import running_server
 from support import c_programs, udp
 from support.lab import at_trials, outcome_of
+from support.reports import answer, kinds
 
 HANDSHAKE, CLIENT_HELLO = 22, 1
 KEM_768 = {"mtu": 1200, "matrix": {"kex": ["x25519", "ml-kem-768"]}}
@@ -85,7 +86,7 @@ def test_a_session_on_p256_is_never_labelled_post_quantum(lab, monkeypatch):
     assert {(s["status"], s["negotiated_kex"]) for s in outcome.samples} == {
         ("wrong-group", "p256")
     }
-    assert "No DTLS handshake has succeeded" in outcome.report
+    assert kinds(answer(outcome.run.folder, "host")) == ["no-handshake"]
 
 
 def test_application_data_that_does_not_decrypt_fails_the_sample(lab, server, pki):

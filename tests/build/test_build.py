@@ -1,4 +1,4 @@
-"""Pinned sources, the build cache, and `qrig doctor`."""
+"""Pinned sources and the build cache."""
 
 import dataclasses
 import functools
@@ -166,6 +166,7 @@ def test_build_ids_follow_content_and_not_paths_or_dates(tmp_path, monkeypatch):
     assert changed_by("patches/libcoap/1-refuse-unknown-signers.patch") == [True] * 3
 
 
+@pytest.mark.builds
 def test_a_second_build_comes_from_the_cache():
     first, second = qrig("build"), qrig("build")
     assert (second.returncode, second.stdout, second.stderr) == (0, first.stdout, "")
@@ -175,60 +176,3 @@ def test_a_second_build_comes_from_the_cache():
 def test_the_native_programs_under_test_have_both_sanitizers(server_program):
     for program in (server_program, BOARDS["host"].image("paper").build()):
         assert all(hook in program.read_bytes() for hook in (b"__asan_report", b"__ubsan_handle"))
-
-
-@pytest.fixture(params=["qemu-system-misc", "qemu-system-riscv"], ids=["debian-12", "debian-14"])
-def package(request):
-    return request.param
-
-
-@pytest.fixture
-def without_qemu(tmp_path, package):
-    """An environment whose QEMU does not work until its stand-in for apt-get has run."""
-    (tmp_path / "apt-cache").write_text(f'#!/bin/sh\n[ "$2" = {package} ] && echo "Version: 1"\n')
-    (tmp_path / "qemu-system-riscv32").write_text("#!/bin/sh\nexit 127\n")
-    (tmp_path / "sudo").write_text('#!/bin/sh\nexec "$@"\n')
-    (tmp_path / "apt-get").write_text(
-        '#!/bin/sh\necho "apt-get $*"\ncase "$*" in *install*) rm "${0%/*}"/qemu*;; esac\n'
-    )
-    for program in tmp_path.iterdir():
-        program.chmod(0o755)
-    return {**os.environ, "PATH": f"{tmp_path}:{os.environ['PATH']}"}
-
-
-def test_a_missing_tool_is_named_with_its_package(without_qemu, package, tmp_path):
-    doctor = qrig("doctor", env=without_qemu)
-    assert (doctor.returncode, doctor.stdout.count("MISSING")) == (1, 1)
-    run = qrig("run", "quick", "--out", tmp_path / "run", env=without_qemu)
-    assert (run.returncode, (tmp_path / "run").exists()) == (2, False)
-    assert all(package in text for text in (doctor.stdout, run.stderr))
-
-
-def test_doctor_says_what_it_installs(without_qemu, package, tmp_path):
-    # The sources are in the cache, but a first run of the primitives would need cargo.
-    shutil.copy(tmp_path / "qemu-system-riscv32", tmp_path / "cargo")
-    done = qrig("doctor", "--install", env=without_qemu)
-    assert done.returncode == 0
-    names = f"{package} cargo ca-certificates"
-    assert f"Installing these system packages with apt-get: {names}\n" in done.stderr
-    assert f"install --yes --no-install-recommends {names}\n" in done.stdout
-
-
-@pytest.mark.parametrize("tool", ["nginx", "actionlint"])
-def test_what_debian_lacks_is_skipped_with_a_reason_but_not_in_ci(tmp_path, tool):
-    (programs := tmp_path / "bin").mkdir()
-    for name in ("sh", "mkdir", "cut"):
-        (programs / name).symlink_to(shutil.which(name))
-    script = TARGETS.parent / "scripts/ensure-tools.sh"
-    for strictness, status in (("", 0), ("1", 1)):
-        env = {"PATH": os.fspath(programs), "QRIG_SKIP_NOTHING": strictness}
-        done = subprocess.run(
-            ["sh", script, tool],
-            cwd=tmp_path,
-            env=env,
-            capture_output=True,
-            timeout=60,
-            check=False,
-        )
-        assert done.returncode == status
-        assert b"micromamba" in done.stderr

@@ -3,9 +3,13 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from qrig.device.target import targets
 from support.cli import exported, qrig
 from support.paths import ROOT
+
+pytestmark = pytest.mark.builds
 
 
 def test_a_wheel_runs_outside_the_checkout(tmp_path):
@@ -17,7 +21,7 @@ def test_a_wheel_runs_outside_the_checkout(tmp_path):
         wheel.extractall(site)
     options = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": os.fspath(site)}}
 
-    where = [sys.executable, "-c", "from qrig.core import paths; print(paths.targets())"]
+    where = [sys.executable, "-c", "from qrig.core import paths; print(paths.TARGETS)"]
     assert (
         subprocess.check_output(where, text=True, timeout=60, **options)
         == f"{site}/qrig/_targets\n"

@@ -11,25 +11,22 @@ import subprocess
 
 import pytest
 
-from boards.zephyr.firmware.workspace import ESP32C3, started
 from qrig import InputError, QrigError
 from qrig.boards.zephyr import workspace
 from qrig.boards.zephyr.images import PORT, WestImage
 from qrig.build import cache, images, object_cache, tools
 from qrig.core.contents import Contents
 from qrig.core.paths import TARGETS
+from qrig.core.workload import workloads
 from qrig.device.agent import Agent
 from support import outside
 from support.board import TARGETS as BOARDS
 from support.board import any_board
 from support.paths import ROOT
+from support.zephyr_workspace import ESP32C3, started
 
-APPLICATIONS = {
-    "entropy": None,
-    "primitives": "primitives-control",
-    "qkd": "hybrid",
-    "token": "token",
-}
+IMAGES = {"entropy": None, "primitives": "primitives-control", "qkd": "hybrid", "token": "token"}
+APPLICATIONS = {name: image for name, image in IMAGES.items() if name in workloads()}
 
 
 def outside_image(folder, target="rv32", **options):
@@ -43,6 +40,7 @@ def built_in(scratch, image):
     return (image._compile(scratch) / image.path.name).read_bytes()
 
 
+@pytest.mark.builds
 @pytest.mark.parametrize("target", BOARDS)
 def test_an_outside_application_is_measured_on_an_outside_port(tmp_path, target):
     image = outside_image(tmp_path / "my code", target)
@@ -60,6 +58,7 @@ def test_an_outside_application_is_measured_on_an_outside_port(tmp_path, target)
         assert 3 * outside.ROUNDS < int(right["instructions"]) < 10 * outside.ROUNDS
 
 
+@pytest.mark.builds
 def test_an_outside_application_runs_in_the_generic_zephyr_one(tmp_path):
     application = outside.application_in(tmp_path)
     image = WestImage(application, PORT, workspace.stand_in(), ESP32C3, outside.CONTENTS, None, ())
@@ -84,11 +83,13 @@ def test_a_missing_input_is_named(tmp_path):
         outside_image(tmp_path, OPERATION=tmp_path / "absent.c").build()
 
 
+@pytest.mark.builds
 def test_a_need_that_the_port_does_not_meet_is_named(tmp_path):
     with pytest.raises(QrigError, match="needs linux, which the port rv32 does not offer"):
         outside_image(tmp_path, ALSO_NEEDS="linux").build()
 
 
+@pytest.mark.builds
 @pytest.mark.parametrize("kept", APPLICATIONS)
 def test_each_application_builds_the_same_without_the_others(tmp_path, monkeypatch, kept):
     contents = Contents("fast", application=APPLICATIONS[kept])
@@ -103,6 +104,7 @@ def test_each_application_builds_the_same_without_the_others(tmp_path, monkeypat
     assert built_in(tmp_path / "scratch", moved) == usual
 
 
+@pytest.mark.builds
 def test_objects_are_shared_and_change_nothing(tmp_path, monkeypatch):
     """Nor can a user's settings, which here would turn the cache off."""
     monkeypatch.setenv("CCACHE_DISABLE", "1")

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from qrig.core.processes import Child
 from support import c_programs
 
+pytestmark = pytest.mark.builds
+
 
 class Model:
     """The pool as docs/firmware.md describes it."""

@@ -12,9 +12,21 @@ from qrig.boards.zephyr.simulator.chip import Chip
 from qrig.core.contents import Contents
 from qrig.workloads.token import algorithms as tokens
 from support.lab import put_in_flash, simulated_image
+from support.zephyr_workspace import ESP32, Console, started
+from workloads.token.console_card import (
+    ADMIN,
+    BLANK,
+    MESSAGE,
+    NO_ENTROPY,
+    NO_ROOM,
+    OK,
+    PIN,
+    STORAGE_FAILED,
+    WRONG,
+    Card,
+)
 
-from .card import ADMIN, BLANK, MESSAGE, NO_ENTROPY, NO_ROOM, OK, PIN, STORAGE_FAILED, WRONG, Card
-from .workspace import ESP32, Console, started
+pytestmark = pytest.mark.builds
 
 
 def image(platform=ESP32, **settings):
