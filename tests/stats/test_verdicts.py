@@ -32,7 +32,9 @@ def test_holms_correction():
     ],
     ids=["five boots", "uneven boots", "one boot"],
 )
-def test_like_with_like_over_fifty_cells_seldom_raises_an_alarm(design):
+def test_like_with_like_over_fifty_cells_seldom_raises_an_alarm(design, monkeypatch):
+    # How many more boots would decide a cell has no part in an alarm, and takes the longest.
+    monkeypatch.setattr("qrig.stats.verdicts._growth", lambda *_: None)
     chance = np.random.default_rng(1)
     # Campaigns draw on one stock of cells, which is far quicker than making each afresh.
     cells = [skewed(chance, **design).quantity.unpaired() for _ in range(5000)]

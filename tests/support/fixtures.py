@@ -1,6 +1,7 @@
 """The fixtures and settings of the project's own tests. conftest.py loads them."""
 
 import contextlib
+import gc
 import os
 import signal
 import tempfile
@@ -38,6 +39,11 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "needs_workload(name, ...): skip if one has been removed")
+
+
+def pytest_collection_finish():
+    # The modules and tests last to the end, so the garbage collector need not keep visiting them.
+    gc.freeze()
 
 
 def pytest_runtest_setup(item):

@@ -4,6 +4,7 @@ It is still a process of its own, and imports every module of qrig itself.
 """
 
 import atexit
+import gc
 import multiprocessing
 import os
 import runpy
@@ -33,6 +34,7 @@ def is_as_good_as_a_new_start():
 
 
 def _become_qrig(arguments, cwd, env, outputs):
+    gc.freeze()  # or a collection would copy every page that the libraries have
     for number, path in enumerate(outputs, 1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), number)
     os.chdir(cwd)
