@@ -83,7 +83,9 @@ def test_an_unfinished_run_opens_and_says_why_it_cannot_go_on(tmp_path):
     folder = shutil.copytree(DATA / "88d5b1c/runs/entropy", tmp_path / "run")
     lines = (folder / "samples.jsonl").read_text().splitlines(keepends=True)
     (folder / "samples.jsonl").write_text("".join(lines[:10]))
-    with pytest.raises(qrig.InputError, match=r"(?s)the fast build of host was .* start a new run"):
+    # That release stored the keys of every workload in each campaign.
+    cause = "its campaign:" if REMOVED else "the fast build of host was"
+    with pytest.raises(qrig.InputError, match=rf"(?s){cause} .* start a new run"):
         qrig.resume_run(folder)
     assert len(exported(folder)) == 10
 
@@ -91,7 +93,7 @@ def test_an_unfinished_run_opens_and_says_why_it_cannot_go_on(tmp_path):
 @pytest.mark.parametrize("file", sorted(DATA.glob("*/campaigns/*")), ids=lambda path: path.stem)
 def test_a_stored_campaign_has_the_cells_that_it_had(file):
     if any(file.stem in parts.campaigns for parts in REMOVED):
-        with pytest.raises(qrig.InputError, match="trials"):
+        with pytest.raises(qrig.InputError, match="unknown trial"):
             load_campaign(file)
         return
     surface = (file.parents[1] / "surface.txt").read_text()

@@ -11,6 +11,7 @@ from qrig.store.manifest import BoardRecord, Manifest
 from qrig.store.run_folder import create_run
 from support.settings import campaign_of
 
+_CELL = ("board", "target", "trial", "profile", "algorithm", "op", "implementation")
 VOLTS, IDLE_AMPS = 3.3, 0.04
 # Each operation's seconds and amperes.
 KYBER = {
@@ -62,7 +63,9 @@ def write_run(folder, done, *, settings=None, target="zephyr", cost="time_us"):
     if cost == "instructions":
         for sample in samples:
             sample["instructions"] = round(sample.pop("time_us"))
-    cells = sorted(dict.fromkeys(map(Cell.of, samples)), key=lambda cell: cell.algorithm)
+    # Not by Cell.of, since a trace is added in the same way if the workload is not installed.
+    found = dict.fromkeys(Cell(**{key: sample[key] for key in _CELL}) for sample in samples)
+    cells = sorted(found, key=lambda cell: cell.algorithm)
     board = BoardRecord(
         target=target,
         cost=cost,

@@ -26,6 +26,7 @@ from qrig.store.run_folder import (
 )
 
 _log = logging.getLogger(__name__)
+_GO_BACK = "Go back to the qrig and the tools that started it, or start a new run."
 
 
 @dataclass(frozen=True)
@@ -112,14 +113,17 @@ def resume_run(folder: str | Path, *, on_progress: Callable[[Progress], None] | 
                 f"{run.path} was imported, so there is nothing to resume. To add samples, import "
                 "all the files into a new folder."
             )
-        campaign = campaign_from(stored.campaign, run.path)
-        rig = rig_from(stored.rig, run.path)
+        try:
+            campaign = campaign_from(stored.campaign, "its campaign")
+            rig = rig_from(stored.rig, "its rig")
+        except InputError as error:
+            raise InputError(f"{run.path} cannot be resumed: {error}\n{_GO_BACK}") from None
         setup = Setup(campaign, rig, stored.cells)
         if changed := changes(stored, new_manifest(setup, stored.seed, stored.only)):
             raise InputError(
                 f"{run.path} cannot be resumed, because its samples would not be comparable:\n"
                 + "".join(f"- {change}\n" for change in changed)
-                + "Go back to the qrig and the tools that started it, or start a new run."
+                + _GO_BACK
             )
         stored.resumed.append(datetime.now(UTC).replace(microsecond=0))
         run.prepare_to_append()

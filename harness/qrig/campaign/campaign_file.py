@@ -16,7 +16,7 @@ from qrig.core import files
 from qrig.core.budgets import Budget
 from qrig.core.errors import InputError
 from qrig.core.files import Count, Several, Table
-from qrig.core.names import choose
+from qrig.core.names import choose, normalize
 from qrig.core.profiles import FAST, own_name, resolve
 from qrig.core.saved_text import read_toml
 from qrig.core.workload import trials, workloads
@@ -121,6 +121,8 @@ def _parts(
 
 def campaign_from(table: Mapping[str, Any], origin: object = "the campaign") -> Campaign:
     """`origin` starts each line of an error: usually the file."""
+    # First, or a trial whose workload is not installed would be blamed on one of its keys.
+    files.validate(Campaign, {k: v for k, v in table.items() if normalize(k) == "trials"}, origin)
     try:
         own, rest = keys.split(table, Campaign, Matrix)
         campaign = files.validate(Campaign, own, origin)

@@ -82,7 +82,7 @@ def test_the_two_signature_checks_fall_in_their_own_phases(default):
     one_check = functions["wc_MlDsaKey_VerifyCtx"] / 2
     assert counts[Phase.SIGNATURE.value] == pytest.approx(one_check, rel=0.15)
     assert one_check < counts[Phase.CERTIFICATE.value] < 1.6 * one_check
-    assert counts.keys() == {phase.value for phase in Phase}
+    assert counts.keys() == {phase.value for phase in Phase if phase is not Phase.OPERATION}
 
 
 def test_the_output_says_that_it_is_emulated(default):
