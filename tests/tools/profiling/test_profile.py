@@ -18,6 +18,8 @@ from support.settings import campaign_of, rig_of
 
 pytestmark = pytest.mark.builds
 
+HANDSHAKE_PHASES = {each.value for each in Phase if each is not Phase.OPERATION}
+
 SVG = "{http://www.w3.org/2000/svg}"
 
 
@@ -82,7 +84,7 @@ def test_the_two_signature_checks_fall_in_their_own_phases(default):
     one_check = functions["wc_MlDsaKey_VerifyCtx"] / 2
     assert counts[Phase.SIGNATURE.value] == pytest.approx(one_check, rel=0.15)
     assert one_check < counts[Phase.CERTIFICATE.value] < 1.6 * one_check
-    assert counts.keys() == {phase.value for phase in Phase if phase is not Phase.OPERATION}
+    assert counts.keys() == HANDSHAKE_PHASES
 
 
 def test_the_output_says_that_it_is_emulated(default):
@@ -125,7 +127,7 @@ def test_a_resumed_session_checks_no_certificate(tmp_path):
     done = qrig("profile", "--session", "resumed", "--cipher", "aes", "--out", tmp_path)
     assert done.stdout.splitlines()[0].endswith("resumed session, AES-128-GCM")
     phases = {row["phase"] for row in rows((tmp_path / "phases.csv").read_text())}
-    assert {each.value for each in Phase} - phases == {"Certificate chain", "Handshake signature"}
+    assert HANDSHAKE_PHASES - phases == {"Certificate chain", "Handshake signature"}
     assert "wc_AesGcmDecrypt" in (tmp_path / "functions.csv").read_text()
 
 
