@@ -1,3 +1,5 @@
+"""nox's sessions, and the notebooks that one of them runs."""
+
 import os
 import re
 import shutil

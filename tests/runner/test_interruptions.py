@@ -15,7 +15,7 @@ from qrig.build import images
 from qrig.core.paths import TARGETS
 from support.cli import QRIG, children_of, exported, is_running, qrig, wait_until
 
-pytestmark = pytest.mark.builds
+pytestmark = [pytest.mark.builds, pytest.mark.usefixtures("blank_plots")]
 
 CAMPAIGN = """
 iterations = 60

@@ -15,7 +15,7 @@ QRIG = [sys.executable, "-m", "qrig"]
 def qrig(*arguments, **options):
     """With an `env`, Python starts anew, as it must to have another seed for its hashes."""
     arguments = [*map(str, arguments)]
-    if options.keys() <= {"cwd"} and forking.is_as_good_as_a_new_start():
+    if options.keys() <= {"cwd", "input"} and forking.is_as_good_as_a_new_start():
         done = forking.forked_qrig(arguments, 900, **options)
     else:
         done = subprocess.run(

@@ -14,7 +14,7 @@ from qrig.runner import turns
 from qrig.services import pki as pki_folder
 from qrig.workloads.entropy.firmware import server_image
 from qrig.workloads.entropy.server.process import running_server
-from support import service
+from support import forking, service
 from support.board import PROFILES, TARGETS, booted
 from support.lab import Lab
 
@@ -100,7 +100,9 @@ def board(request, boot):
 @pytest.fixture
 def blank_plots(monkeypatch):
     """Drawing takes nine tenths of a report's time. The page keeps all of its text and tables."""
-    monkeypatch.setattr("qrig.report.plots.canvas.render", lambda plot, kind: b"")
+    drawing = "qrig.report.plots.canvas._drawn"
+    monkeypatch.setattr(drawing, forking.blank_figure)
+    monkeypatch.setitem(forking.patches, drawing, forking.blank_figure)
 
 
 @pytest.fixture

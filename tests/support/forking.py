@@ -13,10 +13,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pytest
+
 _LIBRARIES = ["pytest", "pydantic.main", "typer", "rich.console", "rich.table", "jinja2"]
 _LIBRARIES += ["cryptography.x509", "pandas", "scipy.stats", "matplotlib.figure"]
 # Python and those libraries read none of these as they load.
 _READ_LATER = ("QRIG_", "PYTEST_", "XDG_STATE_HOME")
+# By dotted name, what a forked qrig is to have in place of its own.
+patches = {}
 
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(_LIBRARIES)
@@ -33,24 +37,27 @@ def is_as_good_as_a_new_start():
     return _read_at_start() == _USUAL
 
 
-def _become_qrig(arguments, cwd, env, outputs):
+def _become_qrig(arguments, cwd, env, streams, patched):
     gc.freeze()  # or a collection would copy every page that the libraries have
-    for number, path in enumerate(outputs, 1):
-        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), number)
+    for number, path in enumerate(streams):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT if number else os.O_RDONLY), number)
+    sys.stdin, sys.argv[1:] = os.fdopen(0, closefd=False), arguments
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)
-    sys.argv[1:] = arguments
+    for target, value in patched.items():
+        pytest.MonkeyPatch().setattr(target, value)
     try:
         runpy.run_module("qrig", run_name="__main__")
     finally:
         atexit._run_exitfuncs()
 
 
-def forked_qrig(arguments, seconds, cwd=None):
+def forked_qrig(arguments, seconds, cwd=".", input=""):
     with tempfile.TemporaryDirectory() as folder:
-        outputs = [Path(folder, name) for name in ("stdout", "stderr")]
-        given = arguments, os.path.abspath(cwd or "."), dict(os.environ), outputs
+        stdin, *outputs = streams = [Path(folder, name) for name in ("in", "out", "errors")]
+        stdin.write_text(input)
+        given = arguments, os.path.abspath(cwd), dict(os.environ), streams, patches
         process = _context.Process(target=_become_qrig, args=given)
         process.start()
         try:
@@ -63,3 +70,10 @@ def forked_qrig(arguments, seconds, cwd=None):
                 process.join()
             process.close()
         return subprocess.CompletedProcess(arguments, status, *(o.read_text() for o in outputs))
+
+
+def blank_figure(plot, kind):
+    """Here, so that a forked qrig can be given it without importing more."""
+    from matplotlib.figure import Figure
+
+    return Figure()
