@@ -76,6 +76,7 @@ def test_flags_are_measured_and_compared_and_a_profile_that_changes_nothing_is_n
     assert cli.exported(qrig.import_run("export.csv", "again"))[0].keys() >= {"base_profile"}
 
 
+@pytest.mark.draws_plots
 def test_a_patch_to_wolfssl_runs_and_only_fast_is_said_to_be_our_arithmetic(lab):
     start = "int wc_RNG_GenerateBlock(WC_RNG* rng, byte* output, word32 sz)\n#endif\n{\n"
     delay = "    for (volatile int i = 0; i < 200000; i++) {}\n"

@@ -12,6 +12,7 @@ from collections import Counter
 import pytest
 
 import qrig as api
+from qrig.core.workload import workloads
 from support.cli import QRIG, exported, qrig, rows
 from support.reports import caveats, kinds
 
@@ -34,7 +35,8 @@ def quick(tmp_path_factory):
 
 def test_every_cell_gets_its_samples_over_five_boots(quick):
     samples = exported(quick[0])
-    assert set(CONTRACT.split()) <= samples[0].keys()
+    removed = set() if workloads().keys() & {"primitives", "token"} else {"algorithm"}
+    assert set(CONTRACT.split()) - removed <= samples[0].keys()
     assert {sample["status"] for sample in samples} == {"ok"}
     cells = {}
     for sample in samples:

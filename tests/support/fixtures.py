@@ -39,6 +39,7 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "needs_workload(name, ...): skip if one has been removed")
+    config.addinivalue_line("markers", "draws_plots: even with the fixture blank_plots")
 
 
 def pytest_collection_finish():
@@ -98,8 +99,10 @@ def board(request, boot):
 
 
 @pytest.fixture
-def blank_plots(monkeypatch):
+def blank_plots(request, monkeypatch):
     """Drawing takes nine tenths of a report's time. The page keeps all of its text and tables."""
+    if request.node.get_closest_marker("draws_plots"):
+        return
     drawing = "qrig.report.plots.canvas._drawn"
     monkeypatch.setattr(drawing, forking.blank_figure)
     monkeypatch.setitem(forking.patches, drawing, forking.blank_figure)
