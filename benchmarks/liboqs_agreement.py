@@ -15,7 +15,7 @@ from pathlib import Path
 
 import qrig
 from qrig.boards.host.settings import HostSettings
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.operations import op_name
 from qrig.core.processes import run_tool
 from qrig.workloads.primitives import algorithms as primitives
@@ -32,7 +32,7 @@ SKEWED = {("dilithium", "sign"), ("ml-dsa", "sign"), ("falcon", "keygen")}
 
 def speed_tool(algorithm: str) -> Path:
     application = primitives.application(primitives.LIBOQS, algorithm)
-    agent = HostSettings().firmware(Contents("fast", application=application)).build()
+    agent = HostSettings().firmware(ImageContents("fast", application=application)).build()
     return agent.with_name(f"qrig-speed-{primitives.PRIMITIVES[algorithm].kind}")
 
 

@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from qrig.boards.host.settings import HostSettings
 from qrig.boards.host.target import HostConsole
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.processes import run_tool
 from qrig.device.agent import Agent
 from qrig.workloads.primitives import algorithms as primitives
@@ -66,7 +66,7 @@ def slh_dsa_hash(openssl: str, algorithm: str) -> str:
 
 def _falcon_signature(algorithm: str) -> dict[str, str]:
     application = primitives.application(primitives.LIBOQS, algorithm)
-    image = HostSettings().firmware(Contents("fast", application=application))
+    image = HostSettings().firmware(ImageContents("fast", application=application))
     with (
         tempfile.TemporaryFile() as log,
         contextlib.closing(HostConsole(image.build(), None, log)) as console,

@@ -15,7 +15,7 @@ from qrig import InputError, QrigError
 from qrig.boards.zephyr import workspace
 from qrig.boards.zephyr.images import PORT, WestImage
 from qrig.build import cache, images, object_cache, tools
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.paths import TARGETS
 from qrig.core.workload import workloads
 from qrig.device.agent import Agent
@@ -92,7 +92,7 @@ def test_a_need_that_the_port_does_not_meet_is_named(tmp_path):
 @pytest.mark.builds
 @pytest.mark.parametrize("kept", APPLICATIONS)
 def test_each_application_builds_the_same_without_the_others(tmp_path, monkeypatch, kept):
-    contents = Contents("fast", application=APPLICATIONS[kept])
+    contents = ImageContents("fast", application=APPLICATIONS[kept])
     image = any_board("host").firmware(contents)
     usual = image.build().read_bytes()
     copy = shutil.copytree(TARGETS, tmp_path / "targets")

@@ -15,7 +15,7 @@ import qrig
 from qrig.boards.zephyr.settings import PLATFORMS, PortSettings
 from qrig.boards.zephyr.simulator.chip import Chip
 from qrig.boards.zephyr.simulator.terminal import Terminal
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from support import reports
 from support.rfc2217 import Rfc2217Server
 
@@ -26,7 +26,7 @@ HANDSHAKES = {"name": "faults", "iterations": 6, "boots": 1, "trials": "handshak
 
 def simulated_image(*contents):
     image = PortSettings(target="simulated", platform=PLATFORM).firmware(
-        Contents("fast", *contents)
+        ImageContents("fast", *contents)
     )
     image.build()
     return image

@@ -3,10 +3,10 @@
 import shutil
 
 from qrig.build.application import Application
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from support.c_programs import C_FOLDER
 
-CONTENTS = Contents("fast", application="summing")
+CONTENTS = ImageContents("fast", application="summing")
 ROUNDS, SUM = 1000, 500_500
 
 

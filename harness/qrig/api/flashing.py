@@ -10,15 +10,15 @@ from qrig.build.firmware import Firmware
 from qrig.campaign.rig_file import load_rig
 from qrig.core import algorithms, profiles, threads
 from qrig.core.configuration import PLAIN
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError, QrigError
 from qrig.device.target import BoardSettings
 from qrig.runner.setup import separate_boards
 
 
-def _contents(profile: str, kex: str | None, sig: str | None) -> Contents:
+def _contents(profile: str, kex: str | None, sig: str | None) -> ImageContents:
     try:
-        contents = Contents(
+        contents = ImageContents(
             profiles.shipped_name(profile),
             kex and algorithms.kex_name(kex),
             sig and algorithms.sig_name(sig),
@@ -31,7 +31,7 @@ def _contents(profile: str, kex: str | None, sig: str | None) -> Contents:
 
 
 def _flash(
-    name: str, board: BoardSettings, contents: Contents, image: Firmware | None
+    name: str, board: BoardSettings, contents: ImageContents, image: Firmware | None
 ) -> tuple[bool, str]:
     """A remote board has no image yet, since that depends on what it turns out to be."""
     try:

@@ -8,7 +8,7 @@ from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign, load_campaign
 from qrig.campaign.rig_file import Rig, load_rig
 from qrig.core.cell import Cell
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import QrigError
 from qrig.core.profiles import FAST, PAPER
 from qrig.core.workload import workloads
@@ -20,7 +20,7 @@ from qrig.runner.workload import runner_of
 
 def usual_images(board: BoardSettings) -> list[Firmware]:
     """Its prebuilt images, or else one with every algorithm for paper and for fast."""
-    usual = (board.firmware(Contents(profile)) for profile in (PAPER, FAST))
+    usual = (board.firmware(ImageContents(profile)) for profile in (PAPER, FAST))
     return [*(board.kind.ready_images(board) or usual)]
 
 

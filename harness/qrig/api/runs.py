@@ -15,7 +15,7 @@ from qrig.core.errors import InputError
 from qrig.runner.execute import execute
 from qrig.runner.progress import Progress
 from qrig.runner.provenance import changes, new_manifest
-from qrig.runner.setup import Setup
+from qrig.runner.setup import PreparedRun
 from qrig.store.run_folder import (
     RunFolder,
     check_is_free,
@@ -49,7 +49,9 @@ def choose_seed(seed: int | None) -> int:
     return secrets.randbelow(10**9) if seed is None else seed
 
 
-def _complete(run: RunFolder, setup: Setup, on_progress: Callable[[Progress], None] | None) -> Run:
+def _complete(
+    run: RunFolder, setup: PreparedRun, on_progress: Callable[[Progress], None] | None
+) -> Run:
     try:
         execute(run, setup, on_progress)
         # Late, so that bad input is refused without waiting for the plotting libraries to load.
@@ -83,7 +85,7 @@ def run_campaign(
     chosen = whole_rig.select([boards] if isinstance(boards, str) else boards)
     planned = cells.expand(settings, chosen, only)
     seed = choose_seed(seed)
-    setup = Setup(settings, chosen, planned)
+    setup = PreparedRun(settings, chosen, planned)
     if out is not None:
         check_is_free(Path(out))
     setup.build_users_code()
@@ -118,7 +120,7 @@ def resume_run(folder: str | Path, *, on_progress: Callable[[Progress], None] | 
             rig = rig_from(stored.rig, "its rig")
         except InputError as error:
             raise InputError(f"{run.path} cannot be resumed: {error}\n{_GO_BACK}") from None
-        setup = Setup(campaign, rig, stored.cells)
+        setup = PreparedRun(campaign, rig, stored.cells)
         if changed := changes(stored, new_manifest(setup, stored.seed, stored.only)):
             raise InputError(
                 f"{run.path} cannot be resumed, because its samples would not be comparable:\n"

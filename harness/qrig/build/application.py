@@ -8,7 +8,7 @@ from pathlib import Path
 
 from qrig.build import cache
 from qrig.build.sources import WOLFSSL, Source
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError
 from qrig.core.trial import Trial
 from qrig.core.workload import trials, workloads
@@ -64,7 +64,7 @@ class Application:
         return {"QRIG_APPLICATION_DIR": self.folder, **dict(self.options)}
 
 
-def trial_of(contents: Contents) -> Trial:
+def trial_of(contents: ImageContents) -> Trial:
     """One whose images have such names. Of two that match, the longer pattern says more."""
     for trial in sorted(trials().values(), key=lambda each: -len(each.application_name)):
         pattern = re.sub(r"{\w+}", "*", trial.application_name)
@@ -73,7 +73,7 @@ def trial_of(contents: Contents) -> Trial:
     raise InputError(f"no workload that is installed has the image {contents.key}.")
 
 
-def application_of(contents: Contents) -> Application:
+def application_of(contents: ImageContents) -> Application:
     if isinstance(firmware := workloads()[trial_of(contents).workload].firmware, Path):
         return Application(contents.application, firmware.resolve())
     found: Application = pkgutil.resolve_name(firmware)(contents)

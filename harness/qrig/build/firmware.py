@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from qrig.build.sources import Source
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 
 # See targets/runtime/agent/label.c.
 _LABEL = re.compile(rb"qrig-image: (build=[ -~]+)\0")
@@ -43,7 +43,7 @@ class Firmware(Protocol):
 @dataclass(frozen=True)
 class Label:
     build_id: str
-    contents: Contents
+    contents: ImageContents
     simulated: bool
     emulated: bool = False
 
@@ -62,5 +62,7 @@ def read_label(image: bytes) -> Label | None:
     if not (found := _LABEL.search(image)):
         return None
     fields = dict(field.partition("=")[::2] for field in found[1].decode().split())
-    contents = Contents(fields.get("profile", ""), *map(fields.get, ("kex", "sig", "application")))
+    contents = ImageContents(
+        fields.get("profile", ""), *map(fields.get, ("kex", "sig", "application"))
+    )
     return Label(fields["build"], contents, "simulated" in fields, "emulated" in fields)

@@ -13,7 +13,7 @@ from qrig.build import build_errors, cache, object_cache, sources, tools
 from qrig.build.application import Application, digest
 from qrig.build.recipes import Recipe
 from qrig.build.sources import Source
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError
 from qrig.core.paths import TARGETS, cache_folder
 from qrig.core.processes import ToolError, run_tool
@@ -83,7 +83,7 @@ class Image:
 
     application: Application
     port: Path | None  # its folder. This and the contents are None unless it is firmware
-    contents: Contents | None
+    contents: ImageContents | None
     toolchain: Toolchain
     recipe: Recipe | None = None
 

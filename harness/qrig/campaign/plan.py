@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from qrig.core.cell import Cell
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Boot:
     """The blocks that one image runs between two resets."""
 
     board: str
-    contents: Contents
+    contents: ImageContents
     blocks: Sequence[Block]
 
 
@@ -35,11 +35,11 @@ def plan(
     iterations: int,
     boots: int,
     seed: int,
-    image_for: Callable[[Cell], Contents] = lambda cell: Contents(cell.profile),
+    image_for: Callable[[Cell], ImageContents] = lambda cell: ImageContents(cell.profile),
 ) -> Iterator[Boot]:
     """Every cell gets one block in each round, and so every image one boot. The boards take turns,
     so that a slow spell on the machine falls across cells and shows in the intervals."""
-    by_image: dict[str, dict[Contents, list[Cell]]] = defaultdict(lambda: defaultdict(list))
+    by_image: dict[str, dict[ImageContents, list[Cell]]] = defaultdict(lambda: defaultdict(list))
     for cell in cells:
         by_image[cell.board][image_for(cell)].append(cell)
     rounds = min(boots, iterations)

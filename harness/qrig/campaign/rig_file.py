@@ -20,7 +20,7 @@ from qrig.campaign.keys import planners
 from qrig.campaign.listening import Listening
 from qrig.core import files
 from qrig.core.cell import Cell
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError
 from qrig.core.files import Table
 from qrig.core.names import normalize, suggestion
@@ -105,7 +105,7 @@ class Rig(Table):
     def as_table(self) -> dict[str, Any]:
         return self.model_dump(exclude_none=True) | {"server": self.server.stored()}
 
-    def image_for(self, cell: Cell) -> Contents:
+    def image_for(self, cell: Cell) -> ImageContents:
         board = self.boards[cell.board]
         return board.kind.contents_for(board, cell)
 

@@ -8,7 +8,7 @@ from qrig.core.workload import workloads
 
 
 @dataclass(frozen=True)
-class Contents:
+class ImageContents:
     """The label inside the image says the same. An image that is built for one configuration
     has its key exchange and its signature."""
 

@@ -29,11 +29,11 @@ class Workload:
     trials: tuple[Trial, ...]
     planner: str  # a subclass of Planner
     runner: str = "qrig.runner.workload:Runner"  # or a subclass
-    # The folder of its C, or else a function from Contents to an Application.
+    # The folder of its C, or else a function from ImageContents to an Application.
     firmware: Path | str
     report: str | None = None  # a function from Results to Sections
     description: str | None = None  # a subclass of Description, which words its cells
-    # From a cell, and whether its image is to hold one configuration, to that image's Contents.
+    # From a cell, and whether its image is to hold one configuration, to its ImageContents.
     # Without it, `Trial.application` decides.
     contents: Callable[[Any, bool], Any] | None = None
     campaigns: Path | None = None  # a folder of files that `qrig run` knows by name

@@ -11,7 +11,7 @@ from qrig.build.firmware import Firmware
 from qrig.build.images import Image, Toolchain
 from qrig.build.recipes import Recipe
 from qrig.build.tools import Tool
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.device.agent import Agent
 from qrig.device.target import BoardSettings, Device, Settings, Target
 from qrig.device.transcript import Console
@@ -31,7 +31,7 @@ class LocalTarget(Target[Settings]):
     describe_machine: Callable[[], str]
 
     def image(self, profile: str, kex: str | None = None, sig: str | None = None) -> Image:
-        contents = Contents(profile, kex, sig)
+        contents = ImageContents(profile, kex, sig)
         return Image(application_of(contents), self.port, contents, self.toolchain)
 
     def tools_for(self, settings: Settings) -> tuple[Tool, ...]:
@@ -40,7 +40,7 @@ class LocalTarget(Target[Settings]):
     def firmware(
         self,
         settings: Settings,
-        contents: Contents,
+        contents: ImageContents,
         application: Application,
         recipe: Recipe | None,
     ) -> Firmware:

@@ -17,7 +17,7 @@ from qrig.core import files
 from qrig.core.capabilities import Capabilities
 from qrig.core.cell import Cell
 from qrig.core.checks import Check
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.files import Count, Table
 from qrig.core.names import choose
 from qrig.core.workload import load_plugins
@@ -54,7 +54,7 @@ class BoardSettings(Table):
 
     def firmware(
         self,
-        contents: Contents,
+        contents: ImageContents,
         application: Application | None = None,
         recipe: Recipe | None = None,
     ) -> Firmware:
@@ -131,7 +131,7 @@ class Target(abc.ABC, Generic[Settings]):
     def firmware(
         self,
         settings: Settings,
-        contents: Contents,
+        contents: ImageContents,
         application: Application,
         recipe: Recipe | None,
     ) -> Firmware:
@@ -205,10 +205,10 @@ class Target(abc.ABC, Generic[Settings]):
     def gauges(self, settings: Settings) -> Gauges | None:
         return None
 
-    def contents_for(self, settings: Settings, cell: Cell) -> Contents:
+    def contents_for(self, settings: Settings, cell: Cell) -> ImageContents:
         """What the image that runs this cell holds."""
         per_config = (settings.images or self.default_images) == "per-config"
-        return Contents.of(cell, per_config=per_config)
+        return ImageContents.of(cell, per_config=per_config)
 
     def heap_for(self, settings: Settings, application: Application) -> int | None:
         """Where the harness chooses it at each boot."""

@@ -60,7 +60,7 @@ def network_from_environment(default_ssid: str = "") -> Network:
 
 
 @dataclass(frozen=True)
-class Link:
+class LinkState:
     """A wired link has no signal, channel or power save."""
 
     address: str
@@ -70,14 +70,14 @@ class Link:
     joins: int
 
 
-def read_link(agent: Agent) -> Link | None:
+def read_link(agent: Agent) -> LinkState | None:
     """None while it is down."""
     reply = agent.query("link")
     if reply["status"] != "ok":
         return None
     if "rssi_dbm" not in reply:
-        return Link(reply["address"], None, None, None, int(reply["joins"]))
-    return Link(
+        return LinkState(reply["address"], None, None, None, int(reply["joins"]))
+    return LinkState(
         reply["address"],
         int(reply["rssi_dbm"]),
         int(reply["channel"]),
@@ -105,7 +105,7 @@ def _credentials(agent: Agent, network: Network) -> dict[str, str]:
     return {"ssid": network.ssid.hex(), "sealed": sealed.hex()}
 
 
-def join(agent: Agent, network: Network, *, power_save: bool) -> Link:
+def join(agent: Agent, network: Network, *, power_save: bool) -> LinkState:
     __tracebackhide__ = True
     agent.transcript.hide(network.password)
     options = {"power_save": int(power_save), "timeout_ms": _JOIN_SECONDS * 1000}

@@ -24,7 +24,7 @@ from qrig.report.results import Results, load_results
 from qrig.runner.execute import Share, execute
 from qrig.runner.progress import Progress
 from qrig.runner.provenance import new_manifest
-from qrig.runner.setup import Setup
+from qrig.runner.setup import PreparedRun
 from qrig.store.run_folder import check_is_free, new_folder, open_run, share_run
 
 _SECONDS_BETWEEN_LINES = 30
@@ -83,7 +83,7 @@ class CampaignPlugin:
             os.write(self._terminal, f"\nqrig: {progress} ".encode())
 
     def _measure(self, boards: set[str]) -> Results:
-        setup = Setup(self._campaign, self._rig, self._selected)
+        setup = PreparedRun(self._campaign, self._rig, self._selected)
         only = None if self._selected == self._cells else "the tests that pytest selected"
         everyone = setup.rig.boards.values()
         takes_turns = len(everyone) == 1 or not any(

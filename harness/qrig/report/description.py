@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 from qrig.core.cell import Cell
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.statuses import CHECK_DOES_NOT_FIT, DOES_NOT_FIT, NOT_ENABLED
 from qrig.core.trial import Dimension
 from qrig.core.workload import workloads
@@ -95,7 +95,7 @@ class Description:
     def ranking_name(self) -> str:
         return listed(self.task, self.setting)
 
-    def holdings(self, contents: Contents) -> str:
+    def holdings(self, contents: ImageContents) -> str:
         """What its image holds."""
         return contents.application or contents.key
 
@@ -151,6 +151,6 @@ def origin(results: Results, cells: Sequence[CellResult]) -> str:
     return qualified(results.origin(cells[0].cell.board), results, cells)
 
 
-def holdings(results: Results, board: str, contents: Contents) -> str:
+def holdings(results: Results, board: str, contents: ImageContents) -> str:
     served = (result.cell for result in results.of(board) if contents.serves(result.cell))
     return describe(cell).holdings(contents) if (cell := next(served, None)) else contents.key

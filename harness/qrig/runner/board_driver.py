@@ -7,7 +7,7 @@ from functools import partial
 from typing import IO
 
 from qrig.campaign.plan import Block, Boot
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.device.agent import Agent
 from qrig.device.faults import BoardFaultError, BoardUnusableError
 from qrig.device.target import Attach, Chip, Device
@@ -15,7 +15,7 @@ from qrig.runner.clock_check import check_clock
 from qrig.runner.conditions import with_conditions
 from qrig.runner.cpu_waits import with_cpu_waits
 from qrig.runner.sampler import Booted, Recorder
-from qrig.runner.setup import Setup
+from qrig.runner.setup import PreparedRun
 
 _log = logging.getLogger(__name__)
 _MOST_FAULTS_IN_A_ROW = 5
@@ -27,7 +27,7 @@ Work = deque[tuple[Block, deque[int]]]
 
 
 class BoardDriver:
-    def __init__(self, name: str, setup: Setup, log: IO[bytes], boots_so_far: int) -> None:
+    def __init__(self, name: str, setup: PreparedRun, log: IO[bytes], boots_so_far: int) -> None:
         self.name = name
         self._board = setup.rig.boards[name]
         self._setup = setup
@@ -38,7 +38,7 @@ class BoardDriver:
         if self._gauges:
             self._held.callback(self._gauges.close)
         self._faults_in_a_row = 0
-        self._clocks_checked: set[Contents] = set()
+        self._clocks_checked: set[ImageContents] = set()
         self.device: Device | None = None
         self.faults: list[str] = []
         self.given_up: str | None = None
@@ -92,14 +92,14 @@ class BoardDriver:
             except BoardUnusableError as error:
                 self._give_up(f": {error}")
 
-    def _check_boot(self, agent: Agent, image: Contents) -> None:
+    def _check_boot(self, agent: Agent, image: ImageContents) -> None:
         self._board.kind.check_boot(agent)
         # The clock's settings are part of the image.
         if self._board.kind.standalone and image not in self._clocks_checked:
             check_clock(agent)
             self._clocks_checked.add(image)
 
-    def _run_boot(self, agent: Agent, image: Contents, work: Work, record: Recorder) -> None:
+    def _run_boot(self, agent: Agent, image: ImageContents, work: Work, record: Recorder) -> None:
         kind, cells = self._board.kind, [block.cell for block, _ in work]
         runner = self._setup.runners[cells[0].kind.workload]
         if self._gauges:

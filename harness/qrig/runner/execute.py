@@ -18,7 +18,7 @@ from qrig.runner.board_driver import BoardDriver
 from qrig.runner.lanes import build_for, by_processor
 from qrig.runner.progress import Progress, Tracker
 from qrig.runner.provenance import bring_up_to_date
-from qrig.runner.setup import Setup
+from qrig.runner.setup import PreparedRun
 from qrig.runner.turns import Turns
 from qrig.runner.workload import Stage
 from qrig.store.manifest import Manifest
@@ -48,7 +48,7 @@ def _read_history(run: RunFolder) -> _History:
     return history
 
 
-def _still_to_do(setup: Setup, seed: int, taken: Mapping[Cell, set[int]]) -> Iterator[Boot]:
+def _still_to_do(setup: PreparedRun, seed: int, taken: Mapping[Cell, set[int]]) -> Iterator[Boot]:
     campaign = setup.campaign
     for boot in plan(setup.cells, campaign.iterations, campaign.boots, seed, setup.rig.image_for):
         blocks = [
@@ -70,7 +70,7 @@ class Share:
 
 
 class _Execution:
-    def __init__(self, run: RunFolder, setup: Setup, share: Share) -> None:
+    def __init__(self, run: RunFolder, setup: PreparedRun, share: Share) -> None:
         self._run, self._setup, self._share = run, setup, share
         self._history = _read_history(run)
         self._remaining = {
@@ -198,7 +198,7 @@ class _Execution:
 
 def execute(
     run: RunFolder,
-    setup: Setup,
+    setup: PreparedRun,
     on_progress: Callable[[Progress], None] | None = None,
     share: Share | None = None,
 ) -> None:

@@ -10,7 +10,7 @@ from qrig.build import cache, elf
 from qrig.build.firmware import Firmware
 from qrig.build.sources import Source
 from qrig.device.target import DEFAULT_STACK
-from qrig.runner.setup import Setup
+from qrig.runner.setup import PreparedRun
 from qrig.store.manifest import (
     UNREACHED,
     BoardRecord,
@@ -32,7 +32,7 @@ def image_record(image: Firmware, **facts: Any) -> ImageRecord:
     return record
 
 
-def _image_records(setup: Setup, board: str) -> dict[str, ImageRecord]:
+def _image_records(setup: PreparedRun, board: str) -> dict[str, ImageRecord]:
     """Complete only once the images are built."""
     settings, records = setup.rig.boards[board], {}
     for (owner, contents), image in setup.firmware.items():
@@ -46,7 +46,7 @@ def _image_records(setup: Setup, board: str) -> dict[str, ImageRecord]:
     return records
 
 
-def _board_record(setup: Setup, name: str) -> BoardRecord:
+def _board_record(setup: PreparedRun, name: str) -> BoardRecord:
     board, is_known = setup.rig.boards[name], name not in setup.unusable
     return BoardRecord(
         target=board.target,
@@ -79,7 +79,7 @@ def library_records(images: Iterable[Firmware]) -> dict[str, LibraryRecord]:
     return {s.name: _library_record(s) for s in used if not (s.origin or s.own_patches)}
 
 
-def _profile_records(setup: Setup) -> dict[str, ProfileRecord]:
+def _profile_records(setup: PreparedRun) -> dict[str, ProfileRecord]:
     used, targets = {c.profile for c in setup.cells}, {c.target for c in setup.cells}
     return {
         name: ProfileRecord(
@@ -94,7 +94,7 @@ def _profile_records(setup: Setup) -> dict[str, ProfileRecord]:
     }
 
 
-def bring_up_to_date(manifest: Manifest, setup: Setup, board: str) -> None:
+def bring_up_to_date(manifest: Manifest, setup: PreparedRun, board: str) -> None:
     """Adds what is known only once the board has answered and its images are built."""
     if board in setup.unusable:
         return
@@ -106,7 +106,7 @@ def bring_up_to_date(manifest: Manifest, setup: Setup, board: str) -> None:
         manifest.libraries |= library_records(setup.firmware.values())
 
 
-def new_manifest(setup: Setup, seed: int, only: str | None) -> Manifest:
+def new_manifest(setup: PreparedRun, seed: int, only: str | None) -> Manifest:
     manifest = Manifest(
         qrig_version=version("qeaas-rig"),
         started=datetime.now(UTC).replace(microsecond=0),

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.plan import Block
 from qrig.core.cell import Cell
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.device.agent import Agent
 from qrig.device.faults import BoardFaultError
 from qrig.device.target import BoardSettings
@@ -32,7 +32,7 @@ class Booted:
     board: BoardSettings
     agent: Agent
     number: int
-    image: Contents
+    image: ImageContents
     cells: Sequence[Cell]
     campaign: Campaign
     record: Recorder

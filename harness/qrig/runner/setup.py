@@ -12,7 +12,7 @@ from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
 from qrig.core import threads
 from qrig.core.cell import Cell
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError, QrigError
 from qrig.device.faults import BoardUnusableError
 from qrig.device.target import BoardSettings
@@ -63,7 +63,7 @@ def runners_for(campaign: Campaign, rig: Rig, cells: Sequence[Cell]) -> dict[str
 
 def firmware_for(
     campaign: Campaign, rig: Rig, cells: Sequence[Cell]
-) -> dict[tuple[str, Contents], Firmware]:
+) -> dict[tuple[str, ImageContents], Firmware]:
     runners = runners_for(campaign, rig, cells)
     wanted = {(cell.board, rig.image_for(cell)): runners[cell.kind.workload] for cell in cells}
     return {key: runner.firmware(*key) for key, runner in wanted.items()}
@@ -77,7 +77,7 @@ def _access_troubles(rig: Rig) -> Iterator[str]:
             yield f"{name}: {error}."
 
 
-class Setup:
+class PreparedRun:
     """Raises InputError with everything that is missing, so that it can be put right at once."""
 
     def __init__(self, campaign: Campaign, rig: Rig, cells: Sequence[Cell]) -> None:
@@ -85,7 +85,7 @@ class Setup:
         self.cells = cells
         self.rig = rig.select(list({cell.board for cell in cells}))
         self.runners = runners_for(campaign, self.rig, cells)
-        self.firmware: dict[tuple[str, Contents], Firmware] = {}
+        self.firmware: dict[tuple[str, ImageContents], Firmware] = {}
         self.unusable: dict[str, str] = {}  # why, by board. These have no firmware
 
         missing = []
@@ -101,7 +101,7 @@ class Setup:
     def runner(self, kind: type[_Runner]) -> _Runner:
         return next(each for each in self.runners.values() if isinstance(each, kind))
 
-    def runner_for(self, contents: Contents) -> Runner:
+    def runner_for(self, contents: ImageContents) -> Runner:
         return self.runners[trial_of(contents).workload]
 
     def _choose_firmware(self) -> None:

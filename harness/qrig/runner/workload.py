@@ -14,7 +14,7 @@ from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
 from qrig.core.cell import Cell
 from qrig.core.checks import Check
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import QrigError
 from qrig.core.workload import workloads
 from qrig.runner.sampler import Booted, Sampler
@@ -50,21 +50,21 @@ class Runner:
         """Programs for this machine that `qrig build` is to build, whatever the campaign."""
         return ()
 
-    def application(self, contents: Contents) -> Application:
+    def application(self, contents: ImageContents) -> Application:
         return application_of(contents)
 
     def firmware(
-        self, board: str, contents: Contents, application: Application | None = None
+        self, board: str, contents: ImageContents, application: Application | None = None
     ) -> Firmware:
         recipe = self.campaign.recipes.get(contents.profile)
         application = application or self.application(contents)
         return self.rig.boards[board].firmware(contents, application, recipe)
 
-    def is_users_code(self, contents: Contents) -> bool:
+    def is_users_code(self, contents: ImageContents) -> bool:
         """If so, the image is built before the run has a folder, and is refused if that fails."""
         return contents.profile in self.campaign.recipes or self.application(contents).is_users_code
 
-    def refusal(self, contents: Contents, error: QrigError) -> QrigError:
+    def refusal(self, contents: ImageContents, error: QrigError) -> QrigError:
         """For such an image that did not build."""
         return error
 

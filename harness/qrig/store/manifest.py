@@ -16,7 +16,7 @@ from pydantic import (
 
 from qrig.core.capabilities import Capabilities
 from qrig.core.cell import Cell
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.networks import Network
 from qrig.core.schema import Schema, installed_schema
 from qrig.core.trial import Dimension, Trial
@@ -54,7 +54,7 @@ class BoardRecord(_Record):
     meaning: str
     machine: str
     heap: int | None
-    images: dict[str, ImageRecord]  # by Contents.key
+    images: dict[str, ImageRecord]  # by ImageContents.key
     capabilities: Capabilities | None = None  # None if its target is unknown
     stack: int | None = None  # what single operations may use
     remote_model: str | None = None  # of a board behind SSH, such as Raspberry Pi 4 Model B
@@ -91,8 +91,8 @@ class BoardRecord(_Record):
         return self.is_32_bit and not self.emulated
 
     @property
-    def images_by_contents(self) -> dict[Contents, ImageRecord]:
-        return {Contents.from_key(key): image for key, image in self.images.items()}
+    def images_by_contents(self) -> dict[ImageContents, ImageRecord]:
+        return {ImageContents.from_key(key): image for key, image in self.images.items()}
 
     def image_of(self, cell: Cell) -> ImageRecord | None:
         images = self.images_by_contents.items()

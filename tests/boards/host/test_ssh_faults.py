@@ -13,7 +13,7 @@ from qrig.boards.host import shell
 from qrig.boards.host.ssh import ssh
 from qrig.build.images import as_arguments
 from qrig.campaign.rig_file import load_rig
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError
 from qrig.device.faults import BoardFaultError, BoardUnusableError
 from qrig.runner.lanes import by_processor
@@ -30,7 +30,7 @@ def look_at(sshd, **keys):
 
 def copied(sshd):
     board = look_at(sshd, build="copy")
-    image = board.firmware(Contents("fast"))
+    image = board.firmware(ImageContents("fast"))
     image.build()
     return board, image
 
@@ -87,7 +87,7 @@ def test_a_cross_compiler_serves_another_architecture(sshd, tmp_path):
     )
     compiler.chmod(0o755)
     board = look_at(sshd, build="copy", compiler=str(compiler))
-    image = board.firmware(Contents("fast"))
+    image = board.firmware(ImageContents("fast"))
     assert image.compiler_version == "cross 1"
     wanted = {f"-DCMAKE_C_COMPILER={compiler}", "-DCMAKE_SYSTEM_PROCESSOR=aarch64"}
     assert wanted <= set(as_arguments(image.image.cmake_options()))

@@ -13,7 +13,7 @@ from qrig.api.doctor import diagnose
 from qrig.api.machine import build_images
 from qrig.api.runs import resume_run, run_campaign
 from qrig.boards.host.target import LinuxBoard
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError, QrigError
 from qrig.device.faults import BoardUnusableError
 from qrig.runner import execute
@@ -168,7 +168,7 @@ def test_building_there_survives_a_drop_and_uses_the_boards_compiler(sshd, tmp_p
     )
     board = board_of(**sshd.board())
     board.kind.survey(board)
-    image = board.firmware(Contents("paper", "none"))
+    image = board.firmware(ImageContents("paper", "none"))
 
     def drop_while_linking():
         wait_until((tmp_path / "linking").exists)
@@ -248,7 +248,7 @@ def test_other_applications_run_there_too(sshd, rig_file, campaign_file, tmp_pat
 
 def test_an_outside_application_and_port_are_built_on_the_board(sshd, tmp_path):
     board = LinuxBoard(**sshd.board())
-    usual = board.firmware(Contents("fast"))
+    usual = board.firmware(ImageContents("fast"))
     own = dataclasses.replace(
         usual.image,
         application=outside.application_in(tmp_path / "my code"),

@@ -14,7 +14,7 @@ import pytest
 import qrig
 from qrig.boards.zephyr import workspace
 from qrig.boards.zephyr.settings import PortSettings
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.device.target import targets
 from support import cli
 from support.lab import (
@@ -195,7 +195,7 @@ def users_workspace(lab):
 def test_the_build_id_follows_the_workspace_and_the_options(lab, users_workspace):
     def build_id(**settings):
         board = PortSettings(platform=PLATFORM, workspace=str(users_workspace), **settings)
-        return board.firmware(Contents("fast")).build_id
+        return board.firmware(ImageContents("fast")).build_id
 
     fragment = lab.folder / "extra.conf"
     fragment.write_text("CONFIG_A=y\n")

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from qrig.boards.zephyr.settings import PLATFORMS, PortSettings
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.device import symptoms
 from support.lab import simulated_image
 
@@ -97,7 +97,7 @@ def test_the_hals_abort_is_named_where_the_images_settings_are_gone(lab):
     board = PortSettings(
         target="simulated", platform=PLATFORMS["esp32"], build_options=f"-D{OPTION}=n"
     )
-    image = board.firmware(Contents("fast")).build()
+    image = board.firmware(ImageContents("fast")).build()
     build = shutil.copytree(image.parent, lab.folder / "build")
     (build / ".config").unlink()
     wire = lab.board(flashed=False, remote=True)

@@ -9,7 +9,7 @@ import pytest
 
 from qrig.campaign import cells
 from qrig.core.errors import QrigError
-from qrig.runner.setup import Setup
+from qrig.runner.setup import PreparedRun
 from qrig.tools.profiling.phases import Phase
 from qrig.tools.profiling.profile import profile_of
 from qrig.tools.profiling.recording import record
@@ -27,7 +27,7 @@ def recorded(folder, trial="handshake", **matrix):
     campaign = campaign_of(trials=trial, iterations=1, matrix={"verify": True, **matrix})
     rig = rig_of().select(["rv32"])
     (cell,) = cells.expand(campaign, rig)
-    setup = Setup(campaign, rig, [cell])
+    setup = PreparedRun(campaign, rig, [cell])
     setup.build(["rv32"])
     recording, sample = record(setup, cell, folder)
     return recording, cell, sample

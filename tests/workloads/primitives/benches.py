@@ -4,7 +4,7 @@ import contextlib
 import functools
 import tempfile
 
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.device.agent import Agent
 from qrig.device.target import targets
 from qrig.workloads.primitives import algorithms as primitives
@@ -14,7 +14,7 @@ from support.board import any_board
 
 
 def image_of(target, implementation, algorithm="ml-kem-512", profile="fast"):
-    contents = Contents(profile, application=primitives.application(implementation, algorithm))
+    contents = ImageContents(profile, application=primitives.application(implementation, algorithm))
     return any_board(target).firmware(contents)
 
 

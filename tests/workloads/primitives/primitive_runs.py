@@ -3,7 +3,7 @@
 import json
 
 from qrig.core.cell import Cell
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.store.run_folder import open_run
 from qrig.workloads.primitives.algorithms import PRIMITIVES
 from support.runs import made_up_run
@@ -54,7 +54,9 @@ def primitive_run(folder, costs, *, sizes=SIZES, **campaign):
     manifest["campaign"] |= campaign
     for name, board in manifest["boards"].items():
         image, *_ = board["images"].values()
-        keys = (Contents.of(cell, per_config=False).key for cell in costs if cell.board == name)
+        keys = (
+            ImageContents.of(cell, per_config=False).key for cell in costs if cell.board == name
+        )
         board["images"] = dict.fromkeys(keys, image | {"flash_bytes": 90_000})
         if name != "rv32":
             board |= {"cost": "time_us", "emulated": False}

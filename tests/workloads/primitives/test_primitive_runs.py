@@ -11,7 +11,7 @@ import qrig
 from qrig.campaign import cells
 from qrig.campaign.campaign_file import load_campaign
 from qrig.core.errors import InputError
-from qrig.runner.setup import Setup
+from qrig.runner.setup import PreparedRun
 from qrig.workloads.primitives.sampler import bench, known_answers
 from support.lab import outcome_of, toml
 from support.reports import exhibits, kinds
@@ -214,7 +214,7 @@ def test_a_stack_overflow_on_a_zephyr_board_is_a_finding(lab):
 @pytest.mark.parametrize("name", ["paper", "primitives", "leakage", "liboqs"])
 def test_only_the_campaign_that_measures_liboqs_needs_it(name):
     campaign = load_campaign(name)
-    setup = Setup(campaign, rig_of(), cells.expand(campaign, rig_of()))
+    setup = PreparedRun(campaign, rig_of(), cells.expand(campaign, rig_of()))
     needed = {source.name for image in setup.firmware.values() for source in image.sources}
     assert ("liboqs" in needed) == (name == "liboqs")
     assert set(setup.rig.boards) == ({"host"} if name == "liboqs" else {"host", "rv32"})

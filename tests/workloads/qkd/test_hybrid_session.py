@@ -20,7 +20,7 @@ from qrig.device.agent import Agent
 from qrig.workloads.qkd.sampler import outcome
 from qrig.workloads.qkd.sampler.alice import Alice
 from qrig.workloads.qkd.sampler.bob import SERVER_NAME, new_identity
-from qrig.workloads.qkd.sampler.server import hybrid_image, running_hybrid_server
+from qrig.workloads.qkd.sampler.server import qkd_image, running_session_server
 from support import c_programs
 from workloads.qkd.mock_kme import container, mock_kme
 
@@ -44,7 +44,7 @@ identity_of = functools.cache(new_identity)
 class Pair:
     def __init__(self, folder, stack):
         self.kme = stack.enter_context(mock_kme(folder))
-        self._folder, self._stack, image = folder, stack, hybrid_image()
+        self._folder, self._stack, image = folder, stack, qkd_image()
         log = stack.enter_context((folder / "board.log").open("wb", buffering=0))
         console = HostConsole(image.build(), None, log)
         stack.callback(self._stop, console)
@@ -62,7 +62,7 @@ class Pair:
         given |= {"bind": "127.0.0.1", "port": 0, "fallback": falls_back, "timeout_ms": 60_000}
         given |= {"certificate": identity.certificate, "key": identity.key, "keys_per_minute": 1000}
         given |= {"kme": asdict(managers.bob) | {"reconnect": False}} | bobs
-        running = running_hybrid_server(hybrid_image().build(), given, self._folder / "server.log")
+        running = running_session_server(qkd_image().build(), given, self._folder / "server.log")
         self.port = self._stack.enter_context(running).port
         self.alice.use_key_manager(managers.alice, reconnects=False)
         ca = ca or identity.ca
@@ -258,7 +258,7 @@ def test_no_reply_of_a_key_manager_passes_for_a_key(pair):
 
 def test_the_combiners_are_as_documented(tmp_path):
     source = Path(__file__).with_name("combine_driver.c")
-    driver = c_programs.with_application(tmp_path, source, hybrid_image())
+    driver = c_programs.with_application(tmp_path, source, qkd_image())
     secrets = st.binary(min_size=32, max_size=32)
 
     @settings(max_examples=20)

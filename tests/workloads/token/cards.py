@@ -7,7 +7,7 @@ import tempfile
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from qrig.boards.rv32.storage_file import StorageFile
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.device.agent import Agent
 from qrig.device.target import targets
 from qrig.workloads.token import algorithms as tokens
@@ -20,7 +20,7 @@ VALUE = bytes(range(128))
 
 
 def token_image(target="host"):
-    return any_board(target).firmware(Contents("fast", application="token"))
+    return any_board(target).firmware(ImageContents("fast", application="token"))
 
 
 @contextlib.contextmanager

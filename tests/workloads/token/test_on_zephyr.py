@@ -9,7 +9,7 @@ import pytest
 
 from qrig.boards.zephyr.settings import PortSettings
 from qrig.boards.zephyr.simulator.chip import Chip
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.workloads.token import algorithms as tokens
 from support.lab import put_in_flash, simulated_image
 from support.zephyr_workspace import ESP32, Console, started
@@ -31,7 +31,7 @@ pytestmark = pytest.mark.builds
 
 def image(platform=ESP32, **settings):
     board = PortSettings(target="simulated", platform=platform, **settings)
-    return board.firmware(Contents("fast", application="token"))
+    return board.firmware(ImageContents("fast", application="token"))
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from qrig.build.application import Application
 from qrig.build.firmware import read_label
 from qrig.build.recipes import Recipe
 from qrig.build.sources import Source
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError, QrigError
 from qrig.core.names import file_name
 from qrig.core.paths import TARGETS, cache_folder
@@ -32,7 +32,7 @@ class WestImage:
     port: Path
     workspace: Workspace
     platform: str
-    contents: Contents
+    contents: ImageContents
     heap: int | None
     extra_options: tuple[str, ...]
     stack: int | None = None

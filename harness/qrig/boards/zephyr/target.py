@@ -16,7 +16,7 @@ from qrig.build.recipes import Recipe
 from qrig.core.cell import Cell
 from qrig.core.checks import Check, attempt
 from qrig.core.configuration import PLAIN
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError, QrigError
 from qrig.device.agent import Agent
 from qrig.device.faults import BoardUnusableError
@@ -41,14 +41,14 @@ class ZephyrTarget(Target[_Settings]):
     def heap_for(self, settings: _Settings, application: Application) -> int | None:
         return settings.heap
 
-    def contents_for(self, settings: _Settings, cell: Cell) -> Contents:
+    def contents_for(self, settings: _Settings, cell: Cell) -> ImageContents:
         wanted = super().contents_for(settings, cell)
         if not settings.prebuilt or wanted.application:
             return wanted
         held = [image.label.contents for image in self.ready_images(settings)]
         choices = [wanted]
         if settings.images is None:
-            choices += [Contents.of(cell, per_config=each) for each in (True, False)]
+            choices += [ImageContents.of(cell, per_config=each) for each in (True, False)]
         if any(contents.kex == PLAIN for contents in choices):
             # Every image has the pool and plain CoAP.
             choices += [
@@ -61,7 +61,7 @@ class ZephyrTarget(Target[_Settings]):
     def firmware(
         self,
         settings: _Settings,
-        contents: Contents,
+        contents: ImageContents,
         application: Application,
         recipe: Recipe | None,
     ) -> Firmware:
@@ -95,7 +95,7 @@ class ZephyrTarget(Target[_Settings]):
                 )
         return images
 
-    def _prebuilt(self, settings: _Settings, contents: Contents) -> PrebuiltImage:
+    def _prebuilt(self, settings: _Settings, contents: ImageContents) -> PrebuiltImage:
         images = self.ready_images(settings)
         fitting = [image for image in images if image.label.contents == contents]
         if len(fitting) != 1:

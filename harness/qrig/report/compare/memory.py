@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.report import wording
 from qrig.report.compare.matching import Match, Side
 from qrig.report.results import CellResult
@@ -39,7 +39,7 @@ def _subject(side: Side, result: CellResult, figure: str) -> str:
     if figure not in IMAGE_SIZES:
         return result.cell.name.removeprefix(f"{result.cell.board}/")
     per_config = side.results.manifest.boards[result.cell.board].is_per_config
-    return f"image {Contents.of(result.cell, per_config=per_config).key}"
+    return f"image {ImageContents.of(result.cell, per_config=per_config).key}"
 
 
 def _sizes(base: Side, new: Side, matches: Sequence[Match]) -> Iterator[SizeChange]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from qrig.core.cell import Cell
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.profiles import STOCK
 from qrig.report import wording
 from qrig.report.contention import without_waits
@@ -144,9 +144,9 @@ def _exhibit(results: Results, compared: dict[tuple[str, str], list[Pair]]) -> E
     return Exhibit("profiles", board, "", table, None, findings, terminal_columns=BRIEFLY)
 
 
-def twins(board: BoardRecord) -> dict[tuple[str, str], list[Contents]]:
+def twins(board: BoardRecord) -> dict[tuple[str, str], list[ImageContents]]:
     """By two profiles, the second's images that have just the code of the first's."""
-    found: dict[tuple[str, str], list[Contents]] = {}
+    found: dict[tuple[str, str], list[ImageContents]] = {}
     for (one, its), (other, image) in itertools.combinations(board.images_by_contents.items(), 2):
         is_alike = replace(one, profile=other.profile) == other
         if is_alike and image.code_sha256 and image.code_sha256 == its.code_sha256:

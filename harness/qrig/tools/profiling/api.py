@@ -10,7 +10,7 @@ from qrig.campaign.rig_file import load_rig
 from qrig.core.errors import InputError, QrigError
 from qrig.core.names import choose
 from qrig.core.trial import HEAP_PEAK
-from qrig.runner.setup import Setup
+from qrig.runner.setup import PreparedRun
 from qrig.runner.workload import runner_of
 from qrig.tools.output import reserved
 from qrig.tools.profiling.files import save
@@ -32,7 +32,7 @@ def campaign_for(trial: str, matrix: Mapping[str, object]) -> Campaign:
     )
 
 
-def _setup(campaign: Campaign, only: str | None) -> Setup:
+def _setup(campaign: Campaign, only: str | None) -> PreparedRun:
     rig = load_rig(None).select([rv32.TARGET.name])
     first, *others = chosen = cells.expand(campaign, rig, only)
     if others:
@@ -42,12 +42,12 @@ def _setup(campaign: Campaign, only: str | None) -> Setup:
         )
     if not first.kind.measures(HEAP_PEAK) or runner_of(first.kind.workload).times_the_harness:
         raise InputError(f"the {first.trial} trial cannot be profiled.")
-    setup = Setup(campaign, rig, chosen)
+    setup = PreparedRun(campaign, rig, chosen)
     setup.build_users_code()
     return setup
 
 
-def _measure(setup: Setup, logs: Path) -> Profile:
+def _measure(setup: PreparedRun, logs: Path) -> Profile:
     (cell,) = setup.cells
     setup.build([cell.board])
     logs.mkdir()

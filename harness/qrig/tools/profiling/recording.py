@@ -12,7 +12,7 @@ from qrig.core.cell import Cell
 from qrig.core.errors import QrigError
 from qrig.core.processes import Child
 from qrig.runner.sampler import Booted
-from qrig.runner.setup import Setup
+from qrig.runner.setup import PreparedRun
 from qrig.runner.workload import Stage
 from qrig.store.samples import Sample
 
@@ -42,7 +42,7 @@ class _RecordedEmulator(Child):
         return data
 
 
-def record(setup: Setup, cell: Cell, logs: Path) -> tuple[Recording, Sample]:
+def record(setup: PreparedRun, cell: Cell, logs: Path) -> tuple[Recording, Sample]:
     """One boot: the warm-ups, then the sample. Raises QrigError unless the sample is valid."""
     board, contents = setup.rig.boards[cell.board], setup.rig.image_for(cell)
     image = setup.firmware[cell.board, contents]

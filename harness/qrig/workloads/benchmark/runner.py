@@ -8,7 +8,7 @@ from functools import cached_property
 from qrig.build import elf
 from qrig.build.application import Application
 from qrig.build.sources import WOLFSSL
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError, QrigError
 from qrig.core.paths import TARGETS
 from qrig.device.faults import BoardUnusableError
@@ -22,28 +22,28 @@ from qrig.workloads.benchmark.planner import BenchmarkPlanner
 from qrig.workloads.benchmark.sampler import BenchmarkSampler
 
 
-def application(contents: Contents) -> Application:
+def application(contents: ImageContents) -> Application:
     """Without the user's code, which only a campaign knows."""
     return Application(
         contents.application, TARGETS / "benchmark", uses_board_stack=True, is_users_code=True
     )
 
 
-def _name_of(contents: Contents) -> str:
+def _name_of(contents: ImageContents) -> str:
     return str(contents.application).removeprefix("benchmark-")
 
 
 class BenchmarkRunner(Runner):
-    def _code_of(self, contents: Contents) -> Code:
+    def _code_of(self, contents: ImageContents) -> Code:
         return self.campaign.planner(BenchmarkPlanner).codes[_name_of(contents)]
 
-    def application(self, contents: Contents) -> Application:
+    def application(self, contents: ImageContents) -> Application:
         code = self._code_of(contents)
         common = [pqclean.COMMON] if code.scheme and code.scheme.needs_common else []
         options = (("QRIG_BENCHMARK_DIR", code.copy),)
         return replace(application(contents), sources=(WOLFSSL, *common), options=options)
 
-    def refusal(self, contents: Contents, error: QrigError) -> QrigError:
+    def refusal(self, contents: ImageContents, error: QrigError) -> QrigError:
         why = self._code_of(contents).as_the_user_knows_it(str(error))
         return InputError(f"benchmarks.{_name_of(contents)}: {why}")
 
@@ -54,7 +54,7 @@ class BenchmarkRunner(Runner):
         }
         manifest.details[TRIAL.workload] = records
 
-    def _sizes_of(self, board: str, contents: Contents) -> Sample:
+    def _sizes_of(self, board: str, contents: ImageContents) -> Sample:
         whole = self.application(contents)
         empty = replace(whole, options=(*whole.options, ("QRIG_BENCHMARK_EMPTY", "ON")))
         ours, rest = (self.firmware(board, contents, each).build() for each in (whole, empty))
@@ -64,7 +64,7 @@ class BenchmarkRunner(Runner):
         }
 
     @cached_property
-    def _sizes(self) -> dict[tuple[str, Contents], Sample]:
+    def _sizes(self) -> dict[tuple[str, ImageContents], Sample]:
         return {}
 
     @contextlib.contextmanager

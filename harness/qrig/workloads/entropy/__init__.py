@@ -4,16 +4,16 @@ from pathlib import Path
 
 from qrig.core.cell import Cell
 from qrig.core.configuration import PLAIN
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.workload import Command, Workload
 from qrig.workloads.entropy import trials
 
 
-def _contents(cell: Cell, per_config: bool) -> Contents:
+def _contents(cell: Cell, per_config: bool) -> ImageContents:
     """Verification is chosen at run time, and the pool needs no more than plain CoAP has."""
     if per_config:
-        return Contents(cell.profile, cell.kex or PLAIN, cell.sig)
-    return Contents(cell.profile)
+        return ImageContents(cell.profile, cell.kex or PLAIN, cell.sig)
+    return ImageContents(cell.profile)
 
 
 WORKLOAD = Workload(

@@ -12,13 +12,13 @@ from qrig.campaign.campaign_file import campaign_from
 from qrig.campaign.configurations import DEFAULT_KEX, DEFAULT_SIG
 from qrig.campaign.rig_file import Rig
 from qrig.core.cell import Cell
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError, QrigError
 from qrig.core.statuses import is_wrong_result
 from qrig.device.target import Attach
 from qrig.runner.execute import Share, execute
 from qrig.runner.provenance import new_manifest
-from qrig.runner.setup import Setup
+from qrig.runner.setup import PreparedRun
 from qrig.store.run_folder import create_run, open_run
 from qrig.store.samples import read_samples
 from qrig.workloads.entropy.sampler.runner import EntropyRunner
@@ -62,14 +62,14 @@ class Board:
         rig: Rig,
         service: Service,
         new_folder: Callable[[], Path],
-        lent: tuple[Attach, Contents] | None = None,
+        lent: tuple[Attach, ImageContents] | None = None,
     ) -> None:
         ((name, board),) = rig.boards.items()
         self.name = name
         self.target = board.target
         self._rig, self._service, self._new_folder = rig, service, new_folder
         self._devices = {name: lent[0]} if lent else {}
-        self._usual = lent[1] if lent else Contents("fast")
+        self._usual = lent[1] if lent else ImageContents("fast")
 
     def __repr__(self) -> str:
         return f"<board {self.name} ({self.target})>"
@@ -122,7 +122,7 @@ class Board:
             ops = ", ".join(cell.op for cell in planned if cell.op) or "none"
             raise InputError(f"measure: give one value of each. The ops of {trial} are: {ops}.")
         self._check_trust(chosen[0])
-        setup = Setup(campaign, self._rig, chosen)
+        setup = PreparedRun(campaign, self._rig, chosen)
         setup.runner(EntropyRunner).service = self._service
         with create_run(self._new_folder(), new_manifest(setup, choose_seed(None), None)) as run:
             execute(run, setup, share=Share(devices=self._devices))

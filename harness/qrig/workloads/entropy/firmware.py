@@ -3,11 +3,11 @@
 from qrig.build.application import Application
 from qrig.build.images import NATIVE, Image
 from qrig.build.sources import LIBCOAP, WOLFSSL
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.paths import TARGETS
 
 
-def application(contents: Contents) -> Application:
+def application(contents: ImageContents) -> Application:
     return Application(
         None, TARGETS / "entropy", (WOLFSSL, LIBCOAP), zephyr_folder=TARGETS / "ports/zephyr/app"
     )

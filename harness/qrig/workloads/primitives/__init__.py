@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from qrig.core.cell import Cell
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.workload import Workload
 from qrig.workloads.primitives import algorithms, trials
 
 
-def _contents(cell: Cell, per_config: bool) -> Contents:
+def _contents(cell: Cell, per_config: bool) -> ImageContents:
     name = algorithms.application(cell.implementation, cell.algorithm)
-    return Contents(cell.profile, application=name)
+    return ImageContents(cell.profile, application=name)
 
 
 WORKLOAD = Workload(

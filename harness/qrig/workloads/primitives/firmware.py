@@ -3,7 +3,7 @@
 from qrig.build import downloads
 from qrig.build.application import Application
 from qrig.build.sources import LIBOQS, WOLFSSL, Source
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.paths import TARGETS
 
 # PQClean has no releases, and has since dropped all three algorithms. A crate keeps this snapshot.
@@ -21,7 +21,7 @@ PQCLEAN = Source(
 )
 
 
-def application(contents: Contents) -> Application:
+def application(contents: ImageContents) -> Application:
     words = (contents.application or "").split("-")
     return Application(
         contents.application,

@@ -9,7 +9,7 @@ from pathlib import Path
 from qrig.boards.rv32.storage_file import StorageFile
 from qrig.build import tools
 from qrig.campaign.rig_file import load_rig
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError
 from qrig.device.target import BoardSettings
 from qrig.runner.setup import tools_for
@@ -132,7 +132,7 @@ def open_token(
     name, board = _chosen_board(rig, name)
     where = _storage_of(board, storage, may_be_new=may_be_new)
     board.kind.survey(board)
-    image = board.firmware(Contents("fast", application=tokens.APPLICATION))
+    image = board.firmware(ImageContents("fast", application=tokens.APPLICATION))
     image.build()
     with (
         tempfile.TemporaryFile(buffering=0) as log,

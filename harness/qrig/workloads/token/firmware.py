@@ -3,12 +3,12 @@
 from qrig.build.application import Application
 from qrig.build.images import NATIVE, Image
 from qrig.build.sources import LIBOQS, WOLFSSL
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.paths import TARGETS
 from qrig.workloads.token.algorithms import DEFAULT_HEAP
 
 
-def application(contents: Contents) -> Application:
+def application(contents: ImageContents) -> Application:
     return Application(
         contents.application,
         TARGETS / "token",

@@ -7,7 +7,7 @@ import pytest
 
 from qrig.boards.zephyr import workspace
 from qrig.build import cache
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import QrigError
 from qrig.core.processes import ToolError
 from support.board import any_board
@@ -35,7 +35,7 @@ def failure(target, contents, **settings):
     ],
 )
 def test_it_says_why_and_where_the_log_is(settings, cause):
-    plain = Contents("fast", "none")
+    plain = ImageContents("fast", "none")
     said, log = failure("simulated", plain, **{"platform": ESP32C3} | settings)
     assert cause in said
     assert "FATAL ERROR" in log

@@ -20,7 +20,7 @@ from qrig.build.images import NATIVE, Image
 from qrig.build.recipes import Recipe
 from qrig.build.tools import Tool
 from qrig.core.capabilities import Capabilities
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError
 from qrig.core.paths import TARGETS
 from qrig.device.faults import BoardUnusableError
@@ -84,7 +84,7 @@ class SshTarget(Target[HostSettings]):
     def firmware(
         self,
         settings: HostSettings,
-        contents: Contents,
+        contents: ImageContents,
         application: Application,
         recipe: Recipe | None,
     ) -> Firmware:

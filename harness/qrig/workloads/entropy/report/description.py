@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from qrig.core.configuration import PLAIN
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.report import algorithms
 from qrig.report.description import Description
 from qrig.report.results import CellResult
@@ -47,7 +47,7 @@ class EntropyDescription(Description):
     def ranking_name(self) -> str:
         return listed(self.setting, VERIFICATION[self.cell.verify])
 
-    def holdings(self, contents: Contents) -> str:
+    def holdings(self, contents: ImageContents) -> str:
         return algorithms.label(contents.kex, contents.sig) or "Every algorithm"
 
     @classmethod

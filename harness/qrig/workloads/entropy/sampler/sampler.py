@@ -20,7 +20,7 @@ class ClientSampler(Sampler):
         self._route, self._timeout_s = route, booted.campaign.timeout_s
         self._network = self.board.kind.network()
         self._disturbances: set[str] = set()  # since the last sample
-        self.link: wifi.Link | None = None
+        self.link: wifi.LinkState | None = None
 
     def bring_link_up(self) -> None:
         """Reads the link, joining first if it must."""

@@ -10,7 +10,7 @@ from qrig.core.cell import Cell
 from qrig.core.errors import QrigError
 from qrig.device.agent import Agent
 from qrig.device.faults import BoardUnusableError
-from qrig.device.wifi import Link
+from qrig.device.wifi import LinkState
 from qrig.workloads.entropy.sampler import outcome
 from qrig.workloads.entropy.sampler.service import Service
 from qrig.workloads.entropy.sessions import PINNED
@@ -39,7 +39,7 @@ def _heard_nothing(reply: Mapping[str, str]) -> bool:
     return reply["status"] in _NOT_HEARD and received == "0"
 
 
-def prove_reach(agent: Agent, service: Service, cell: Cell, link: Link | None) -> None:
+def prove_reach(agent: Agent, service: Service, cell: Cell, link: LinkState | None) -> None:
     """Any answer is proof. What else goes wrong is for the samples to record."""
     for _ in range(_ATTEMPTS):
         if not _heard_nothing(reply := _try(agent, service, _simplest(cell))):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from types import MappingProxyType
 
 from qrig.core.cell import Cell
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.operations import EVERY_OP
 from qrig.core.statuses import NOT_ENABLED
 from qrig.report.description import Description
@@ -83,7 +83,7 @@ class PrimitiveDescription(Description):
         self.rival_dimensions = ["algorithm", "implementation"] if self.has_one_cost else []
         self.condition_dimensions = ["implementation"]
 
-    def holdings(self, contents: Contents) -> str:
+    def holdings(self, contents: ImageContents) -> str:
         maker, _, family = str(contents.application).removeprefix("primitives-").partition("-")
         label = IMPLEMENTATION_LABELS.get(maker, maker)
         held = "The leakage controls" if maker == algorithms.CONTROL else f"Primitives: {label}"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import cached_property
 
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.runner.sampler import Booted
 from qrig.runner.workload import Runner
 from qrig.workloads.primitives.sampler.bench import History
@@ -12,7 +12,7 @@ from qrig.workloads.primitives.sampler.sampler import PrimitiveSampler
 
 class PrimitivesRunner(Runner):
     @cached_property
-    def _histories(self) -> dict[tuple[str, Contents], History]:
+    def _histories(self) -> dict[tuple[str, ImageContents], History]:
         return defaultdict(History)
 
     def sampler(self, booted: Booted) -> PrimitiveSampler:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from qrig.core.cell import Cell
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.report import algorithms
 from qrig.report.description import Description, Facts
 from qrig.report.results import CellResult, Results
@@ -34,7 +34,7 @@ class SessionDescription(Description):
         self.rival_dimensions = ["kex", "sig", "tls", "combiner"]
         self.post_quantum_parts = algorithms.post_quantum_parts(cell.kex, cell.sig)
 
-    def holdings(self, contents: Contents) -> str:
+    def holdings(self, contents: ImageContents) -> str:
         return "The hybrid session and its controls"
 
     @classmethod

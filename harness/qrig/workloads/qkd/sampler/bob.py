@@ -14,7 +14,7 @@ from qrig.workloads.qkd.planner import QkdPlanner
 from qrig.workloads.qkd.rig_settings import QkdSettings
 from qrig.workloads.qkd.sampler.access import certificates_pem, key_pem
 from qrig.workloads.qkd.sampler.key_managers import KeyManagers
-from qrig.workloads.qkd.sampler.server import HybridServer, hybrid_image, running_hybrid_server
+from qrig.workloads.qkd.sampler.server import SessionServer, qkd_image, running_session_server
 
 SERVER_NAME = f"hybrid.{pki.DOMAIN}"
 
@@ -43,7 +43,7 @@ class Bob:
         self.reconnects = rig.table("qkd", QkdSettings).reconnect
         self.boards = len(rig.boards)
         self._campaign, self._bind, self._logs = campaign, rig.server.bind, logs
-        self._program = hybrid_image().build()
+        self._program = qkd_image().build()
         self._identities: dict[tuple[str, int], Identity] = {}
         self._making = threading.Lock()
 
@@ -56,7 +56,7 @@ class Bob:
 
     def server(
         self, cell: Cell, identity: Identity
-    ) -> contextlib.AbstractContextManager[HybridServer]:
+    ) -> contextlib.AbstractContextManager[SessionServer]:
         planner = self._campaign.planner(QkdPlanner)
         settings = {
             **{key: getattr(cell, key) for key in ("tls", "kex", "sig", "combiner", "nodelay")},
@@ -69,4 +69,4 @@ class Bob:
             "timeout_ms": round(self._campaign.timeout_s * 1000),
             "kme": self.managers and {**asdict(self.managers.bob), "reconnect": self.reconnects},
         }
-        return running_hybrid_server(self._program, settings, self._logs / "hybrid-server.log")
+        return running_session_server(self._program, settings, self._logs / "hybrid-server.log")

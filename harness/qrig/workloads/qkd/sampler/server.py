@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qrig.build.images import NATIVE, Image
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.core.errors import QrigError
 from qrig.core.paths import TARGETS
 from qrig.core.processes import Child
@@ -16,13 +16,13 @@ from qrig.workloads.qkd import dimensions, firmware
 _START_SECONDS = 30
 
 
-def hybrid_image() -> Image:
+def qkd_image() -> Image:
     """This machine's, which has the server beside the agent."""
-    contents = Contents("fast", application=dimensions.APPLICATION)
+    contents = ImageContents("fast", application=dimensions.APPLICATION)
     return Image(firmware.application(contents), TARGETS / "ports/host", contents, NATIVE)
 
 
-class HybridServer(NamedTuple):
+class SessionServer(NamedTuple):
     port: int
     child: Child
 
@@ -32,9 +32,9 @@ class HybridServer(NamedTuple):
 
 
 @contextlib.contextmanager
-def running_hybrid_server(
+def running_session_server(
     agent: Path, settings: Mapping[str, object], log: Path
-) -> Iterator[HybridServer]:
+) -> Iterator[SessionServer]:
     """`agent` is the built image. targets/qkd/server/main.c reads the settings."""
     with log.open("ab", buffering=0) as errors:
         said_before = errors.tell()
@@ -46,7 +46,7 @@ def running_hybrid_server(
             except EOFError as ending:
                 said = log.read_bytes()[said_before:].decode(errors="replace").strip()
                 raise QrigError(f"the hybrid server {ending}: {said}") from None
-            yield HybridServer(port, child)
+            yield SessionServer(port, child)
         finally:
             status = child.stop(patience=_START_SECONDS)
     if status != 0:

@@ -1,6 +1,6 @@
 """How the token's cells are named."""
 
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 from qrig.report.description import Description
 from qrig.report.wording import listed
 from qrig.workloads.token.algorithms import ALGORITHMS, OPS
@@ -31,5 +31,5 @@ class TokenDescription(Description):
         if algorithm in ALGORITHMS:
             self.post_quantum_parts = 0 if algorithm.startswith("ecdsa") else 2
 
-    def holdings(self, contents: Contents) -> str:
+    def holdings(self, contents: ImageContents) -> str:
         return "The authentication token"

@@ -5,7 +5,7 @@ import pytest
 from qrig.boards.zephyr.settings import PLATFORMS, PortSettings
 from qrig.build import elf
 from qrig.build.elf import heap_of
-from qrig.core.contents import Contents
+from qrig.core.contents import ImageContents
 
 from ..test_failed_build import failure
 from .sample import build_sample
@@ -15,12 +15,12 @@ pytestmark = pytest.mark.builds
 
 def image_of(workload, name):
     needs = pytest.mark.needs_workload(workload)
-    return pytest.param(Contents("fast", application=name), marks=needs)
+    return pytest.param(ImageContents("fast", application=name), marks=needs)
 
 
 IMAGES = [
-    *(Contents(profile) for profile in ("fast", "paper")),
-    *(Contents(profile, "ml-kem-512", "ml-dsa-44") for profile in ("fast", "paper")),
+    *(ImageContents(profile) for profile in ("fast", "paper")),
+    *(ImageContents(profile, "ml-kem-512", "ml-dsa-44") for profile in ("fast", "paper")),
     *(
         image_of("primitives", f"primitives-{name}")
         for name in ("wolfssl", "tuned", "pqclean", "control")
@@ -73,7 +73,7 @@ def test_the_sample_links(zephyr, platform, options, tmp_path, pki):
     ],
 )
 def test_an_image_that_does_not_fit_says_so(platform, settings, cause):
-    control = Contents("fast", application="primitives-control")
+    control = ImageContents("fast", application="primitives-control")
     said, log = failure("zephyr", control, platform=platform, **settings)
     assert cause in said
     assert "collect2" in log
