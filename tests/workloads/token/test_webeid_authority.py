@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qrig import InputError, QrigError
-from qrig.workloads.qkd.kme import prepare_pki
 from qrig.workloads.token.algorithms import ALGORITHMS
 from qrig.workloads.token.login_service import serve_logins
 from qrig.workloads.token.webeid import Authority, Browser, check_request, read_certificate
@@ -70,6 +69,13 @@ def test_the_folder_keeps_one_ca_and_guards_its_key(tmp_path):
     first = Authority.open_or_create(tmp_path)
     assert Authority.open_or_create(tmp_path, "ecdsa-p384").certificate == first.certificate
     assert (tmp_path / "ca.key").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.needs_workload("qkd")
+def test_the_key_managers_leave_the_folder_alone(tmp_path):
+    from qrig.workloads.qkd.kme import prepare_pki
+
+    Authority.open_or_create(tmp_path)
     before = contents(tmp_path)
     with pytest.raises(InputError, match="never overwritten"):
         prepare_pki(tmp_path)
