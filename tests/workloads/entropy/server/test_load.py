@@ -1,6 +1,7 @@
 """The load generator and the benchmark's verdicts. `nox -s load` is what takes the figures."""
 
 import json
+import mmap
 import os
 import subprocess
 import sys
@@ -111,7 +112,9 @@ def test_another_signature_than_the_label_says_is_refused(server, program, pki):
 
 def test_usage_is_read_from_the_process():
     before = usage.resident_kib(os.getpid())
-    ballast = b"x" * (64 << 20)
+    # Not from malloc, which may hand out pages that are resident already.
+    ballast = mmap.mmap(-1, 64 << 20, flags=mmap.MAP_PRIVATE)
+    ballast[:: mmap.PAGESIZE] = b"x" * (len(ballast) // mmap.PAGESIZE)
     assert usage.resident_kib(os.getpid()) - before > len(ballast) / 1024 / 2
     assert (
         sum(os.times()[:2]) - 0.001 <= usage.cpu_seconds(os.getpid()) <= sum(os.times()[:2]) + 0.001
