@@ -41,6 +41,12 @@ class Clusters:
     def split(self, values: Values) -> list[Values]:
         return np.split(values[np.argsort(self.index, kind="stable")], np.cumsum(self.sizes)[:-1])
 
+    def percentiles(self, values: Values, percent: float) -> Values:
+        parts = self.split(values)
+        if np.ptp(self.sizes):
+            return np.array([np.percentile(part, percent) for part in parts])
+        return np.asarray(np.percentile(parts, percent, axis=1))  # one call is far quicker
+
     def sections(self) -> "Clusters":
         """A few large groups: stretches of a single cluster, or runs of neighbouring ones."""
         count, n = len(self.names), len(self.index)

@@ -81,7 +81,7 @@ class Estimate:
         if self.all_equal:
             return whole, whole
         sections = self.clusters.sections()
-        own = np.array([np.percentile(part, percent) for part in sections.split(self.values)])
+        own = sections.percentiles(self.values, percent)
         is_log = whole > 0 and own.min() > 0
         deviations = np.log(own / whole) if is_log else own - whole
         error = error_between(deviations, self.values, sections)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from scipy import special
 
@@ -53,11 +54,11 @@ class Quantity:
     value: float
     errors: tuple[Error, ...] | None  # independent of each other; None if they are unknown
 
-    @property
+    @cached_property
     def standard_error(self) -> float:
         return math.hypot(*(error.size for error in self.errors or ()))
 
-    @property
+    @cached_property
     def degrees(self) -> float:
         """Welch and Satterthwaite's."""
         errors, whole = self.errors or (), self.standard_error
@@ -73,18 +74,21 @@ class Quantity:
 
     def chance_if_at_most(self, limit: float) -> float:
         """The p-value of the one-sided t-test that the true value is above the limit."""
+        return self._chance_of_straying(self.value - limit)
+
+    def chance_if_at_least(self, limit: float) -> float:
+        return self._chance_of_straying(limit - self.value)
+
+    def _chance_of_straying(self, distance: float) -> float:
         if self.errors is None:
             return 1
         if self.standard_error == 0:
-            return float(self.value <= limit)
-        return float(special.stdtr(self.degrees, (limit - self.value) / self.standard_error))
+            return float(distance <= 0)
+        return float(special.stdtr(self.degrees, -distance / self.standard_error))
 
     def unpaired(self) -> "Quantity":
         """For use beside another board's or run's figures, whose boots have the same numbers."""
         return Quantity(self.value, self.errors and tuple(e.unpaired() for e in self.errors))
-
-    def __neg__(self) -> "Quantity":
-        return weighted_sum([(-1, self)])
 
     def __sub__(self, other: "Quantity") -> "Quantity":
         return weighted_sum([(1, self), (-1, other)])

@@ -50,14 +50,14 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def _chance_if_equal(log: Quantity) -> float:
-    return min(1, 2 * min(log.chance_if_at_most(0), (-log).chance_if_at_most(0)))
+    return min(1, 2 * min(log.chance_if_at_most(0), log.chance_if_at_least(0)))
 
 
 def _chance_if_beyond(log: Quantity, margin: float) -> float:
     """Two one-sided tests."""
     if log.errors is not None and log.value == log.standard_error == 0:
         return 0  # the same constant twice, which is within even a margin of nothing
-    return max(log.chance_if_at_most(-margin), (-log).chance_if_at_most(-margin))
+    return max(log.chance_if_at_most(-margin), log.chance_if_at_least(margin))
 
 
 def _growth(log: Quantity, margin: float, tests: int) -> float | None:
