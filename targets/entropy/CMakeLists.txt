@@ -14,6 +14,17 @@ foreach(part KEX SIG)
   endif()
 endforeach()
 
+string(REPLACE "," ";" extras "${QRIG_EXTRAS}")
+file(READ ../config/algorithm_settings.h algorithm_settings)
+foreach(extra ${extras})
+  string(MAKE_C_IDENTIFIER "QR_WITH_${extra}" macro)
+  string(TOUPPER "${macro}" macro)
+  if(NOT extra MATCHES "^(mutual|psk)$" AND NOT algorithm_settings MATCHES "\\(${macro}\\)")
+    message(FATAL_ERROR "The entropy client has no extra named \"${extra}\".")
+  endif()
+  target_compile_definitions(qrig_library_headers INTERFACE ${macro})
+endforeach()
+
 if(QRIG_KEX STREQUAL "none")
   # Plain CoAP needs next to nothing of wolfSSL.
   qrig_wolfssl(SETTINGS wolfssl_settings.h)
@@ -27,13 +38,26 @@ else()
   qrig_dtls(SETTINGS wolfssl_settings.h ${arithmetic})
   qrig_third_party(glue/wolfssl_internal.c glue/wolfssl_ssl.c)
   qrig_libcoap(wolfssl)
-  set(tls RUNTIME common/algorithms.c SOURCES tls.c)
+  set(tls RUNTIME common/algorithms.c SOURCES chain.c names.c protocol/der.c tls.c)
   if(NOT QRIG_PROFILE STREQUAL "paper")
     list(APPEND tls pin.c ticket.c)
   endif()
+  if("falcon" IN_LIST extras)
+    qrig_wolfssl(CRYPTO falcon)
+  endif()
+  if("slh-dsa" IN_LIST extras)
+    qrig_wolfssl(CRYPTO wc_slhdsa)
+  endif()
+  if("psk" IN_LIST extras)
+    list(APPEND tls psk.c)
+  endif()
+  if("mutual" IN_LIST extras OR "psk" IN_LIST extras)
+    list(APPEND tls trials/credentials.c)
+    qrig_seal_secrets()
+  endif()
 endif()
 
-qrig_application(NEEDS network ${tls}
+qrig_application(NEEDS network instruments ${tls}
   client.c
   errors.c
   fetch.c
@@ -50,3 +74,7 @@ qrig_application(NEEDS network ${tls}
   trials/pool.c
   trials/session.c
   trials/spans.c)
+
+if(QRIG_SDK)
+  add_subdirectory(linux)
+endif()

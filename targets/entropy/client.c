@@ -22,14 +22,9 @@ static void settle(qr_client *client, qr_status outcome)
     client->internal.waiting = false;
 }
 
-static qr_client *client_of(const coap_session_t *session)
-{
-    return coap_context_get_app_data(coap_session_get_context(session));
-}
-
 static int on_event(coap_session_t *session, coap_event_t event)
 {
-    qr_client *client = client_of(session);
+    qr_client *client = qr_client_of(session);
 
     if (event == COAP_EVENT_MSG_RETRANSMITTED) {
         qr_traffic_note_timeout();
@@ -46,7 +41,7 @@ static int on_event(coap_session_t *session, coap_event_t event)
 static void on_nack(coap_session_t *session, const coap_pdu_t *sent, coap_nack_reason_t reason,
                     coap_mid_t id)
 {
-    qr_client *client = client_of(session);
+    qr_client *client = qr_client_of(session);
     (void)sent;
     (void)id;
 
@@ -75,7 +70,7 @@ static void on_nack(coap_session_t *session, const coap_pdu_t *sent, coap_nack_r
 static coap_response_t on_response(coap_session_t *session, const coap_pdu_t *sent,
                                    const coap_pdu_t *reply, coap_mid_t id)
 {
-    qr_client *client = client_of(session);
+    qr_client *client = qr_client_of(session);
     coap_bin_const_t token = coap_pdu_get_token(reply);
     (void)sent;
     (void)id;
@@ -155,17 +150,27 @@ static bool is_plain(const qr_client_config *config)
 
 static bool is_complete(const qr_client_config *config)
 {
+    bool has_own_resource = config->resource != NULL;
+
     if (config->kex == NULL || config->timeout_ms == 0 || config->timeout_ms > INT32_MAX ||
-        (config->is_original_server && config->is_mixed_path)) {
+        config->is_original_server + config->is_mixed_path + has_own_resource > 1 ||
+        (has_own_resource && strlen(config->resource) > QR_RESOURCE_MAX)) {
         return false;
     }
+    bool has_certificate_trust = config->pin != NULL || config->ticket != NULL;
     if (is_plain(config)) {
-        return !config->verify && config->pin == NULL && config->ticket == NULL;
+        return !config->verify && !has_certificate_trust && config->psk == NULL &&
+               config->client_key == NULL;
     }
-    bool can_trust = config->verify ? config->ca != NULL || config->pin != NULL
-                                    : config->pin == NULL && config->ticket == NULL;
-    return qr_kex_group(config->kex) != 0 && config->sig != NULL && config->server_name != NULL &&
-           config->server_name[0] != '\0' && can_trust;
+    if (qr_kex_group(config->kex) == 0) {
+        return false;
+    }
+    if (config->psk != NULL) {
+        return config->verify && !has_certificate_trust && config->client_key == NULL;
+    }
+    bool can_trust =
+        config->verify ? config->ca != NULL || config->pin != NULL : !has_certificate_trust;
+    return config->server_name != NULL && config->server_name[0] != '\0' && can_trust;
 }
 
 static void start_session(qr_client *client)
@@ -184,11 +189,13 @@ static void start_session(qr_client *client)
     coap_register_nack_handler(context, on_nack);
     coap_register_response_handler(context, on_response);
 
+    /* libcoap never learns the address, and so needs no IPv6. The socket glue has the real one. */
+    qr_traffic_peer = &config->server;
     coap_address_init(&server);
     server.size = sizeof server.addr.sin;
     server.addr.sin.sin_family = AF_INET;
     server.addr.sin.sin_port = htons(config->server.port);
-    memcpy(&server.addr.sin.sin_addr, config->server.address, sizeof config->server.address);
+    server.addr.sin.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
 
     client->internal.session = is_plain(config)
                                    ? coap_new_client_session(context, NULL, &server, COAP_PROTO_UDP)

@@ -9,5 +9,7 @@ const qr_error_name qr_application_errors[] = {
     {QR_WRONG_CIPHER, "wrong-cipher"},
     {QR_WRONG_CERTIFICATE, "wrong-certificate"},
     {QR_NOT_RESUMED, "not-resumed"},
+    {QR_BAD_CLIENT_KEY, "bad-client-key"},
+    {QR_PSK_NOT_ACCEPTED, "psk-not-accepted"},
     {0, NULL},
 };

@@ -28,6 +28,34 @@ static bool add_size(coap_pdu_t *request, size_t length)
     return add_text(request, COAP_OPTION_URI_QUERY, query);
 }
 
+/* Its path and its query are split into options, as RFC 7252, section 6.4 says. */
+static bool add_resource(coap_pdu_t *request, const char *resource, size_t length)
+{
+    static const char placeholder[] = "{size}";
+    coap_option_num_t option = COAP_OPTION_URI_PATH;
+    char part[QR_RESOURCE_MAX + 1], *end = part;
+
+    for (const char *at = resource + (resource[0] == '/');; at++) {
+        bool is_path = option == COAP_OPTION_URI_PATH;
+        if (strncmp(at, placeholder, sizeof placeholder - 1) == 0) {
+            end += snprintf(end, sizeof placeholder, "%u", (unsigned)length);
+            at += sizeof placeholder - 2;
+        } else if (strchr(is_path ? "/?" : "&", *at) == NULL) {
+            *end++ = *at;
+        } else {
+            *end = '\0';
+            if (end != part && !add_text(request, option, part)) {
+                return false;
+            }
+            if (*at == '\0') {
+                return true;
+            }
+            option = *at == '?' ? COAP_OPTION_URI_QUERY : option;
+            end = part;
+        }
+    }
+}
+
 /* Without it the server would send a large reply in blocks. */
 static bool add_padding(coap_pdu_t *request, size_t length)
 {
@@ -43,6 +71,10 @@ bool qr_fetch_add_options(coap_pdu_t *request, const qr_client_config *config, s
 {
     if (config->is_original_server) {
         return add_text(request, COAP_OPTION_PROXY_URI, QR_ORIGINAL_ORIGIN "/random_number/8");
+    }
+    if (config->resource != NULL) {
+        return add_resource(request, config->resource, length) &&
+               (!is_plain || add_padding(request, length));
     }
     return add_text(request, COAP_OPTION_URI_PATH, QR_ENTROPY_PATH) && add_size(request, length) &&
            (!config->is_mixed_path || add_text(request, COAP_OPTION_URI_QUERY, QR_MIXED_QUERY)) &&

@@ -25,7 +25,9 @@ static void digest_trust(const qr_client_config *config, uint8_t out[QR_HASH_BYT
     qr_hash(NULL, is_pinned, is_pinned ? config->pin : config->ca,
             is_pinned ? QR_PIN_BYTES : config->ca_length, out);
     qr_hash(out, 0, (const uint8_t *)config->server_name, strlen(config->server_name), out);
-    qr_hash(out, 0, (const uint8_t *)config->sig, strlen(config->sig), out);
+    if (config->sig != NULL) {
+        qr_hash(out, 0, (const uint8_t *)config->sig, strlen(config->sig), out);
+    }
 }
 
 static bool is_good(const qr_ticket *ticket, const uint8_t trust[QR_HASH_BYTES])
@@ -53,11 +55,6 @@ bool qr_ticket_offer(const qr_client_config *config, WOLFSSL *ssl)
     ticket->internal.certified_at = qr_calendar_now();
     memcpy(ticket->internal.trust, trust, sizeof trust);
     return false;
-}
-
-bool qr_ticket_had_fresh_exchange(const WOLFSSL *ssl)
-{
-    return !ssl->options.noPskDheKe;
 }
 
 void qr_ticket_keep(const qr_client_config *config, WOLFSSL *ssl)

@@ -10,8 +10,6 @@
 /* Asks for a ticket, and offers the one that is held if it is still good. Returns whether it did.
  */
 bool qr_ticket_offer(const qr_client_config *config, WOLFSSL *ssl);
-/* False if the server resumed with the ticket's secret alone. */
-bool qr_ticket_had_fresh_exchange(const WOLFSSL *ssl);
 /* Takes a verified session's ticket, if the server has sent one. */
 void qr_ticket_keep(const qr_client_config *config, WOLFSSL *ssl);
 

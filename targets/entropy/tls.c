@@ -7,6 +7,9 @@
 #include <wolfssl/ssl.h>
 
 #include "algorithms.h"
+#include "glue/traffic.h"
+#include "names.h"
+#include "psk.h"
 #ifdef QR_PROFILE_FAST
 #include "pin.h"
 #include "ticket.h"
@@ -60,6 +63,84 @@ static bool offer_cipher(WOLFSSL *ssl, const char *name)
 }
 #endif
 
+static bool is_any_ml_dsa(const char *sig)
+{
+    return strcmp(sig, "ml-dsa") == 0;
+}
+
+static bool accepts(const char *wanted, const char *sig)
+{
+    return wanted == NULL || strcmp(wanted, sig) == 0 ||
+           (is_any_ml_dsa(wanted) && strncmp(wanted, sig, strlen(wanted)) == 0);
+}
+
+/* Keeps those of wolfSSL's own list that `sig` stands for. Returns whether any is left. */
+static bool offer_only(WOLFSSL *ssl, const char *sig)
+{
+    /* Every level of ML-DSA has the same first byte. */
+    int mask = is_any_ml_dsa(sig) ? 0xff00 : 0xffff;
+    int wanted = is_any_ml_dsa(sig) ? 0x0900 : qr_sig_scheme(sig);
+    Suites *offer = ssl->suites;
+    word16 kept = 0;
+
+    for (word16 i = 0; offer != NULL && i < offer->hashSigAlgoSz; i += 2) {
+        if (((offer->hashSigAlgo[i] << 8 | offer->hashSigAlgo[i + 1]) & mask) == wanted) {
+            memmove(offer->hashSigAlgo + kept, offer->hashSigAlgo + i, 2);
+            kept += 2;
+        }
+    }
+    return kept != 0 && (offer->hashSigAlgoSz = kept) != 0;
+}
+
+static int format_of(const uint8_t *bytes, size_t length)
+{
+    return length != 0 && bytes[0] == (ASN_SEQUENCE | ASN_CONSTRUCTED) ? WOLFSSL_FILETYPE_ASN1
+                                                                       : WOLFSSL_FILETYPE_PEM;
+}
+
+static qr_status present_certificate(qr_client *client, WOLFSSL *ssl)
+{
+#ifdef QR_WITH_MUTUAL
+    const qr_client_config *config = client->internal.config;
+    int loaded = wolfSSL_use_certificate_chain_buffer_format(
+        ssl, config->client_chain, (long)config->client_chain_length,
+        format_of(config->client_chain, config->client_chain_length));
+
+    if (loaded == WOLFSSL_SUCCESS) {
+        loaded =
+            wolfSSL_use_PrivateKey_buffer(ssl, config->client_key, (long)config->client_key_length,
+                                          format_of(config->client_key, config->client_key_length));
+    }
+    if (loaded != WOLFSSL_SUCCESS) {
+        client->detail = loaded;
+        return QR_BAD_CLIENT_KEY;
+    }
+    return QR_OK;
+#else
+    (void)client;
+    (void)ssl;
+    return QR_BAD_ARGUMENT;
+#endif
+}
+
+/* They are loaded here because libcoap does not report a CA that fails to load. */
+static qr_status trust_cas(qr_client *client, WOLFSSL *ssl)
+{
+    qr_der rest = {client->internal.config->ca, client->internal.config->ca_length};
+    int format = format_of(rest.bytes, rest.length);
+
+    do {
+        qr_der ca = format == WOLFSSL_FILETYPE_PEM ? rest : qr_der_take(&rest, NULL);
+        int loaded = wolfSSL_CTX_load_verify_buffer(wolfSSL_get_SSL_CTX(ssl), ca.bytes,
+                                                    (long)ca.length, format);
+        if (loaded != WOLFSSL_SUCCESS) {
+            client->detail = loaded;
+            return date_failure_or(loaded, QR_BAD_CA);
+        }
+    } while (format == WOLFSSL_FILETYPE_ASN1 && rest.length != 0);
+    return QR_OK;
+}
+
 static qr_status configure(qr_client *client, WOLFSSL *ssl)
 {
     const qr_client_config *config = client->internal.config;
@@ -85,20 +166,26 @@ static qr_status configure(qr_client *client, WOLFSSL *ssl)
         return QR_BAD_ARGUMENT;
     }
 #endif
-    if (!config->verify) {
-        return QR_OK;
+    if (config->psk != NULL) {
+#ifdef QR_WITH_PSK
+        return qr_psk_offer(config, ssl);
+#else
+        return QR_BAD_ARGUMENT;
+#endif
     }
-    /* Loaded here because libcoap does not report a CA that fails to load. */
-    int loaded =
-        needs_ca ? wolfSSL_CTX_load_verify_buffer(wolfSSL_get_SSL_CTX(ssl), config->ca,
-                                                  (long)config->ca_length, WOLFSSL_FILETYPE_ASN1)
-                 : WOLFSSL_SUCCESS;
-    if (loaded != WOLFSSL_SUCCESS) {
-        client->detail = loaded;
-        return date_failure_or(loaded, QR_BAD_CA);
+    qr_status status = config->client_key == NULL ? QR_OK : present_certificate(client, ssl);
+    if (status == QR_OK && config->verify && needs_ca) {
+        status = trust_cas(client, ssl);
     }
-    return wolfSSL_check_domain_name(ssl, config->server_name) == WOLFSSL_SUCCESS ? QR_OK
-                                                                                  : QR_TLS_ERROR;
+    if (status == QR_OK && config->verify && !qr_name_require(ssl, config->server_name)) {
+        status = QR_BAD_ARGUMENT;
+    }
+    /* This comes last, since loading a key makes the list anew. */
+    if (status == QR_OK && config->offers_only_sig && config->sig != NULL &&
+        !offer_only(ssl, config->sig)) {
+        status = QR_BAD_ARGUMENT;
+    }
+    return status;
 }
 
 static int on_setup(void *ssl, coap_dtls_pki_t *setup)
@@ -111,10 +198,13 @@ static int on_setup(void *ssl, coap_dtls_pki_t *setup)
 coap_session_t *qr_tls_start(qr_client *client, const coap_address_t *server)
 {
     const qr_client_config *config = client->internal.config;
+    const char *sni = config->sni != NULL ? config->sni : config->server_name;
+    /* RFC 6066, section 3, allows only a host name. */
+    bool may_send = sni != NULL && qr_name_kind_of(sni) == QR_HOST_NAME;
     coap_dtls_pki_t setup = {
         .version = COAP_DTLS_PKI_SETUP_VERSION,
         .verify_peer_cert = config->verify,
-        .client_sni = (char *)config->server_name,
+        .client_sni = may_send ? (char *)sni : NULL,
         .additional_tls_setup_call_back = on_setup,
         .cn_call_back_arg = client,
 #ifdef WOLFSSL_DTLS_CID
@@ -126,39 +216,63 @@ coap_session_t *qr_tls_start(qr_client *client, const coap_address_t *server)
                                        &setup);
 }
 
+static const char *server_signature(WOLFSSL *ssl)
+{
+    int nid = 0;
+
+    wolfSSL_get_peer_signature_type_nid(ssl, &nid);
+#ifdef HAVE_ECC384
+    /* wolfSSL names no curve, but in TLS 1.3 each has its own hash. */
+    if (ssl->options.peerSigAlgo == ecc_dsa_sa_algo && ssl->options.peerHashAlgo != sha256_mac) {
+        return "ecdsa-p384";
+    }
+#endif
+    return qr_sig_from_nid(nid);
+}
+
+static void note_session(qr_client *client, WOLFSSL *ssl)
+{
+    client->kex = qr_kex_from_curve_name(wolfSSL_get_curve_name(ssl));
+    client->cipher = qr_cipher_from_suite(wolfSSL_get_current_cipher_suite(ssl));
+    if (wolfSSL_session_reused(ssl)) {
+        client->session = "resumed";
+    } else if (client->certificates == 0 && client->internal.config->psk != NULL) {
+        client->session = "psk";
+    } else {
+        client->session = client->internal.config->pin != NULL ? "pinned" : "full";
+        client->sig = server_signature(ssl);
+    }
+#ifdef QR_WITH_MUTUAL
+    if (ssl->options.sendVerify == SEND_CERT) {
+        int nid = 0;
+        wolfSSL_get_signature_type_nid(ssl, &nid);
+        client->client_sig = qr_sig_from_nid(nid);
+    }
+#endif
+}
+
 qr_status qr_tls_read_back(qr_client *client)
 {
     const qr_client_config *config = client->internal.config;
     WOLFSSL *ssl = ssl_of(client->internal.session);
-    int signature = 0;
 
     if (ssl == NULL) {
         return QR_TLS_ERROR;
     }
-    wolfSSL_get_peer_signature_type_nid(ssl, &signature);
-    client->kex = qr_kex_from_curve_name(wolfSSL_get_curve_name(ssl));
-    bool is_resumed = wolfSSL_session_reused(ssl);
-    client->sig = is_resumed ? NULL : qr_sig_from_nid(signature);
-    client->session = is_resumed ? "resumed" : config->pin != NULL ? "pinned" : "full";
-    client->cipher = qr_cipher_from_suite(wolfSSL_get_current_cipher_suite(ssl));
-
+    note_session(client, ssl);
     if (wolfSSL_version(ssl) != DTLS1_3_VERSION) {
         return QR_WRONG_VERSION;
     }
-    if (strcmp(client->kex, config->kex) != 0) {
+    /* Without a signature, the server may also have done without the key exchange. */
+    if (strcmp(client->kex, config->kex) != 0 || (client->sig == NULL && ssl->options.noPskDheKe)) {
         return QR_WRONG_GROUP;
     }
-    if (!is_resumed && strcmp(client->sig, config->sig) != 0) {
+    if (client->sig != NULL && !accepts(config->sig, client->sig)) {
         return QR_WRONG_SIGNATURE;
     }
     if (config->cipher != NULL && strcmp(client->cipher, config->cipher) != 0) {
         return QR_WRONG_CIPHER;
     }
-#ifdef QR_PROFILE_FAST
-    if (is_resumed && !qr_ticket_had_fresh_exchange(ssl)) {
-        return QR_WRONG_GROUP;
-    }
-#endif
     client->verified = config->verify;
     return QR_OK;
 }
@@ -213,21 +327,31 @@ qr_status qr_tls_failure(qr_client *client, const coap_session_t *session)
     if (ssl == NULL) {
         return QR_TLS_ERROR;
     }
+    if (qr_traffic_heard_dtls_1_2) {
+        return QR_WRONG_VERSION;
+    }
     if (wolfSSL_get_alert_history(ssl, &alerts) == WOLFSSL_SUCCESS && alerts.last_rx.code >= 0) {
         client->detail = alerts.last_rx.code;
-        return QR_REFUSED;
+        return client->detail == wolfssl_alert_protocol_version ? QR_WRONG_VERSION : QR_REFUSED;
     }
     client->detail = wolfSSL_get_error(ssl, WOLFSSL_FATAL_ERROR);
+    /* A server that does not know the key's identity shows its certificate instead. */
+    if (client->internal.config->psk != NULL && client->certificates != 0) {
+        return QR_PSK_NOT_ACCEPTED;
+    }
     switch (client->detail) {
     case ASN_NO_SIGNER_E:
     case ASN_SELF_SIGNED_E:
     case ASN_SIG_CONFIRM_E:
+    case ASN_PATHLEN_INV_E:
+    case NOT_CA_ERROR:
         return QR_UNTRUSTED_CERTIFICATE;
 #ifdef QR_PROFILE_FAST
     case QR_NOT_THE_PIN:
         return QR_WRONG_CERTIFICATE;
 #endif
     case DOMAIN_NAME_MISMATCH:
+    case IPADDR_MISMATCH:
         return QR_WRONG_NAME;
     case VERSION_ERROR:
         return QR_WRONG_VERSION;

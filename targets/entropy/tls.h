@@ -8,6 +8,11 @@
 
 #include "qrig/client.h"
 
+static inline qr_client *qr_client_of(const coap_session_t *session)
+{
+    return coap_context_get_app_data(coap_session_get_context(session));
+}
+
 /* Starts a handshake. A failure to set it up is left in client->internal.outcome. */
 coap_session_t *qr_tls_start(qr_client *client, const coap_address_t *server);
 /* Records what was negotiated, and refuses a session that is not the one asked for. */

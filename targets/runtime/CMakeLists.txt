@@ -36,7 +36,7 @@ qrig_wolfssl(CRYPTO memory)
 
 # Only this file is told what the image is, so that images can share their other objects.
 set(label "build=${QRIG_BUILD_ID} profile=${QRIG_PROFILE_NAME}")
-foreach(part kex sig application)
+foreach(part kex sig extras application)
   string(TOUPPER "QRIG_${part}" option)
   if(${option})
     string(APPEND label " ${part}=${${option}}")
@@ -69,7 +69,7 @@ function(qrig_application)
     message(FATAL_ERROR "qrig_application does not know ${arg_UNPARSED_ARGUMENTS}.")
   endif()
   if("instruments" IN_LIST arg_NEEDS)
-    list(APPEND arg_RUNTIME agent/burst.c)
+    list(APPEND arg_RUNTIME agent/burst.c agent/marker.c)
   endif()
   list(TRANSFORM arg_RUNTIME PREPEND "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/")
   target_sources(qrig_runtime PRIVATE ${arg_RUNTIME})
@@ -94,7 +94,7 @@ function(qrig_port_offers target)
   endforeach()
 endfunction()
 
-# For a port to call. It gives the agent the command `seal`.
+# For a port or an application to call. It gives the agent the command `seal`.
 function(qrig_seal_secrets)
   target_sources(qrig_runtime PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/agent/seal.c")
   target_sources(qrig_libraries PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/glue/small_x25519.c")

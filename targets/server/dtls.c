@@ -1,9 +1,11 @@
 #include "dtls.h"
 
 #include <limits.h>
+#include <wolfssl/error-ssl.h>
 #include <wolfssl/internal.h>
 
 #include "identities.h"
+#include "psks.h"
 #include "routing.h"
 #include "sessions.h"
 
@@ -14,11 +16,11 @@ static const qr_options *options_of(const WOLFSSL *ssl)
 
 /* A ticket costs a datagram, so it goes only to a client that has shown it means to resume: by
  * offering the one mode that we accept, with a key exchange. It would also let a client in after
- * its certificate had expired. */
-static void decide_on_tickets(WOLFSSL *ssl, const qr_options *options)
+ * its certificate had expired or its key had been withdrawn. */
+static void decide_on_tickets(WOLFSSL *ssl)
 {
     wolfSSL_only_dhe_psk(ssl);
-    if (options->client_ca != NULL || ssl->options.pskKeModes != 1 << PSK_DHE_KE) {
+    if (ssl->options.verifyPeer || ssl->options.pskKeModes != 1 << PSK_DHE_KE) {
         wolfSSL_no_ticket_TLSv13(ssl);
     }
 }
@@ -33,7 +35,7 @@ static int on_hello(WOLFSSL *ssl, int *alert, void *unused)
         *alert = access_denied;
         return fatal_return;
     }
-    decide_on_tickets(ssl, options_of(ssl));
+    decide_on_tickets(ssl);
     return SSL_TLSEXT_ERR_OK;
 }
 
@@ -41,15 +43,30 @@ static int on_hello(WOLFSSL *ssl, int *alert, void *unused)
 static int on_new_session(void *ssl, coap_dtls_pki_t *setup)
 {
     const qr_options *options = options_of(ssl);
-    int verify = WOLFSSL_VERIFY_PEER | WOLFSSL_VERIFY_FAIL_IF_NO_PEER_CERT;
     (void)setup;
 
-    wolfSSL_set_verify(ssl, options->client_ca == NULL ? WOLFSSL_VERIFY_NONE : verify, NULL);
+    qr_psks_accept(ssl);
     return qr_identities_use(ssl, "") &&
            (options->group_count == 0 ||
             wolfSSL_set_groups(ssl, (int *)options->groups, options->group_count) ==
                 WOLFSSL_SUCCESS) &&
            qr_routing_prepare(ssl);
+}
+
+int __real_ProcessPeerCerts(WOLFSSL *ssl, byte *input, word32 *index, word32 length);
+int __wrap_ProcessPeerCerts(WOLFSSL *ssl, byte *input, word32 *index, word32 length);
+
+/* The linker sends each client's Certificate message here. */
+int __wrap_ProcessPeerCerts(WOLFSSL *ssl, byte *input, word32 *index, word32 length)
+{
+    qr_der list = qr_der_certificate_list((qr_der){input + *index, length});
+    int verdict = __real_ProcessPeerCerts(ssl, input, index, length);
+
+    if (verdict == 0 && !qr_session_accept_chain(wolfSSL_get_app_data(ssl), list)) {
+        SendAlert(ssl, alert_fatal, certificate_revoked);
+        return CRL_CERT_REVOKED;
+    }
+    return verdict;
 }
 
 bool qr_dtls_load(const qr_options *options)
@@ -62,12 +79,13 @@ bool qr_dtls_load(const qr_options *options)
         }
         wolfSSL_CTX_set_servername_callback(identity, on_hello);
     }
-    return qr_routing_start();
+    return qr_psks_load(options->psks) && qr_routing_start();
 }
 
 void qr_dtls_unload(void)
 {
     qr_identities_free();
+    qr_psks_free();
 }
 
 bool qr_dtls_enable(coap_context_t *context)

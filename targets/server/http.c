@@ -5,10 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wolfssl/options.h>
+#include <wolfssl/ssl.h>
 
 #include "address.h"
 #include "connections.h"
 #include "metrics.h"
+#include "revocations.h"
 #include "wipe.h"
 
 /* A newcomer must be accepted before another connection can make way for it. */
@@ -113,6 +116,27 @@ static unsigned charge(qr_service *service, struct MHD_Connection *connection, s
     return qr_limiter_charge(service->limiter, client, false, 1, bytes);
 }
 
+/* nginx has verified the certificate, and passes it on as escaped PEM. */
+static bool is_revoked(struct MHD_Connection *connection)
+{
+    const char *escaped = header(connection, "X-Client-Certificate");
+
+    if (escaped == NULL) {
+        return false;
+    }
+    char *pem = strdup(escaped);
+    DerBuffer *der = NULL;
+    bool refused = pem == NULL || wc_PemToDer((byte *)pem, (long)MHD_http_unescape(pem), CERT_TYPE,
+                                              &der, NULL, NULL, NULL) != 0;
+    if (!refused) {
+        qr_marks marks = qr_marks_of((qr_der){der->buffer, der->length});
+        refused = qr_is_revoked(&marks);
+    }
+    wc_FreeDer(&der);
+    free(pem);
+    return refused;
+}
+
 static reply serve_entropy(qr_service *service, struct MHD_Connection *connection,
                            const qr_request *request)
 {
@@ -140,6 +164,9 @@ static reply serve(qr_service *service, struct MHD_Connection *connection,
     reply made;
     bool is_healthy = true;
 
+    if (is_revoked(connection)) {
+        return refusal(MHD_HTTP_FORBIDDEN, "the client's certificate is revoked");
+    }
     switch (request->route) {
     case QR_ROUTE_ENTROPY:
     case QR_ROUTE_NUMBER:

@@ -8,12 +8,13 @@
 
 #include "wipe.h"
 
-enum { PEM_MAX = 131072 };
+enum { PEM_MAX = 1 << 20 };
 
 typedef struct identity {
     struct identity *next;
     const char *name;
     WOLFSSL_CTX *context;
+    bool is_mutual;
 } identity;
 
 typedef int loader(WOLFSSL_CTX *context, const unsigned char *data, long length, int format);
@@ -44,14 +45,19 @@ static bool load_pem(WOLFSSL_CTX *context, const char *path, loader *load, const
 WOLFSSL_CTX *qr_identities_load(const char *folder, const char *name, const char *client_ca)
 {
     identity *added = calloc(1, sizeof *added);
-    char certificate[PATH_MAX], key[PATH_MAX];
+    char certificate[PATH_MAX], key[PATH_MAX], own_clients[PATH_MAX];
 
     if (added == NULL || (added->context = wolfSSL_CTX_new(wolfDTLS_method())) == NULL) {
         fprintf(stderr, "no memory for %s\n", name);
         free(added);
         return NULL;
     }
+    if (name[0] == '+') {
+        snprintf(own_clients, sizeof own_clients, "%s/%s.clients.pem", folder, ++name);
+        client_ca = own_clients;
+    }
     added->name = name;
+    added->is_mutual = client_ca != NULL;
     *last_link = added;
     last_link = &added->next;
 
@@ -72,23 +78,55 @@ WOLFSSL_CTX *qr_identities_load(const char *folder, const char *name, const char
     return context;
 }
 
-static WOLFSSL_CTX *find(const char *name)
+/* RFC 8446, section 4.2.3, and the draft that adds ML-DSA. */
+static int scheme_of(const WOLFSSL_CTX *context)
 {
-    for (identity *each = first; each != NULL; each = each->next) {
-        if (strcasecmp(each->name, name) == 0) {
-            return each->context;
+    switch (context->pkCurveOID) {
+    case ECC_SECP256R1_OID:
+        return 0x0403;
+    case ECC_SECP384R1_OID:
+        return 0x0503;
+    case ECC_ED25519_OID:
+        return 0x0807;
+    default:
+        return context->pkCurveOID == ML_DSA_44k   ? 0x0904
+               : context->pkCurveOID == ML_DSA_65k ? 0x0905
+                                                   : 0x0906;
+    }
+}
+
+static bool accepts(const Suites *offer, const identity *own)
+{
+    for (word16 i = 0; offer != NULL && i + 1 < offer->hashSigAlgoSz; i += 2) {
+        if ((offer->hashSigAlgo[i] << 8 | offer->hashSigAlgo[i + 1]) == scheme_of(own->context)) {
+            return true;
         }
     }
-    return first->context;
+    return false;
+}
+
+static const identity *find(const WOLFSSL *ssl, const char *name)
+{
+    const identity *accepted = NULL;
+
+    for (const identity *each = first; each != NULL; each = each->next) {
+        if (strcasecmp(each->name, name) == 0) {
+            return each;
+        }
+        accepted = accepted == NULL && accepts(ssl->clSuites, each) ? each : accepted;
+    }
+    return accepted != NULL ? accepted : first;
 }
 
 bool qr_identities_use(WOLFSSL *ssl, const char *name)
 {
-    WOLFSSL_CTX *context = find(name);
+    const identity *chosen = find(ssl, name);
+    int verify = WOLFSSL_VERIFY_PEER | WOLFSSL_VERIFY_FAIL_IF_NO_PEER_CERT;
 
+    wolfSSL_set_verify(ssl, chosen->is_mutual ? verify : WOLFSSL_VERIFY_NONE, NULL);
     /* wolfSSL copies everything but this, without which it picks the wrong level of ML-DSA. */
-    ssl->pkCurveOID = context->pkCurveOID;
-    return wolfSSL_set_SSL_CTX(ssl, context) != NULL;
+    ssl->pkCurveOID = chosen->context->pkCurveOID;
+    return wolfSSL_set_SSL_CTX(ssl, chosen->context) != NULL;
 }
 
 void qr_identities_free(void)

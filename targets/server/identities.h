@@ -7,9 +7,11 @@
 #include <wolfssl/ssl.h>
 
 /* Reads NAME.pem and NAME.key from the folder, and the CAs of clients from a file unless that is
- * NULL. Says why on standard error, and returns NULL, if it cannot. */
+ * NULL, or from NAME.clients.pem if a + comes before the name. Says why on standard error, and
+ * returns NULL, if it cannot. */
 WOLFSSL_CTX *qr_identities_load(const char *folder, const char *name, const char *client_ca);
-/* Gives a session the identity of that name. For an unknown name it gets the first. */
+/* Gives a session the identity of that name. For an unknown name it gets the first whose
+ * signature the client accepts. It also decides whether the client needs a certificate. */
 bool qr_identities_use(WOLFSSL *ssl, const char *name);
 void qr_identities_free(void);
 

@@ -9,6 +9,7 @@
 #include "http.h"
 #include "kernel_feed.h"
 #include "log.h"
+#include "revocations.h"
 #include "serving.h"
 #include "sessions.h"
 
@@ -40,7 +41,8 @@ static bool open_service(void)
     qr_sessions_init(&service);
     qr_connections_init(&service);
     service.limiter = qr_limiter_new(options.requests, options.bytes, options.most_bytes);
-    return service.limiter != NULL && qr_dtls_load(&options);
+    return service.limiter != NULL && qr_revocations_open(options.revoked) &&
+           qr_dtls_load(&options);
 }
 
 /* Workers share their ports with each other, so first we make sure that nobody else has them. */
@@ -89,6 +91,15 @@ static void announce(const qr_source_status *status)
     fflush(stdout);
 }
 
+static void heed_revocations(void)
+{
+    if (qr_revocations_refresh()) {
+        for (unsigned i = 0; i < options.workers; i++) {
+            qr_sessions_review(&workers[i]);
+        }
+    }
+}
+
 static bool stop(void)
 {
     bool ok = true;
@@ -103,6 +114,7 @@ static bool stop(void)
     }
     qr_log_sum_up(true);
     qr_dtls_unload();
+    qr_revocations_close();
     qr_limiter_free(service.limiter);
     if (service.source != NULL) {
         qr_source_close(service.source);
@@ -136,6 +148,7 @@ int main(int argc, char **argv)
         do {
             qr_kernel_feed_if_due(&service);
             qr_connections_end_overdue(&service);
+            heed_revocations();
             qr_log_sum_up(false);
         } while (sigtimedwait(&stop_signals, NULL, &tick) < 0);
     }

@@ -58,6 +58,8 @@ bool qr_options_parse(qr_options *options, int argc, char **argv)
         {"proxy-backend", .text = &options->proxy_backend},
         {"pki", .text = &options->pki},
         {"client-ca", .text = &options->client_ca},
+        {"revoked", .text = &options->revoked},
+        {"psks", .text = &options->psks},
         {"group", .text = &group},
         {"mtu", .number = &options->mtu},
         {"rate-limit", .number = &options->requests.per_second, &options->requests.covers_loopback},

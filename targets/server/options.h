@@ -20,9 +20,10 @@ typedef struct {
     const char *proxy_backend; /* an origin, or NULL to answer Proxy-Uri requests here */
 
     const char *pki;
-    char **names;
+    char **names; /* a + before one makes its clients need certificates from NAME.clients.pem */
     int name_count;
     const char *client_ca;      /* NULL unless clients need certificates */
+    const char *revoked, *psks; /* files, or NULL. revocations.h and psks.h have their formats */
     int groups[QR_MOST_GROUPS]; /* the key exchanges to accept; all of them if there are none */
     int group_count;
     unsigned mtu; /* the largest datagram to send; zero for libcoap's default */

@@ -88,7 +88,7 @@ static bool serve_once(qr_worker *worker)
             return false;
         }
     }
-    qr_sessions_close_displaced(worker);
+    qr_sessions_close_unwanted(worker);
     if (worker->service->options->proxy_backend != NULL) {
         qr_proxy_work(&worker->proxy);
     }

@@ -3,6 +3,7 @@
 #include <coap3/coap_internal.h>
 
 #include "log.h"
+#include "revocations.h"
 #include "sessions.h"
 
 /* When places are short, a session is idle after this part of the idle timeout. */
@@ -14,15 +15,22 @@ typedef struct {
     qr_worker *worker;
     _Atomic bool is_displaced;
     uint8_t random[QR_HELLO_RANDOM_BYTES];
+    qr_marks *marks; /* of each of its certificates */
+    size_t certificates;
 } tenant;
+
+void qr_sessions_review(qr_worker *worker)
+{
+    worker->has_unwanted = true;
+    qr_worker_wake(worker);
+}
 
 static void displace(qr_place *place)
 {
     tenant *leaving = (tenant *)place;
 
     leaving->is_displaced = true;
-    leaving->worker->has_displaced = true;
-    qr_worker_wake(leaving->worker);
+    qr_sessions_review(leaving->worker);
 }
 
 void qr_sessions_init(qr_service *service)
@@ -80,6 +88,32 @@ bool qr_session_began_with(const coap_session_t *session, const uint8_t *random)
     return own != NULL && memcmp(own->random, random, sizeof own->random) == 0;
 }
 
+static bool is_revoked(const tenant *own)
+{
+    bool found = false;
+
+    for (size_t i = 0; i < own->certificates; i++) {
+        found |= qr_is_revoked(&own->marks[i]);
+    }
+    return found;
+}
+
+bool qr_session_accept_chain(const coap_session_t *session, qr_der list)
+{
+    tenant *own = coap_session_get_app_data(session);
+
+    while (own != NULL && list.length != 0) {
+        qr_marks *marks = reallocarray(own->marks, own->certificates + 1, sizeof *marks);
+        if (marks == NULL) {
+            return false;
+        }
+        own->marks = marks;
+        marks[own->certificates++] = qr_marks_of(qr_der_take_certificate(&list));
+    }
+    return own != NULL && (!is_revoked(own) ||
+                           refuse(own->worker->service, session, "its certificate is revoked"));
+}
+
 void qr_session_renew(const coap_session_t *session)
 {
     tenant *own = coap_session_get_app_data(session);
@@ -99,21 +133,22 @@ int qr_session_on_event(coap_session_t *session, coap_event_t event)
     } else if (own != NULL && (event == COAP_EVENT_DTLS_CLOSED || event == COAP_EVENT_DTLS_ERROR ||
                                event == COAP_EVENT_SERVER_SESSION_DEL)) {
         qr_places_leave(&own->worker->service->sessions, &own->place);
+        free(own->marks);
         free(own);
         coap_session_set_app_data(session, NULL);
     }
     return 0;
 }
 
-void qr_sessions_close_displaced(qr_worker *worker)
+void qr_sessions_close_unwanted(qr_worker *worker)
 {
-    if (!atomic_exchange(&worker->has_displaced, false)) {
+    if (!atomic_exchange(&worker->has_unwanted, false)) {
         return;
     }
     coap_session_t *first = worker->contexts[QR_SECURE]->endpoint->sessions;
     for (coap_session_t *each = first; each != NULL; each = each->hh.next) {
         const tenant *own = coap_session_get_app_data(each);
-        if (own != NULL && own->is_displaced) {
+        if (own != NULL && (own->is_displaced || is_revoked(own))) {
             coap_session_disconnected(each, COAP_NACK_NOT_DELIVERABLE);
         }
     }

@@ -2,6 +2,7 @@
 #ifndef QRIG_SESSIONS_H
 #define QRIG_SESSIONS_H
 
+#include "der.h"
 #include "worker.h"
 
 enum { QR_HELLO_RANDOM_BYTES = 32 };
@@ -11,10 +12,14 @@ void qr_sessions_init(qr_service *service);
 bool qr_session_admit(coap_session_t *session, const uint8_t *random);
 bool qr_session_is_admitted(const coap_session_t *session);
 bool qr_session_began_with(const coap_session_t *session, const uint8_t *random);
+/* Takes the client's verified certificates. False if one has been revoked. */
+bool qr_session_accept_chain(const coap_session_t *session, qr_der list);
 /* It has had an authentic message. */
 void qr_session_renew(const coap_session_t *session);
 int qr_session_on_event(coap_session_t *session, coap_event_t event);
-/* Closes those of this worker's that have lost their place to a newcomer. */
-void qr_sessions_close_displaced(qr_worker *worker);
+/* Closes those of this worker's that have lost their place to a newcomer, or been revoked. */
+void qr_sessions_close_unwanted(qr_worker *worker);
+/* Has a worker do that soon. Any thread may call this. */
+void qr_sessions_review(qr_worker *worker);
 
 #endif

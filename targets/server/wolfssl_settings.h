@@ -7,6 +7,7 @@
 #define HAVE_CHACHA
 #define HAVE_POLY1305
 #define HAVE_THREAD_LS
+#define WOLFSSL_BASE16
 /* Workers check the dates of clients' certificates at the same time. */
 #define HAVE_GMTIME_R
 #define WOLFSSL_MLKEM_DYNAMIC_KEYS

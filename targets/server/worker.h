@@ -16,7 +16,7 @@ typedef struct {
     qr_proxy proxy;
     pthread_t thread;
     bool is_running;
-    _Atomic bool is_stopping, has_failed, has_displaced;
+    _Atomic bool is_stopping, has_failed, has_unwanted;
 } qr_worker;
 
 /* Any thread may call this. */

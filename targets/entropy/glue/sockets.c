@@ -7,12 +7,15 @@
 #include "traffic.h"
 
 qr_traffic_totals qr_traffic;
-bool qr_traffic_times_waits;
+bool qr_traffic_times_waits, qr_traffic_heard_dtls_1_2;
+const qr_endpoint *qr_traffic_peer;
 
 /* If these were inlined, their callers would save registers for timing even where it is off. */
 #define NOT_INLINED __attribute__((noinline))
 
-enum { DTLS_ACK_RECORD = 26 };
+enum { DTLS_HANDSHAKE_RECORD = 22, DTLS_ACK_RECORD = 26 };
+/* Only DTLS 1.2 and older ask for a cookie with this message (RFC 9147, section 5.1). */
+enum { MESSAGE_TYPE_AT = 13, HELLO_VERIFY_REQUEST = 3 };
 
 static bool in_use, timed_out;
 static struct sockaddr_in connected_to;
@@ -41,14 +44,12 @@ int socket(int family, int type, int protocol)
 
 int connect(int descriptor, const struct sockaddr *peer, socklen_t size)
 {
-    qr_endpoint endpoint;
     (void)descriptor;
     (void)size;
 
     memcpy(&connected_to, peer, sizeof connected_to);
-    memcpy(endpoint.address, &connected_to.sin_addr, sizeof endpoint.address);
-    endpoint.port = ntohs(connected_to.sin_port);
-    return qr_port_udp_open(&endpoint) ? 0 : fail(QR_PORT_FAILED);
+    qr_traffic_heard_dtls_1_2 = false;
+    return qr_port_udp_open(qr_traffic_peer) ? 0 : fail(QR_PORT_FAILED);
 }
 
 /* Sending counts as waiting: a server on the same machine can do all its work inside the call. */
@@ -92,6 +93,11 @@ ssize_t recv(int descriptor, void *buffer, size_t capacity, int flags)
     }
     qr_traffic.rx_bytes += (unsigned)received;
     qr_traffic.rx_datagrams++;
+    const uint8_t *bytes = buffer;
+    if (received > MESSAGE_TYPE_AT && bytes[0] == DTLS_HANDSHAKE_RECORD &&
+        bytes[MESSAGE_TYPE_AT] == HELLO_VERIFY_REQUEST) {
+        qr_traffic_heard_dtls_1_2 = true;
+    }
 #ifdef QR_PROFILE_FAST
     qr_traffic_arrived_ns = qr_port_now_ns();
 #endif

@@ -2,6 +2,9 @@
  * still falls back on ECC. We never offer that suite, so the fallback becomes an error. */
 #include <wolfssl/wolfcrypt/libwolfssl_sources.h>
 
+/* chain.c takes its name, and calls it. */
+#define ProcessPeerCerts ProcessPeerCertsInWolfssl
+
 #ifndef HAVE_ECC
 #include <wolfssl/internal.h>
 

@@ -11,6 +11,7 @@
 #define HAVE_SUPPORTED_CURVES
 #define HAVE_SNI
 #define HAVE_HKDF
+#define WOLFSSL_IP_ALT_NAME
 #define NO_OLD_TLS
 #define NO_SESSION_CACHE
 
@@ -19,3 +20,8 @@
 #define HAVE_EX_DATA
 /* That layer queues every error on the heap, and libcoap never empties the queue. */
 #define NO_ERROR_QUEUE
+
+#ifdef WOLFSSL_SHA384
+/* That hash is for certificates. It would also bring in a cipher suite that nothing measures. */
+#define NO_AES_256
+#endif

@@ -25,9 +25,9 @@ qr_status qr_trial_handshake(const qr_command *command, qr_reply *reply)
 
     qr_span_start(&start);
     status = qr_session_open();
-    qr_span_read(&connected);
-    bool did_connect = status == QR_OK;
-    if (did_connect) {
+    qr_span_end(&connected);
+    bool will_fetch = status == QR_OK && !qr_session_is_handshake_only;
+    if (will_fetch) {
         status = qr_client_fetch(&qr_session, fetched, size);
     }
     qr_span_read(&answered);
@@ -36,7 +36,7 @@ qr_status qr_trial_handshake(const qr_command *command, qr_reply *reply)
     qr_meter_report_heap(reply);
     qr_span_report_cost(reply, "", &start, &connected);
     qr_span_report_traffic(reply, "", &start, &connected);
-    if (did_connect) {
+    if (will_fetch) {
         qr_span_report_cost(reply, "first_response_", &start, &answered);
         qr_span_report_traffic(reply, "first_response_", &start, &answered);
     }

@@ -25,7 +25,7 @@ static qr_status measure(timed_step *step, const qr_command *command, qr_reply *
 
         qr_span_start(&start);
         status = step(out, size);
-        qr_span_read(&end);
+        qr_span_end(&end);
 
         qr_meter_report_stack(reply);
         qr_meter_report_heap(reply);

@@ -39,7 +39,7 @@ qr_status qr_trial_pool(const qr_command *command, qr_reply *reply)
     if (extract) {
         status = qr_entropy_get(output, size);
     }
-    qr_span_read(&end);
+    qr_span_end(&end);
 
     qr_meter_report_stack(reply);
     qr_span_report_cost(reply, "", &start, &end);

@@ -1,20 +1,27 @@
 #include "session.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "commands.h"
 #include "wipe.h"
 
+#ifdef QR_WITH_SLH_DSA
+/* SLH-DSA-256s has a signature of 29,792 bytes. */
+enum { CA_MAX = 31744 };
+#else
 /* An ML-DSA-87 certificate takes about 7,500 bytes. */
 enum { CA_MAX = 8192 };
+#endif
 
 qr_client qr_session;
+bool qr_session_is_handshake_only;
 
 static bool is_open;
 static uint8_t ca[CA_MAX];
 static uint8_t pin[QR_PIN_BYTES];
 static qr_ticket ticket;
-static char kex[24], sig[24], cipher[24], server_name[254];
+static char kex[24], sig[24], cipher[24], server_name[254], sni[40], resource[QR_RESOURCE_MAX + 1];
 static qr_client_config config = {.kex = kex, .sig = sig, .server_name = server_name, .ca = ca};
 
 qr_status qr_session_prepare(void)
@@ -51,8 +58,25 @@ void qr_session_drop(void)
     is_open = false;
 }
 
+/* Such as "3d040302:72+65030411:2421". The harness has the algorithms' names. */
+static void report_chain(qr_reply *reply)
+{
+    static char text[QR_MOST_CERTIFICATES * sizeof "+00000000:99999"];
+    char *end = text;
+
+    *end = '\0';
+    for (unsigned i = 0; i < qr_session.certificates; i++) {
+        qr_signature each = qr_session.signatures[i];
+        end += snprintf(end, sizeof "+00000000:99999", "%s%x:%u", i == 0 ? "" : "+",
+                        (unsigned)each.algorithm, (unsigned)(each.length % 100000));
+    }
+    qr_reply_text(reply, "chain", text);
+}
+
 void qr_session_report(qr_reply *reply)
 {
+    report_chain(reply);
+    qr_reply_text(reply, "client_sig", qr_session.client_sig);
     qr_reply_text(reply, "negotiated_kex", qr_session.kex);
     qr_reply_text(reply, "negotiated_sig", qr_session.sig);
     qr_reply_text(reply, "cipher", qr_session.cipher);
@@ -69,19 +93,24 @@ bool qr_session_fetch_size(const qr_command *command, size_t *size)
     return valid;
 }
 
-/* The certificate comes in pieces, in order. Offset zero starts a new one. */
-qr_status qr_session_load_ca(const qr_command *command, qr_reply *reply)
+qr_status qr_session_take_piece(const qr_command *command, uint8_t *buffer, size_t capacity,
+                                size_t *length)
 {
     uint64_t offset;
-    size_t length;
-    (void)reply;
+    size_t added;
 
-    if (!qr_command_number(command, "offset", config.ca_length, &offset) ||
-        !qr_command_bytes(command, "hex", ca + offset, sizeof ca - (size_t)offset, &length)) {
+    if (!qr_command_number(command, "offset", *length, &offset) ||
+        !qr_command_bytes(command, "hex", buffer + offset, capacity - (size_t)offset, &added)) {
         return QR_BAD_ARGUMENT;
     }
-    config.ca_length = (size_t)offset + length;
+    *length = (size_t)offset + added;
     return QR_OK;
+}
+
+qr_status qr_session_load_ca(const qr_command *command, qr_reply *reply)
+{
+    (void)reply;
+    return qr_session_take_piece(command, ca, sizeof ca, &config.ca_length);
 }
 
 qr_status qr_session_load_pin(const qr_command *command, qr_reply *reply)
@@ -94,16 +123,29 @@ qr_status qr_session_load_pin(const qr_command *command, qr_reply *reply)
                : QR_BAD_ARGUMENT;
 }
 
-static bool choose_session(const qr_command *command)
+static bool choose_session(const qr_command *command, bool is_mutual)
 {
     const char *kind = qr_command_text(command, "session");
 
     kind = kind != NULL ? kind : "full";
+    bool is_psk = strcmp(kind, "psk") == 0;
     config.pin = strcmp(kind, "pinned") == 0 ? pin : NULL;
     config.ticket = strcmp(kind, "resumed") == 0 ? &ticket : NULL;
-    config.cipher = qr_command_text(command, "cipher") != NULL ? cipher : NULL;
-    return (config.pin != NULL || config.ticket != NULL || strcmp(kind, "full") == 0) &&
-           (config.cipher == NULL || qr_command_copy(command, "cipher", cipher, sizeof cipher));
+#if defined(QR_WITH_MUTUAL) || defined(QR_WITH_PSK)
+    bool has_credentials = qr_credentials_choose(&config, is_mutual, is_psk);
+#else
+    bool has_credentials = !is_mutual && !is_psk;
+#endif
+    return has_credentials &&
+           (config.pin != NULL || config.ticket != NULL || is_psk || strcmp(kind, "full") == 0);
+}
+
+/* The field is NULL if it is left out. */
+static bool optional_text(const qr_command *command, const char *key, char *buffer, size_t capacity,
+                          const char **field)
+{
+    *field = qr_command_text(command, key) != NULL ? buffer : NULL;
+    return *field == NULL || qr_command_copy(command, key, buffer, capacity);
 }
 
 /* Zero if it is left out. */
@@ -116,15 +158,16 @@ static bool optional_number(const qr_command *command, const char *key, uint64_t
 
 qr_status qr_session_configure(const qr_command *command, qr_reply *reply)
 {
-    uint64_t port, verify, timeout_ms, mtu, mixed, original, least_retry_ms;
+    uint64_t port, verify, timeout_ms, mtu, mixed, original, least_retry_ms, mutual, handshake_only;
+    qr_endpoint *server = &config.server;
     size_t address_length;
 
     qr_application_close(command, reply);
     /* Until every argument has passed, the client refuses to connect. */
     config.timeout_ms = 0;
-    if (!qr_command_bytes(command, "address", config.server.address, sizeof config.server.address,
+    if (!qr_command_bytes(command, "address", server->address6, sizeof server->address6,
                           &address_length) ||
-        address_length != sizeof config.server.address ||
+        (address_length != sizeof server->address && address_length != sizeof server->address6) ||
         !qr_command_number(command, "port", UINT16_MAX, &port) ||
         !qr_command_copy(command, "kex", kex, sizeof kex) ||
         !qr_command_copy(command, "sig", sig, sizeof sig) ||
@@ -135,10 +178,18 @@ qr_status qr_session_configure(const qr_command *command, qr_reply *reply)
         !optional_number(command, "mixed", 1, &mixed) ||
         !optional_number(command, "original", 1, &original) ||
         !optional_number(command, "least_retry_ms", UINT16_MAX, &least_retry_ms) ||
-        !choose_session(command)) {
+        !optional_number(command, "mutual", 1, &mutual) ||
+        !optional_number(command, "handshake_only", 1, &handshake_only) ||
+        !optional_text(command, "cipher", cipher, sizeof cipher, &config.cipher) ||
+        !optional_text(command, "sni", sni, sizeof sni, &config.sni) ||
+        !optional_text(command, "resource", resource, sizeof resource, &config.resource) ||
+        !choose_session(command, mutual != 0)) {
         return QR_BAD_ARGUMENT;
     }
-    config.server.port = (uint16_t)port;
+    server->is_ipv6 = address_length == sizeof server->address6;
+    memcpy(server->address, server->address6, sizeof server->address);
+    server->port = (uint16_t)port;
+    qr_session_is_handshake_only = handshake_only != 0;
     config.verify = verify != 0;
     config.is_mixed_path = mixed != 0;
     config.is_original_server = original != 0;

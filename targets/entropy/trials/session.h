@@ -6,6 +6,8 @@
 #include "qrig/client.h"
 
 extern qr_client qr_session;
+/* The server speaks no CoAP, so a handshake is followed by no request. */
+extern bool qr_session_is_handshake_only;
 
 /* Earns a ticket with a full handshake, if sessions are to be resumed and there is none. */
 QR_MUST_CHECK qr_status qr_session_prepare(void);
@@ -16,5 +18,10 @@ void qr_session_drop(void);
 void qr_session_report(qr_reply *reply);
 /* The size argument of the trials that fetch. */
 bool qr_session_fetch_size(const qr_command *command, size_t *size);
+/* Long data comes in pieces, in order. Offset zero starts anew. */
+QR_MUST_CHECK qr_status qr_session_take_piece(const qr_command *command, uint8_t *buffer,
+                                              size_t capacity, size_t *length);
+/* Of credentials.c. False unless the secret that is asked for has been loaded. */
+bool qr_credentials_choose(qr_client_config *config, bool is_mutual, bool is_psk);
 
 #endif

@@ -3,6 +3,8 @@
 #include <stdio.h>
 
 #include "agent/board.h"
+#include "agent/marker.h"
+#include "qrig/instruments.h"
 #include "qrig/port.h"
 
 void qr_span_start(qr_reading *start)
@@ -10,7 +12,18 @@ void qr_span_start(qr_reading *start)
     /* A board that counts instructions stands still while it waits. */
     qr_traffic_times_waits = qr_port_instructions() == 0;
     qr_meter_reset_peaks();
+    if (qr_has_marker) {
+        qr_port_marker_set(true);
+    }
     qr_span_read(start);
+}
+
+void qr_span_end(qr_reading *end)
+{
+    qr_span_read(end);
+    if (qr_has_marker) {
+        qr_port_marker_set(false);
+    }
 }
 
 void qr_span_read(qr_reading *reading)
@@ -32,6 +45,9 @@ void qr_span_report_cost(qr_reply *reply, const char *prefix, const qr_reading *
                          const qr_reading *to)
 {
     report(reply, prefix, "time_ns", to->ns - from->ns);
+    if (prefix[0] == '\0') {
+        qr_marker_report(reply, from->ns);
+    }
     if (to->instructions != 0) {
         report(reply, prefix, "instructions", to->instructions - from->instructions);
     } else if (prefix[0] == '\0') {

@@ -66,11 +66,14 @@ static int length_or_error(ssize_t result)
 
 bool qr_port_udp_open(const qr_endpoint *peer)
 {
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(peer->port)};
+    struct sockaddr_in v4 = {.sin_family = AF_INET, .sin_port = htons(peer->port)};
+    struct sockaddr_in6 v6 = {.sin6_family = AF_INET6, .sin6_port = htons(peer->port)};
+    struct sockaddr *address = peer->is_ipv6 ? (struct sockaddr *)&v6 : (struct sockaddr *)&v4;
 
-    memcpy(&address.sin_addr, peer->address, sizeof peer->address);
-    udp = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    return udp >= 0 && connect(udp, (struct sockaddr *)&address, sizeof address) == 0;
+    memcpy(&v4.sin_addr, peer->address, sizeof peer->address);
+    memcpy(&v6.sin6_addr, peer->address6, sizeof peer->address6);
+    udp = socket(address->sa_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    return udp >= 0 && connect(udp, address, peer->is_ipv6 ? sizeof v6 : sizeof v4) == 0;
 }
 
 int qr_port_udp_send(const uint8_t *datagram, size_t length)

@@ -20,8 +20,10 @@ void qr_port_console_write(const char *text, size_t length)
 
 bool qr_port_udp_open(const qr_endpoint *peer)
 {
-    return qr_bridge_call(QR_BRIDGE_UDP_OPEN, peer->port, peer->address, sizeof peer->address,
-                          NULL) == 0;
+    const uint8_t *address = peer->is_ipv6 ? peer->address6 : peer->address;
+    size_t length = peer->is_ipv6 ? sizeof peer->address6 : sizeof peer->address;
+
+    return qr_bridge_call(QR_BRIDGE_UDP_OPEN, peer->port, address, length, NULL) == 0;
 }
 
 int qr_port_udp_send(const uint8_t *datagram, size_t length)

@@ -5,6 +5,7 @@ endif()
 set(QRIG_APPLICATION "${CONFIG_QRIG_APPLICATION}")
 set(QRIG_KEX "${CONFIG_QRIG_KEX}")
 set(QRIG_SIG "${CONFIG_QRIG_SIG}")
+set(QRIG_EXTRAS "${CONFIG_QRIG_EXTRAS}")
 set(QRIG_SIMULATED "${CONFIG_QRIG_STANDIN}")
 set(QRIG_EMULATED "${CONFIG_QEMU_TARGET}${CONFIG_ARCH_POSIX}")
 set(QRIG_SANITIZE OFF)
@@ -15,8 +16,8 @@ elseif(CONFIG_QRIG_PROFILE_STOCK)
 else()
   set(QRIG_PROFILE fast)
 endif()
-if(NOT "${QRIG_KEX}+${QRIG_SIG}" MATCHES "^(\\+|none\\+|.+\\+.+)$"
+if(NOT "${QRIG_KEX}+${QRIG_SIG}~${QRIG_EXTRAS}" MATCHES "^((\\+|none\\+|.+\\+.+)~.*|.+\\+~psk)$"
    OR (QRIG_KEX STREQUAL "none" AND QRIG_SIG))
   message(FATAL_ERROR "Set CONFIG_QRIG_KEX and CONFIG_QRIG_SIG together, or neither. "
-                      "The key exchange \"none\" takes no signature.")
+                      "The key exchange \"none\" takes no signature, and the extra \"psk\" needs none.")
 endif()

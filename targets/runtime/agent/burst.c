@@ -14,24 +14,9 @@ typedef struct {
 } cost;
 
 uintptr_t qr_burst_stack_base;
-static bool has_marker;
 static uintptr_t stack_bottom;
 /* How much of the stack the next burst paints, or zero for all of it. */
 static size_t stack_watched;
-
-qr_status qr_marker_open(const qr_command *command, qr_reply *reply)
-{
-    uint64_t chip, pin;
-
-    if (!qr_command_number(command, "chip", UINT8_MAX, &chip) ||
-        !qr_command_number(command, "pin", UINT16_MAX, &pin)) {
-        return QR_BAD_ARGUMENT;
-    }
-    int error = qr_port_marker_open((unsigned)chip, (unsigned)pin);
-    qr_reply_number(reply, "detail", error);
-    has_marker = error == 0;
-    return has_marker ? QR_OK : QR_BAD_ARGUMENT;
-}
 
 void qr_burst_reset(void)
 {
@@ -105,9 +90,7 @@ static void report(const cost *sample, qr_reply *reply)
     if (sample->cycles != 0) {
         qr_reply_number(reply, "cycles", (int64_t)sample->cycles);
     }
-    if (has_marker) {
-        qr_reply_number(reply, "marked_at_us", (int64_t)(sample->started_ns / 1000));
-    }
+    qr_marker_report(reply, sample->started_ns);
 }
 
 qr_status qr_burst_measure(const qr_burst_steps *steps, void *context, uint64_t count,
@@ -118,7 +101,7 @@ qr_status qr_burst_measure(const qr_burst_steps *steps, void *context, uint64_t 
     cost spent = {0};
 
     for (uint64_t i = 0; i < count && status == QR_OK; i++) {
-        bool is_marked = has_marker && i == count - 1;
+        bool is_marked = qr_has_marker && i == count - 1;
         if ((status = steps->prepare(context)) != QR_OK) {
             break;
         }

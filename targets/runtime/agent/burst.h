@@ -2,7 +2,7 @@
 #ifndef QRIG_BURST_H
 #define QRIG_BURST_H
 
-#include "application.h"
+#include "marker.h"
 
 enum { QR_MOST_IN_A_BURST = 10000000 };
 
@@ -28,8 +28,5 @@ QR_MUST_CHECK qr_status qr_burst_measure(const qr_burst_steps *steps, void *cont
 /* The status of an unmeasured call that has just returned `succeeded`. A stack overflow or a failed
  * allocation outranks that, since a library may report one as something else, or not at all. */
 QR_MUST_CHECK qr_status qr_burst_outcome(bool succeeded);
-
-/* The command "marker", after which a pin is high while each sample runs. */
-qr_handler qr_marker_open;
 
 #endif

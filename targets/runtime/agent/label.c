@@ -3,4 +3,4 @@
  * differ only in their labels have all else at the same addresses. */
 #include "label.h"
 
-__attribute__((used)) const char qr_image_label[160] = QR_LABEL_MARK QR_LABEL_FIELDS;
+__attribute__((used)) const char qr_image_label[256] = QR_LABEL_MARK QR_LABEL_FIELDS;

@@ -96,15 +96,26 @@ bool qr_command_number(const qr_command *command, const char *key, uint64_t most
     return parse_decimal(qr_command_text(command, key), most, value);
 }
 
+static const char hex_digits[] = "0123456789abcdefABCDEF";
+
+static uint8_t byte_at(const char *hex)
+{
+    return (uint8_t)strtoul((char[]){hex[0], hex[1], '\0'}, NULL, 16);
+}
+
 bool qr_command_copy(const qr_command *command, const char *key, char *out, size_t capacity)
 {
     const char *text = qr_command_text(command, key);
 
-    if (text == NULL || strlen(text) >= capacity) {
-        return false;
+    for (size_t i = 0; text != NULL && i < capacity; i++) {
+        bool is_escape = text[0] == '%' && strspn(text + 1, hex_digits) >= 2;
+        if ((out[i] = is_escape ? (char)byte_at(text + 1) : text[0]) == '\0') {
+            return !is_escape;
+        }
+        text += is_escape ? 3 : 1;
     }
-    strcpy(out, text);
-    return true;
+    out[0] = '\0';
+    return false;
 }
 
 bool qr_command_bytes(const qr_command *command, const char *key, uint8_t *out, size_t capacity,
@@ -118,7 +129,7 @@ bool qr_command_bytes(const qr_command *command, const char *key, uint8_t *out, 
     }
     *length = digits / 2;
     for (size_t i = 0; i < *length; i++) {
-        out[i] = (uint8_t)strtoul((char[]){hex[2 * i], hex[2 * i + 1], '\0'}, NULL, 16);
+        out[i] = byte_at(hex + 2 * i);
     }
     return true;
 }

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { QR_LINE_MAX = 768, QR_MOST_ARGUMENTS = 16 };
+enum { QR_LINE_MAX = 896, QR_MOST_ARGUMENTS = 20 };
 
 typedef struct {
     uint32_t sequence;
@@ -26,6 +26,7 @@ bool qr_command_parse(qr_command *command, char *line);
 const char *qr_command_text(const qr_command *command, const char *key);
 /* These fail if the argument is missing, malformed or out of range. */
 bool qr_command_number(const qr_command *command, const char *key, uint64_t most, uint64_t *value);
+/* In the text, %XX stands for a byte, so that it can hold spaces. */
 bool qr_command_copy(const qr_command *command, const char *key, char *out, size_t capacity);
 bool qr_command_bytes(const qr_command *command, const char *key, uint8_t *out, size_t capacity,
                       size_t *length);

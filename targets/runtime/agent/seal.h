@@ -9,7 +9,12 @@
 enum { QR_SEAL_OVERHEAD = 64 };
 
 /* A secret opens only for the purpose that it was sealed for. New purposes go at the end. */
-typedef enum { QR_SEAL_WIFI_PASSWORD = 1, QR_SEAL_TOKEN_COMMAND } qr_seal_purpose;
+typedef enum {
+    QR_SEAL_WIFI_PASSWORD = 1,
+    QR_SEAL_TOKEN_COMMAND,
+    QR_SEAL_CLIENT_KEY,
+    QR_SEAL_PSK,
+} qr_seal_purpose;
 
 /* The command "seal", which makes a key in place of any other and replies with its public half. */
 qr_handler qr_seal_make_key;

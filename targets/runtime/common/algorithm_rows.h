@@ -26,22 +26,30 @@
 {"x25519-ml-kem-768", WOLFSSL_X25519MLKEM768, "X25519MLKEM768"},
 #endif
 
+#if defined(QR_KEX_ROWS)
+{"secp256r1-ml-kem-768", WOLFSSL_SECP256R1MLKEM768, "SecP256r1MLKEM768"},
+#endif
+
+#if defined(QR_KEX_ROWS)
+{"secp384r1-ml-kem-1024", WOLFSSL_SECP384R1MLKEM1024, "SecP384r1MLKEM1024"},
+#endif
+
 #if defined(QR_SIG_ROWS) && defined(HAVE_ECC)
-{"ecdsa-p256", WC_NID_X9_62_id_ecPublicKey},
+{"ecdsa-p256", WC_NID_X9_62_id_ecPublicKey, 0x0403},
 #endif
 
 #if defined(QR_SIG_ROWS) && defined(HAVE_ED25519)
-{"ed25519", WC_NID_ED25519},
+{"ed25519", WC_NID_ED25519, 0x0807},
 #endif
 
 #if defined(QR_SIG_ROWS) && defined(WOLFSSL_HAVE_MLDSA)
-{"ml-dsa-44", CTC_ML_DSA_44},
+{"ml-dsa-44", CTC_ML_DSA_44, 0x0904},
 #endif
 
 #if defined(QR_SIG_ROWS) && defined(WOLFSSL_HAVE_MLDSA)
-{"ml-dsa-65", CTC_ML_DSA_65},
+{"ml-dsa-65", CTC_ML_DSA_65, 0x0905},
 #endif
 
 #if defined(QR_SIG_ROWS) && defined(WOLFSSL_HAVE_MLDSA)
-{"ml-dsa-87", CTC_ML_DSA_87},
+{"ml-dsa-87", CTC_ML_DSA_87, 0x0906},
 #endif

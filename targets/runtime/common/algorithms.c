@@ -7,11 +7,6 @@
 
 #define COUNT(table) (sizeof(table) / sizeof *(table))
 
-typedef struct {
-    const char *name;
-    int number;
-} numbered;
-
 static const struct {
     const char *name;
     int group;
@@ -22,29 +17,28 @@ static const struct {
 #undef QR_KEX_ROWS
 };
 
-static const numbered signatures[] = {
+/* An image for pre-shared keys alone has only the last row. */
+static const struct {
+    const char *name;
+    int nid;
+    int scheme;
+} signatures[] = {
 #define QR_SIG_ROWS
 #include "algorithm_rows.h"
 #undef QR_SIG_ROWS
+    {"unknown", 0, 0},
 };
 
 /* RFC 8446, appendix B.4. */
-static const numbered ciphers[] = {
+static const struct {
+    const char *name;
+    int number;
+} ciphers[] = {
     {"aes-128-gcm", 0x1301},
 #ifdef HAVE_CHACHA
     {"chacha20-poly1305", 0x1303},
 #endif
 };
-
-static const char *name_of(const numbered *table, size_t count, int number)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (table[i].number == number) {
-            return table[i].name;
-        }
-    }
-    return "unknown";
-}
 
 int qr_kex_group(const char *name)
 {
@@ -68,12 +62,32 @@ const char *qr_kex_from_curve_name(const char *curve_name)
 
 const char *qr_sig_from_nid(int nid)
 {
-    return name_of(signatures, COUNT(signatures), nid);
+    size_t i = 0;
+
+    while (i + 1 < COUNT(signatures) && signatures[i].nid != nid) {
+        i++;
+    }
+    return signatures[i].name;
+}
+
+int qr_sig_scheme(const char *name)
+{
+    size_t i = 0;
+
+    while (i + 1 < COUNT(signatures) && strcmp(signatures[i].name, name) != 0) {
+        i++;
+    }
+    return signatures[i].scheme;
 }
 
 const char *qr_cipher_from_suite(int suite)
 {
-    return name_of(ciphers, COUNT(ciphers), suite);
+    for (size_t i = 0; i < COUNT(ciphers); i++) {
+        if (ciphers[i].number == suite) {
+            return ciphers[i].name;
+        }
+    }
+    return "unknown";
 }
 
 int qr_cipher_suite(const char *name)

@@ -5,11 +5,18 @@
 #include "qrig/port.h"
 #include "qrig/status.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Below 16 bytes an honest reply could look stuck or repeated. */
 #define QR_FETCH_MIN 16u
 #define QR_FETCH_MAX 256u
 
 #define QR_PIN_BYTES 32u
+#define QR_RESOURCE_MAX 100u
+/* wolfSSL follows no longer a chain. */
+#define QR_MOST_CERTIFICATES 9u
 
 /* The client's own values of qr_status. */
 enum {
@@ -21,6 +28,8 @@ enum {
     QR_WRONG_CIPHER = 22,
     QR_WRONG_CERTIFICATE,
     QR_NOT_RESUMED,
+    QR_BAD_CLIENT_KEY = QR_FIRST_OWN_ERROR,
+    QR_PSK_NOT_ACCEPTED,
 };
 
 /* What one session leaves for the next to resume with. Start it zeroed. It holds a secret on the
@@ -37,10 +46,13 @@ typedef struct {
 typedef struct {
     qr_endpoint server;
     const char *kex; /* such as "ml-kem-512", or "none" for plain CoAP */
-    const char *sig; /* the signature that the server must use */
+    /* What the server must sign with, such as "ml-dsa-44". "ml-dsa" is any level, and NULL any. */
+    const char *sig;
+    /* A host name or an IP address among the certificate's names. Other text, such as text with
+     * spaces, must be its common name. */
     const char *server_name;
     bool verify;       /* check the certificate's chain, dates and name */
-    const uint8_t *ca; /* DER */
+    const uint8_t *ca; /* DER or PEM. Several certificates may follow each other */
     size_t ca_length;
     uint32_t timeout_ms;     /* for connecting, and again for each fetch */
     uint16_t mtu;            /* the largest DTLS datagram to send; zero means 1,400 bytes */
@@ -51,14 +63,40 @@ typedef struct {
     const uint8_t *pin;      /* SHA-256 of the server's DER certificate, trusted in place of a CA */
     qr_ticket *ticket;       /* resumes when it can, and makes a full handshake when it cannot */
     uint16_t least_retry_ms; /* the shortest wait before sending again; zero means 200 */
+
+    /* These may be left zero too. */
+    const char *sni;      /* the name to ask the server for, if not `server_name` */
+    const char *resource; /* in place of "entropy?bytes={size}" */
+    bool offers_only_sig; /* so that a server with several certificates can choose by `sig` */
+
+    /* With the extra "mutual": its own certificate, any CAs after it, and its key, in DER or PEM.
+     * An ML-DSA key that holds a seed is generated anew in each handshake, so give the expanded
+     * one. */
+    const uint8_t *client_chain, *client_key;
+    size_t client_chain_length, client_key_length;
+
+    /* With the extra "psk", and `verify`: a key of 16 to 64 bytes, in place of any certificate. */
+    const char *psk_identity;
+    const uint8_t *psk;
+    size_t psk_length;
 } qr_client_config;
+
+/* How a certificate was signed. */
+typedef struct {
+    uint32_t algorithm; /* the last four bytes of its object identifier */
+    uint32_t length;    /* which tells ECDSA's curves apart */
+} qr_signature;
 
 typedef struct {
     /* Read back from the session once it is up; NULL until then. */
     const char *kex;
-    const char *sig; /* NULL if resumed, since nothing is signed then */
+    const char *sig; /* NULL with a ticket or a pre-shared key, since nothing is signed then */
     const char *cipher;
-    const char *session; /* "full", "pinned" or "resumed" */
+    const char *session;    /* "full", "pinned", "resumed" or "psk" */
+    const char *client_sig; /* NULL unless the server asked for our certificate, and got it */
+    /* The certificates that the server sent, its own first. */
+    unsigned certificates;
+    qr_signature signatures[QR_MOST_CERTIFICATES];
     bool verified;
     /* The server's own label for the last reply's source; empty if it gave none. */
     char source[24];
@@ -89,5 +127,9 @@ QR_MUST_CHECK qr_status qr_client_fetch(qr_client *client, uint8_t *out, size_t 
 QR_MUST_CHECK qr_status qr_client_refill(qr_client *client, size_t length);
 void qr_client_close(qr_client *client);
 void qr_ticket_forget(qr_ticket *ticket);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -8,7 +8,7 @@
 
 static const struct device *const uart = DEVICE_DT_GET(DT_CHOSEN(zephyr_console));
 
-/* The harness sends one line of up to 768 bytes, then waits. */
+/* The harness sends one line of up to 896 bytes, then waits. */
 K_MSGQ_DEFINE(qr_console_input, 1, 1024, 1);
 
 static void on_interrupt(const struct device *device, void *unused)

@@ -15,13 +15,26 @@ static int length_or_error(ssize_t result)
                                                                               : QR_PORT_FAILED;
 }
 
+static bool open_to(int family, const void *address, socklen_t size)
+{
+    udp = zsock_socket(family, SOCK_DGRAM, IPPROTO_UDP);
+    return udp >= 0 && zsock_connect(udp, address, size) == 0;
+}
+
 bool qr_port_udp_open(const qr_endpoint *peer)
 {
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(peer->port)};
+#ifdef CONFIG_NET_IPV6
+    if (peer->is_ipv6) {
+        struct sockaddr_in6 v6 = {.sin6_family = AF_INET6, .sin6_port = htons(peer->port)};
 
-    memcpy(&address.sin_addr, peer->address, sizeof peer->address);
-    udp = zsock_socket(AF_INET, SOCK_DGRAM, IPPROTO_UDP);
-    return udp >= 0 && zsock_connect(udp, (struct sockaddr *)&address, sizeof address) == 0;
+        memcpy(&v6.sin6_addr, peer->address6, sizeof peer->address6);
+        return open_to(AF_INET6, &v6, sizeof v6);
+    }
+#endif
+    struct sockaddr_in v4 = {.sin_family = AF_INET, .sin_port = htons(peer->port)};
+
+    memcpy(&v4.sin_addr, peer->address, sizeof peer->address);
+    return !peer->is_ipv6 && open_to(AF_INET, &v4, sizeof v4);
 }
 
 int qr_port_udp_send(const uint8_t *datagram, size_t length)

@@ -8,6 +8,10 @@
 
 #include "qrig/status.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Key material. QR_NO_ENTROPY, with the buffer untouched, until 256 bits have been credited. */
 QR_MUST_CHECK qr_status qr_entropy_get(uint8_t *out, size_t length);
 /* Always answers, for an OS that wants bytes while it boots. Not for keys. */
@@ -22,5 +26,9 @@ void qr_entropy_top_up(void);
 /* Whether qr_entropy_get would answer. Tries the hardware generator first if it would not. */
 bool qr_entropy_is_ready(void);
 unsigned qr_entropy_credit(void);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

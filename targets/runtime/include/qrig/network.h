@@ -24,6 +24,7 @@ enum {
     QR_JOIN_NOT_FOUND,
     QR_JOIN_TIMED_OUT,
     QR_JOIN_NO_ADDRESS,
+    QR_JOIN_NO_IPV6_ADDRESS,
 };
 
 typedef struct {

@@ -9,6 +9,8 @@
 typedef struct {
     uint8_t address[4]; /* IPv4, network order */
     uint16_t port;
+    bool is_ipv6; /* then `address6` takes the place of `address` */
+    uint8_t address6[16];
 } qr_endpoint;
 
 enum { QR_PORT_FAILED = -1, QR_PORT_UNREACHABLE = -2 };
@@ -22,8 +24,8 @@ uint64_t qr_port_instructions(void);
 size_t qr_port_console_read(char *buffer, size_t capacity);
 void qr_port_console_write(const char *text, size_t length);
 
-/* For an application that NEEDS network: one connected UDP socket. The int results are a length or
- * QR_PORT_*. */
+/* For an application that NEEDS network: one connected UDP socket. A port without IPv6 refuses such
+ * a peer. The int results are a length or QR_PORT_*. */
 bool qr_port_udp_open(const qr_endpoint *peer);
 int qr_port_udp_send(const uint8_t *datagram, size_t length);
 /* True when a datagram or an error is ready for qr_port_udp_receive. */

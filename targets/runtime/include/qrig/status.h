@@ -3,6 +3,10 @@
 
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define QR_MUST_CHECK __attribute__((warn_unused_result))
 
 /* One of these, or one of the application's own errors. */
@@ -45,5 +49,9 @@ extern const qr_error_name qr_application_errors[];
 
 /* The name that samples carry, such as "wrong-name". */
 const char *qr_status_name(qr_status status);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -13,6 +13,7 @@
 #define ntohl __builtin_bswap32
 
 #define INADDR_ANY 0u
+#define INADDR_LOOPBACK 0x7f000001u
 #define INADDR_BROADCAST 0xffffffffu
 #define IN_MULTICAST(address) (((address) >> 28) == 0xe)
 #define INET6_ADDRSTRLEN 46

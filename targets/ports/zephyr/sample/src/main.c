@@ -100,8 +100,13 @@ int main(void)
 {
     uint32_t back_off_ms = FIRST_BACK_OFF_MS;
 
-    if (zsock_inet_pton(AF_INET, CONFIG_SAMPLE_SERVER_ADDRESS, config.server.address) != 1) {
-        LOG_ERR("CONFIG_SAMPLE_SERVER_ADDRESS is not an IPv4 address");
+#ifdef CONFIG_NET_IPV6
+    config.server.is_ipv6 =
+        zsock_inet_pton(AF_INET6, CONFIG_SAMPLE_SERVER_ADDRESS, config.server.address6) == 1;
+#endif
+    if (!config.server.is_ipv6 &&
+        zsock_inet_pton(AF_INET, CONFIG_SAMPLE_SERVER_ADDRESS, config.server.address) != 1) {
+        LOG_ERR("CONFIG_SAMPLE_SERVER_ADDRESS is not an IPv4 address, nor IPv6 with that on");
         return 0;
     }
     qr_calendar_set(BUILD_DATE);

@@ -34,12 +34,12 @@ void standin_start_radio(void);
 bool standin_link_is_up(void);
 
 /* Linux's sockets, kept apart because their types have the same names as Zephyr's. */
-int standin_udp_open(void);
-int standin_udp_connect(int udp, const uint8_t address[4], uint16_t port);
+int standin_udp_open(bool is_ipv6);
+int standin_udp_connect(int udp, bool is_ipv6, const uint8_t *address, uint16_t port);
 int standin_udp_send(int udp, const void *datagram, size_t length);
 bool standin_udp_wait(int udp, int64_t timeout_ns);
 int standin_udp_receive(int udp, void *buffer, size_t capacity);
 void standin_udp_close(int udp);
-bool standin_parse_address(const char *text, void *address);
+bool standin_parse_address(bool is_ipv6, const char *text, void *address);
 
 #endif

@@ -7,17 +7,22 @@
 
 #include "standin.h"
 
-int standin_udp_open(void)
+int standin_udp_open(bool is_ipv6)
 {
-    return socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    return socket(is_ipv6 ? AF_INET6 : AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 }
 
-int standin_udp_connect(int udp, const uint8_t address[4], uint16_t port)
+int standin_udp_connect(int udp, bool is_ipv6, const uint8_t *address, uint16_t port)
 {
-    struct sockaddr_in peer = {.sin_family = AF_INET, .sin_port = htons(port)};
+    struct sockaddr_in v4 = {.sin_family = AF_INET, .sin_port = htons(port)};
+    struct sockaddr_in6 v6 = {.sin6_family = AF_INET6, .sin6_port = htons(port)};
 
-    memcpy(&peer.sin_addr, address, sizeof peer.sin_addr);
-    return connect(udp, (struct sockaddr *)&peer, sizeof peer);
+    if (is_ipv6) {
+        memcpy(&v6.sin6_addr, address, sizeof v6.sin6_addr);
+        return connect(udp, (struct sockaddr *)&v6, sizeof v6);
+    }
+    memcpy(&v4.sin_addr, address, sizeof v4.sin_addr);
+    return connect(udp, (struct sockaddr *)&v4, sizeof v4);
 }
 
 int standin_udp_send(int udp, const void *datagram, size_t length)
@@ -45,7 +50,7 @@ void standin_udp_close(int udp)
     close(udp);
 }
 
-bool standin_parse_address(const char *text, void *address)
+bool standin_parse_address(bool is_ipv6, const char *text, void *address)
 {
-    return inet_pton(AF_INET, text, address) == 1;
+    return inet_pton(is_ipv6 ? AF_INET6 : AF_INET, text, address) == 1;
 }

@@ -15,11 +15,12 @@ int sntp_simple(const char *server, uint32_t timeout, struct sntp_time *ts)
     unsigned short port = 123;
     uint32_t seconds = 0;
 
-    if (sscanf(server, "%15[^:]:%hu", host, &port) < 1 || !standin_parse_address(host, address)) {
+    if (sscanf(server, "%15[^:]:%hu", host, &port) < 1 ||
+        !standin_parse_address(false, host, address)) {
         return -EINVAL;
     }
-    int udp = standin_udp_open();
-    bool answered = standin_link_is_up() && standin_udp_connect(udp, address, port) == 0 &&
+    int udp = standin_udp_open(false);
+    bool answered = standin_link_is_up() && standin_udp_connect(udp, false, address, port) == 0 &&
                     standin_udp_send(udp, packet, sizeof packet) == sizeof packet &&
                     standin_udp_wait(udp, (int64_t)timeout * 1000000) &&
                     standin_udp_receive(udp, packet, sizeof packet) == sizeof packet;

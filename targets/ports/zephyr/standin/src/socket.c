@@ -4,6 +4,7 @@
 #include <string.h>
 #include <zephyr/kernel.h>
 #include <zephyr/logging/log.h>
+#include <zephyr/net/net_if.h>
 #include <zephyr/net/socket.h>
 #include <zephyr/random/random.h>
 
@@ -43,7 +44,7 @@ int zsock_socket(int family, int type, int proto)
 {
     static const int *volatile nowhere;
 
-    if (family != AF_INET || type != SOCK_DGRAM || proto != IPPROTO_UDP) {
+    if ((family != AF_INET && family != AF_INET6) || type != SOCK_DGRAM || proto != IPPROTO_UDP) {
         return fail(EPROTONOSUPPORT);
     }
     if (open_socket >= 0) {
@@ -57,20 +58,24 @@ int zsock_socket(int family, int type, int proto)
     }
     _system_heap.heap.standin_allocated += leak;
     k_msgq_purge(&standin_delivered);
-    open_socket = standin_udp_open();
+    open_socket = standin_udp_open(family == AF_INET6);
     return open_socket;
 }
 
 int zsock_connect(int sock, const struct sockaddr *addr, socklen_t addrlen)
 {
     const struct sockaddr_in *peer = (const struct sockaddr_in *)addr;
+    const struct sockaddr_in6 *peer6 = (const struct sockaddr_in6 *)addr;
+    bool is_ipv6 = peer->sin_family == AF_INET6;
 
-    if (addrlen != sizeof *peer || peer->sin_family != AF_INET) {
+    if (addrlen != (is_ipv6 ? sizeof *peer6 : sizeof *peer)) {
         return fail(EINVAL);
     }
     /* Zephyr draws the local port from the entropy device. */
     (void)sys_rand32_get();
-    return standin_udp_connect(sock, peer->sin_addr.s4_addr, htons(peer->sin_port));
+    return standin_udp_connect(sock, is_ipv6,
+                               is_ipv6 ? peer6->sin6_addr.s6_addr : peer->sin_addr.s4_addr,
+                               htons(peer->sin_port));
 }
 
 ssize_t zsock_send(int sock, const void *buf, size_t len, int flags)
@@ -147,5 +152,14 @@ int zsock_close(int sock)
 
 int zsock_inet_pton(sa_family_t family, const char *src, void *dst)
 {
-    return family == AF_INET && standin_parse_address(src, dst);
+    return standin_parse_address(family == AF_INET6, src, dst);
+}
+
+struct in6_addr *net_if_ipv6_get_global_addr(enum net_addr_state state, struct net_if **iface)
+{
+    static struct in6_addr loopback = {.s6_addr[15] = 1};
+    (void)state;
+    (void)iface;
+
+    return standin_link_is_up() && standin_setting("QRIG_STANDIN_ROUTER", 1) ? &loopback : NULL;
 }
