@@ -19,6 +19,7 @@ from qrig.services.relay.control import running_relay
 from qrig.services.relay.messages import Direction
 from qrig.store.run_folder import open_run
 from qrig.store.samples import Sample, read_samples
+from qrig.workloads.entropy.credentials.server_files import read_server_files
 from qrig.workloads.entropy.planner import DEFAULT_MTU
 from qrig.workloads.entropy.rig_settings import ServerSettings
 from qrig.workloads.entropy.sampler.routes import Route
@@ -71,7 +72,7 @@ def handshakes() -> Iterator[Callable[[Lost], dict[str, str]]]:
     image.build()
     with (
         tempfile.TemporaryFile(buffering=0) as log,
-        own_service(ServerSettings(), [SIG], 1, DEFAULT_MTU, None) as service,
+        own_service(read_server_files(ServerSettings()), [cell], 1, DEFAULT_MTU, None) as service,
         # It must soon forget old clients, or one whose port came up again would lose nothing.
         running_relay(most_clients=2) as relay,
         host.TARGET.attach("host", HostSettings(), log) as device,

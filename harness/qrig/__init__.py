@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from qrig.tools.energy.api import import_energy
     from qrig.tools.importing.api import import_run
     from qrig.workloads.entropy.bench import Board, Measurement
+    from qrig.workloads.entropy.choosing.api import choose
+    from qrig.workloads.entropy.client.fetching import fetch
     from qrig.workloads.entropy.server.api import serve
     from qrig.workloads.entropy.server.process import Server
     from qrig.workloads.qkd.api import simulate_kme
@@ -36,6 +38,8 @@ _HOMES = {
     "api.machine": ("build_images",),
     "api.results": ("export_csv", "load", "summarize", "write_for_paper", "write_report"),
     "api.runs": ("Run", "resume_run", "run_campaign"),
+    "workloads.entropy.choosing.api": ("choose",),
+    "workloads.entropy.client.fetching": ("fetch",),
     "workloads.entropy.server.api": ("serve",),
     "workloads.token.login_service": ("serve_logins",),
     "core.errors": ("InputError", "QrigError"),
@@ -56,9 +60,11 @@ __all__ = [
     "Server",
     "SimulatedKme",
     "build_images",
+    "choose",
     "compare",
     "diagnose",
     "export_csv",
+    "fetch",
     "import_energy",
     "import_run",
     "load",

@@ -53,20 +53,19 @@ class Board:
     ):
         """Verifies if it is given a CA, or the certificate to pin."""
         # Patient by default, so that a busy machine causes no retransmission.
-        more = {"least_retry_ms": 2000, **more}
+        more = {"least_retry_ms": 2000, "address": "7f000001", **more}
+        more.setdefault("verify", int(ca is not None or pin is not None))
         if pin is not None:
             self.agent.tell("pin", hex=hashlib.sha256(pin).hexdigest())
             more["session"] = "pinned"
         if ca is not None:
-            self.agent.load_ca(ca)
+            self.agent.load("ca", ca)
         self.agent.tell(
             "configure",
-            address="7f000001",
             port=port,
             kex=kex,
             sig=sig,
             name=name or f"{sig}.{DOMAIN}",
-            verify=int(ca is not None or pin is not None),
             timeout_ms=round(wait * 1000),
             **more,
         )
@@ -84,9 +83,9 @@ class Board:
 
 
 @contextlib.contextmanager
-def booted(folder, target="host", profile="fast", *, heap=None, program=None):
+def booted(folder, target="host", profile="fast", *, heap=None, program=None, extras=()):
     kind = TARGETS[target]
-    image = kind.image(profile)
+    image = kind.image(profile, extras=extras)
     with tempfile.TemporaryFile("a+b", buffering=0, dir=folder) as log:
         console = kind.boot(program or image.build(), heap or kind.default_heap, log)
         try:

@@ -45,6 +45,7 @@ def with_core(folder, name, *, wrap=(), profile="fast", main=False):
     )
     _cc(
         *(folder / f"{name}.o", "-D_GNU_SOURCE", TARGETS / "ports/host/port.c"),
+        TARGETS / "ports/host/instruments.c",
         *([] if main else [TARGETS / "ports/host/main.c"]),
         targets()["host"].image(profile).build().with_name("libqrig_firmware.a"),
         *("-Wl,--gc-sections,-z,now", "-pthread", "-o", folder / name),

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import socket
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -26,18 +25,11 @@ def network_from(name: str | None, changes: Mapping[str, float | None]) -> Netwo
     return files.validate(Network, start.model_dump() | given, "the options")
 
 
-def _resolved(host: str, what: str) -> str:
-    try:
-        return socket.gethostbyname(host)
-    except (OSError, ValueError, TypeError) as error:
-        raise InputError(f"{what}: cannot resolve {host[:80]!r} to IPv4: {error}") from error
-
-
 def _server(typed: str) -> Address:
     with contextlib.suppress(ValueError):
         parts = urlsplit(typed if "://" in typed else f"//{typed}")
         if parts.hostname and parts.port:
-            return _resolved(parts.hostname, "the server"), parts.port
+            return addresses.resolve(parts.hostname, "the server"), parts.port
     raise InputError(f"give the server as HOST:PORT, not {typed[:80]!r}.")
 
 
@@ -47,12 +39,12 @@ def relay_to(
 ) -> Iterator[Relay]:
     # The resolver takes an empty name for every address of this machine.
     if not bind.strip():
-        raise InputError("--bind: give an IPv4 address of this machine.")
-    target, address = _server(server), _resolved(bind, "--bind")
+        raise InputError("--bind: give an address of this machine.")
+    target, address = _server(server), addresses.resolve(bind, "--bind")
     if pcap and os.path.lexists(pcap):
         raise InputError(f"--pcap: {pcap} exists, and is never overwritten. Give another name.")
     with contextlib.ExitStack() as stack:
-        is_shared = target[0] == address or "0.0.0.0" in (target[0], address)
+        is_shared = target[0] == address or bool({"0.0.0.0", "::"} & {target[0], address})
         if port == target[1] and is_shared and addresses.is_own(target[0]):
             raise InputError("--port: the relay would send to itself. Choose another port.")
         try:

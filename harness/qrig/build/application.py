@@ -44,6 +44,7 @@ class Application:
     options: tuple[tuple[str, str | Path], ...] = ()
     inputs: tuple[Path, ...] = ()  # further files and folders that the build reads
     zephyr_folder: Path | None = None  # None for the port's generic one
+    zephyr_options: tuple[str, ...] = ()  # for west, after its `--`
     uses_board_stack: bool = False  # whether a rig file's `stack` sets a Zephyr image's
     emulated_heap: int | None = None  # in place of an emulated board's usual one
     is_users_code: bool = False  # if it does not build, the input is at fault, and no board

@@ -63,6 +63,10 @@ def read_label(image: bytes) -> Label | None:
         return None
     fields = dict(field.partition("=")[::2] for field in found[1].decode().split())
     contents = ImageContents(
-        fields.get("profile", ""), *map(fields.get, ("kex", "sig", "application"))
+        fields.get("profile", ""),
+        fields.get("kex"),
+        fields.get("sig"),
+        fields.get("application"),
+        tuple(sorted(filter(None, fields.get("extras", "").split(",")))),
     )
     return Label(fields["build"], contents, "simulated" in fields, "emulated" in fields)

@@ -132,6 +132,7 @@ class Image:
             "QRIG_PROFILE": self.contents and self.contents.profile,
             "QRIG_KEX": self.contents and self.contents.kex,
             "QRIG_SIG": self.contents and self.contents.sig,
+            "QRIG_EXTRAS": self.contents and ",".join(self.contents.extras),
             "QRIG_BUILD_ID": self.build_id,
             "QRIG_SANITIZE": self.sanitized,
             **sources.cmake_folders(self.sources),

@@ -2,9 +2,10 @@
 
 import itertools
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from qrig.campaign.campaign_file import Campaign
+from qrig.campaign.planner import Planner
 from qrig.campaign.rig_file import Rig
 from qrig.core.cell import Cell
 from qrig.core.errors import InputError
@@ -15,13 +16,13 @@ MOST_CELLS = 20_000
 MOST_SAMPLES = 10_000_000
 
 
-def _combinations(campaign: Campaign, rig: Rig) -> Iterator[Cell]:
+def _combinations(campaign: Campaign, rig: Rig, planners: Mapping[str, Planner]) -> Iterator[Cell]:
     for (name, board), trial, (profile, base) in itertools.product(
         rig.boards.items(),
         map(trials().__getitem__, campaign.trials),
         campaign.chosen_profiles.items(),
     ):
-        for values in campaign.planners[trial.workload].combinations(trial):
+        for values in planners[trial.workload].combinations(trial):
             yield Cell(
                 board=name,
                 target=board.target,
@@ -36,8 +37,9 @@ def _all_cells(campaign: Campaign, rig: Rig) -> tuple[list[Cell], str]:
     """Those that exist, up to one over the limit, and a phrase about any that do not."""
     cells: list[Cell] = []
     reasons: dict[str, None] = {}
-    for cell in _combinations(campaign, rig):
-        planner = campaign.planners[cell.kind.workload]
+    planners = {workload: planner.on(rig) for workload, planner in campaign.planners.items()}
+    for cell in _combinations(campaign, rig, planners):
+        planner = planners[cell.kind.workload]
         if reason := planner.exclusion(cell, rig.boards[cell.board].kind):
             reasons[reason] = None
         elif len(cells) <= MOST_CELLS:
@@ -46,7 +48,7 @@ def _all_cells(campaign: Campaign, rig: Rig) -> tuple[list[Cell], str]:
             return cells, ""
     kept = {
         cell
-        for workload, planner in campaign.planners.items()
+        for workload, planner in planners.items()
         for cell in planner.worth_measuring([c for c in cells if c.kind.workload == workload])
     }
     if not kept:

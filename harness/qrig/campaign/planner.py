@@ -2,12 +2,15 @@
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 from qrig.core.cell import Cell
 from qrig.core.files import Table
 from qrig.core.trial import Trial
 from qrig.device.target import Target
+
+if TYPE_CHECKING:
+    from qrig.campaign.rig_file import Rig
 
 
 class Whole(Protocol):
@@ -40,6 +43,10 @@ class Planner(Table):
 
     def check_unused(self) -> None:
         """Raises ValueError for a key that would mislead in a campaign without this workload."""
+
+    def on(self, rig: "Rig") -> Self:
+        """For a workload whose cells depend on its tables in the rig file. Raises InputError."""
+        return self
 
     def combinations(self, trial: Trial) -> Iterable[Mapping[str, Any]]:
         """The dimensions of the trial's cells. By default, every combination in `matrix`."""

@@ -37,9 +37,7 @@ def relay(
     network: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"Start from one of: {', '.join(SHIPPED)}.")
     ] = None,
-    bind: Annotated[
-        str, typer.Option(metavar="ADDR", help="The IPv4 address to listen on.")
-    ] = LOOPBACK,
+    bind: Annotated[str, typer.Option(metavar="ADDR", help="The address to listen on.")] = LOOPBACK,
     port: Annotated[
         int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")
     ] = 0,

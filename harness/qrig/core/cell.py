@@ -77,7 +77,13 @@ class Cell:
         return getattr(self, column) if column in IDENTITY else self.dimensions.get(column)
 
     def but(self, **changes: Any) -> Self:
-        values: dict[str, Any] = self.columns() | {"trial": self.kind} | changes
+        followers = {
+            each.name: changes[each.follows]
+            for each in self.kind.dimensions
+            if each.follows in changes and self.get(each.name) is not None
+            if self.get(each.name) == self.get(each.follows)
+        }
+        values: dict[str, Any] = self.columns() | {"trial": self.kind} | followers | changes
         return type(self)(**values)
 
     def columns(self) -> dict[str, Any]:
@@ -98,7 +104,11 @@ class Cell:
         """The dimensions that do not have their usual values."""
         declared = {each.name: each for each in self.kind.dimensions}
         pairs = ((declared.get(key) or Dimension(key), v) for key, v in self.dimensions.items())
-        return [(each, value) for each, value in pairs if value != each.usual.get(self.built_as)]
+        return [
+            (each, value)
+            for each, value in pairs
+            if not each.is_usual(self.dimensions, self.built_as)
+        ]
 
     @property
     def as_named(self) -> dict[str, Any]:
@@ -120,7 +130,13 @@ class Cell:
     @property
     def departures(self) -> dict[str, Any]:
         """The dimensions that have a usual value, and here have another."""
-        return {each.name: value for each, value in self._named if each.usual}
+        return {each.name: value for each, value in self._named if each.has_usual}
+
+    @property
+    def full_configuration(self) -> str:
+        """With its departures, as they are in its name."""
+        words = (each.spelled(value) for each, value in self._named if each.has_usual)
+        return "/".join([self.configuration, *words])
 
     @cached_property
     def name(self) -> str:

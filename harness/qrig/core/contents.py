@@ -1,5 +1,6 @@
 """What a firmware image holds."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -16,6 +17,7 @@ class ImageContents:
     kex: str | None = None
     sig: str | None = None
     application: str | None = None
+    extras: tuple[str, ...] = ()  # what it has that the usual image lacks, sorted
 
     @classmethod
     def of(cls, cell: Cell, *, per_config: bool) -> Self:
@@ -27,21 +29,23 @@ class ImageContents:
 
     @classmethod
     def from_key(cls, key: str) -> Self:
+        key, *extras = key.split("~")
         key, _, application = key.partition(":")
         profile, _, algorithms = key.partition("/")
         kex, _, sig = algorithms.partition("+")
-        return cls(profile, kex or None, sig or None, application or None)
+        return cls(profile, kex or None, sig or None, application or None, tuple(extras))
 
     @property
     def key(self) -> str:
-        """Such as `fast`, `fast/ml-kem-512+ml-dsa-44` or `fast:primitives-wolfssl`."""
+        """Such as `fast`, `fast/ml-kem-512+ml-dsa-44~mutual` or `fast:primitives-wolfssl`."""
         if self.application:
             return f"{self.profile}:{self.application}"
-        return "/".join(filter(None, [self.profile, "+".join(filter(None, [self.kex, self.sig]))]))
+        algorithms = "+".join(filter(None, [self.kex, self.sig]))
+        return "~".join(["/".join(filter(None, [self.profile, algorithms])), *self.extras])
 
     @property
     def slug(self) -> str:
-        return self.key.replace("/", "-").replace(":", "-")
+        return re.sub("[/:~]", "-", self.key)
 
     def serves(self, cell: Cell) -> bool:
         return self == self.of(cell, per_config=self.kex is not None)

@@ -8,7 +8,11 @@ from pydantic import Field
 from qrig.core.files import Count, Number, Table
 
 NO_RELAY = "none"
-IP_HEADER, UDP_HEADER = 20, 8
+UDP_HEADER = 8
+# By the version of IP.
+IP_HEADERS = {4: 20, 6: 40}
+_FRAGMENT_HEADERS = {4: 0, 6: 8}
+_LEAST_IPV6_MTU = 1280
 
 Milliseconds = Annotated[Number, Field(ge=0, le=60_000)]
 Percent = Annotated[Number, Field(ge=0, le=100)]
@@ -33,17 +37,21 @@ class Network(Table):
             )
         return self
 
-    def packets(self, payload: int) -> list[int]:
-        """The sizes of the IPv4 packets that carry a UDP payload."""
-        left, sizes = payload + UDP_HEADER, []
-        while left + IP_HEADER > self.mtu:
-            carried = (self.mtu - IP_HEADER) // 8 * 8  # fragment offsets count in eights
-            sizes.append(carried + IP_HEADER)
+    def packets(self, payload: int, version: int = 4) -> list[int]:
+        """The sizes of the IP packets that carry a UDP payload."""
+        left, sizes, header = payload + UDP_HEADER, [], IP_HEADERS[version]
+        mtu = max(self.mtu, _LEAST_IPV6_MTU) if version == 6 else self.mtu
+        if left + header > mtu:
+            header += _FRAGMENT_HEADERS[version]
+        while left + header > mtu:
+            carried = (mtu - header) // 8 * 8  # fragment offsets count in eights
+            sizes.append(carried + header)
             left -= carried
-        return [*sizes, left + IP_HEADER]
+        return [*sizes, left + header]
 
-    def seconds_to_send(self, payload: int) -> float:
-        return sum(self.packets(payload)) * 8 / (self.rate_mbit * 1e6) if self.rate_mbit else 0
+    def seconds_to_send(self, payload: int, version: int = 4) -> float:
+        bits = 8 * sum(self.packets(payload, version))
+        return bits / (self.rate_mbit * 1e6) if self.rate_mbit else 0
 
 
 # The figures of libcoap-pqc-bench's scenarios.

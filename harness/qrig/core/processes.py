@@ -94,6 +94,26 @@ def run_tool(
     return output
 
 
+def exchange(command: Command, given: bytes, *, seconds: float) -> bytes:
+    """What a program writes to standard output for this input. Either may be a secret."""
+    __tracebackhide__ = True
+    try:
+        done = subprocess.run(
+            _tethered(command, "KILL"),
+            input=given,
+            env=environment(),
+            capture_output=True,
+            timeout=seconds,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise ToolError(f"{command[0]} did not finish within {seconds:g} s", "") from None
+    if done.returncode != 0:
+        said = done.stderr.decode(errors="replace")
+        raise ToolError(f"{command[0]} {describe_exit(done.returncode)}", said)
+    return done.stdout
+
+
 def describe_exit(status: int) -> str:
     if status < 0:
         return f"was ended by signal {-status} ({signal.strsignal(-status)})"

@@ -60,16 +60,20 @@ def as_text(data: bytes, errors: str = "strict") -> str:
     return io.TextIOWrapper(io.BytesIO(data), encoding_of(data), errors).read()
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
+            data = file.read(most + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
-    if len(data) > MOST_BYTES:
-        raise InputError(f"{path}: the file is larger than the limit of {MOST_BYTES:,} bytes.")
+    if len(data) > most:
+        raise InputError(f"{path}: the file is larger than the limit of {most:,} bytes.")
+    return data
+
+
+def read_text(path: Path, most: int = MOST_BYTES) -> str:
     try:
-        return as_text(data)
+        return as_text(read_bytes(path, most))
     except UnicodeError as error:
         raise InputError(f"{path}: the file is not UTF-8 text. Save it as UTF-8.") from error
 

@@ -30,7 +30,18 @@ class Dimension(_Values):
     is_condition: bool = False  # says under what circumstances a configuration was measured
     # By shipped profile, the value that a cell has unless it says otherwise. Names leave it out.
     usual: Mapping[str, Any] = field(default_factory=dict)
-    needs: str | None = None  # the dimension without which it has no usual value
+    needs: tuple[str, ...] = ()  # it has no usual value in a cell that has none of these
+    # Names leave these out too, but a cell that does not state its value has none.
+    unnamed: int | str | None = None
+    follows: str | None = None  # the value of this other dimension
+
+    @property
+    def has_usual(self) -> bool:
+        return bool(self.usual or self.follows or self.unnamed is not None)
+
+    def is_usual(self, values: Mapping[str, Any], profile: str) -> bool:
+        followed = values.get(self.follows) if self.follows else None
+        return values[self.name] in (self.usual.get(profile), self.unnamed, followed)
 
     def spelled(self, value: object) -> str:
         if isinstance(value, bool):
@@ -108,5 +119,5 @@ class Trial:
         return {
             each.name: each.usual[profile]
             for each in self.dimensions
-            if profile in each.usual and (each.needs is None or values.get(each.needs))
+            if profile in each.usual and (not each.needs or any(map(values.get, each.needs)))
         }

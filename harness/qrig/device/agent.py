@@ -15,7 +15,7 @@ from qrig.device.transcript import Console, Transcript
 _PROTOCOL = "1"
 _SETUP_SECONDS = 20
 _MOST_GARBLED = 6
-_CA_BYTES_PER_LINE = 256
+_BYTES_PER_LINE = 256
 # A pause this long means that the board has finished what it was printing.
 _QUIET_SECONDS = 0.25
 _LAST_WORDS_SECONDS = 3
@@ -25,6 +25,11 @@ _LINES_KEPT = 400
 _PIECE_OF_A_REPLY = re.compile(rb"@\d+ |boot=\d| \*[0-9a-f]{8}\r?$")
 
 
+def _insist(verb: str, reply: Mapping[str, str]) -> None:
+    if (status := reply["status"]) != "ok":
+        raise BoardFaultError(status, f"the board refused the command {verb!r}: {status}")
+
+
 class Agent:
     """`image` is the ELF file, for naming the functions in a crash."""
 
@@ -32,7 +37,7 @@ class Agent:
         self.transcript = Transcript(console, log)
         self._image = image
         self._sequence = 0
-        self._ca = b""
+        self.holds: dict[str, bytes] = {}  # by the verb that loaded it
         self._other_output: deque[bytes] = deque(maxlen=_LINES_KEPT)
         self.greeting: dict[str, str] = {}
         self.boot_id: str | None = None
@@ -71,12 +76,14 @@ class Agent:
             raise BoardFaultError("wrong-image", f"the board runs build {found}, not {build_id}")
         self.tell("time", unix=int(time.time()))
 
-    def load_ca(self, certificate: bytes) -> None:
-        if certificate != self._ca:
-            for offset in range(0, len(certificate), _CA_BYTES_PER_LINE):
-                piece = certificate[offset : offset + _CA_BYTES_PER_LINE]
-                self.tell("ca", offset=offset, hex=piece.hex())
-            self._ca = certificate
+    def load(self, verb: str, data: bytes, *, is_secret: bool = False) -> None:
+        """Sends the data in pieces, unless it is what the board was last given with this verb."""
+        if self.holds.get(verb) != data:
+            for offset in range(0, len(data), _BYTES_PER_LINE):
+                piece = {"offset": offset, "hex": data[offset : offset + _BYTES_PER_LINE].hex()}
+                reply = self.ask(verb, piece, _SETUP_SECONDS, repeat_every=2, secret=is_secret)
+                _insist(verb, reply)
+            self.holds[verb] = data
 
     def query(self, verb: str, **arguments: object) -> dict[str, str]:
         """A quick command that is not timed, and so may be repeated after a short silence."""
@@ -84,8 +91,7 @@ class Agent:
 
     def tell(self, verb: str, **arguments: object) -> None:
         """A set-up command, which must succeed."""
-        if (status := self.query(verb, **arguments)["status"]) != "ok":
-            raise BoardFaultError(status, f"the board refused the command {verb!r}: {status}")
+        _insist(verb, self.query(verb, **arguments))
 
     def send(self, verb: str) -> None:
         """A command that has no reply."""

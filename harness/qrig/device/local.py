@@ -30,8 +30,14 @@ class LocalTarget(Target[Settings]):
     boot: Callable[[Path, int | None, IO[bytes]], Process]
     describe_machine: Callable[[], str]
 
-    def image(self, profile: str, kex: str | None = None, sig: str | None = None) -> Image:
-        contents = ImageContents(profile, kex, sig)
+    def image(
+        self,
+        profile: str,
+        kex: str | None = None,
+        sig: str | None = None,
+        extras: tuple[str, ...] = (),
+    ) -> Image:
+        contents = ImageContents(profile, kex, sig, extras=extras)
         return Image(application_of(contents), self.port, contents, self.toolchain)
 
     def tools_for(self, settings: Settings) -> tuple[Tool, ...]:

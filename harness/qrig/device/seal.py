@@ -17,6 +17,8 @@ class Purpose(enum.IntEnum):
 
     WIFI_PASSWORD = 1
     TOKEN_COMMAND = 2
+    CLIENT_KEY = 3
+    PSK = 4
 
 
 def _hash(key: bytes, label: int, data: bytes) -> bytes:

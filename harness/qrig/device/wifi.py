@@ -15,6 +15,7 @@ SSID_VARIABLE = "QRIG_WIFI_SSID"
 _JOIN_SECONDS = 30
 _JOINS = 4
 _LONGEST_PASSWORD = 64
+_NO_IPV6 = "it joined, but no router gave it an IPv6 address, which the server's needs"
 # By QR_JOIN_* in targets/runtime/include/qrig/network.h.
 _CAUSES = {
     "1": (
@@ -25,6 +26,7 @@ _CAUSES = {
     "3": f"the network in {SSID_VARIABLE} was not found. ESP32 boards use 2.4 GHz only",
     "4": f"it had not joined after {_JOIN_SECONDS} s",
     "5": "it joined, but DHCP gave it no address",
+    "6": _NO_IPV6,
 }
 
 
@@ -87,6 +89,8 @@ def read_link(agent: Agent) -> LinkState | None:
 
 
 def _why_not_joined(network: Network, reply: dict[str, str]) -> str:
+    if _CAUSES.get(reply.get("detail", "")) == _NO_IPV6:
+        return f"the board has no way to the server: {_NO_IPV6}"
     if network != WIRED:
         cause = _CAUSES.get(reply.get("detail", ""), reply["status"])
         return f"the board could not join Wi-Fi: {cause}"

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -11,13 +12,16 @@ from qrig.boards.zephyr.prebuilt import PrebuiltImage
 from qrig.boards.zephyr.twister import Dut, TwisterDevice
 from qrig.build import tools
 from qrig.core.algorithms import SIGNATURES
-from qrig.core.errors import InputError
+from qrig.core.cell import Cell
 from qrig.device.target import targets
 from qrig.plugin.setup import rig_of
 from qrig.workloads.entropy.bench import Board
+from qrig.workloads.entropy.credentials.server_files import ServerFiles, read_server_files
+from qrig.workloads.entropy.deployments import Deployment
 from qrig.workloads.entropy.planner import DEFAULT_MTU
 from qrig.workloads.entropy.rig_settings import ServerSettings
-from qrig.workloads.entropy.sampler import service, trust
+from qrig.workloads.entropy.sampler import service
+from qrig.workloads.entropy.sessions import FULL, PINNED
 
 
 def skip_unless_hardware(item: pytest.Item) -> None:
@@ -29,23 +33,25 @@ def skip_unless_hardware(item: pytest.Item) -> None:
         pytest.skip(f"needs a real board, and {kinds}. Give --rig a file that has one")
 
 
-def _has(find: Callable[[Path, str], bytes], path: str | None, sig: str) -> bool:
-    with contextlib.suppress(InputError):
-        return bool(path and find(Path(path), sig))
-    return False
+def _usual_cells(files: ServerFiles) -> Iterator[Cell]:
+    """Those that the shared server has certificates for. A test with another starts its own."""
+    held = [Deployment(sig, c.intermediates, c.ca_sig) for sig, c in files.chains.items()]
+    for each, session in itertools.product(
+        held or map(Deployment.usual, SIGNATURES), (FULL, PINNED)
+    ):
+        anywhere = {"board": "", "target": "", "trial": "handshake", "profile": "fast"}
+        values: dict[str, Any] = anywhere | each._asdict()
+        yield Cell(**values, verify=True, session=session)
 
 
 @contextlib.contextmanager
 def server(config: pytest.Config) -> Iterator[service.Service]:
-    settings = rig_of(config).table("server", ServerSettings)
-    if settings.url:
-        trust.check_files(settings)
-        verifiable = [sig for sig in SIGNATURES if _has(trust.ca_for, settings.ca, sig)]
-        pinnable = [sig for sig in SIGNATURES if _has(trust.pin_for, settings.certificate, sig)]
-        yield service.running_elsewhere(settings, SIGNATURES, verifiable, pinnable, DEFAULT_MTU)
+    files = read_server_files(rig_of(config).table("server", ServerSettings))
+    if files.settings.url:
+        yield service.running_elsewhere(files, [], DEFAULT_MTU)
         return
     tools.require(tools.ALWAYS_NEEDED)
-    with service.own_service(settings, SIGNATURES, 1, DEFAULT_MTU, None) as running:
+    with service.own_service(files, list(_usual_cells(files)), 1, DEFAULT_MTU, None) as running:
         yield running
 
 

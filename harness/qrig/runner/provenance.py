@@ -128,6 +128,10 @@ def new_manifest(setup: PreparedRun, seed: int, only: str | None) -> Manifest:
 def _dependencies(manifest: Manifest, boards: Collection[str]) -> Iterator[tuple[str, object]]:
     if manifest.server and manifest.server.image:
         yield "the server's build", manifest.server.image.build_id
+    if manifest.server:
+        yield "the server's version of IP", manifest.server.ip_version
+        for name, digest in manifest.server.certificates.items():
+            yield f"the SHA-256 of {name}", digest
     for name in filter(boards.__contains__, manifest.boards):
         board = manifest.boards[name]
         yield f"the machine under {name}", board.machine

@@ -1,4 +1,4 @@
-"""Making a CA and its certificates, with one signature algorithm throughout."""
+"""Making CAs and their certificates."""
 
 import ipaddress
 from collections.abc import Sequence
@@ -12,7 +12,8 @@ from cryptography.hazmat.primitives.asymmetric.types import CertificateIssuerPri
 from cryptography.hazmat.primitives.asymmetric.types import CertificatePublicKeyTypes
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from qrig.core.algorithms import SIGNATURES, TLS_SIGNATURES
+from qrig.core.algorithms import CA_SIGNATURES, TLS_SIGNATURES
+from qrig.services import certificate_der
 
 # Starting yesterday allows for a board whose clock is a little behind.
 _STARTS, _ENDS = timedelta(days=-1), timedelta(days=365)
@@ -32,8 +33,14 @@ def _new_key(sig: str) -> Key:
 
 def signature_of(certificate: x509.Certificate) -> str | None:
     """The rig's name for the algorithm of a certificate's key."""
-    kind = type(certificate.public_key())
-    return next((sig for sig in SIGNATURES if type(_new_key(sig).public_key()) is kind), None)
+    info = certificate_der.key_info(certificate)
+    oid = info and (info.kind.curve or info.kind.algorithm).dotted_string
+    return next((sig for sig, each in CA_SIGNATURES.items() if each.oid == oid), None)
+
+
+def is_ca(certificate: x509.Certificate) -> bool:
+    values = (extension.value for extension in certificate.extensions)
+    return any(isinstance(value, x509.BasicConstraints) and value.ca for value in values)
 
 
 def _key_usage(*, is_ca: bool) -> x509.KeyUsage:
@@ -68,35 +75,55 @@ def _name(common_name: str) -> x509.Name:
     return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, common_name)])
 
 
-def _sign(draft: x509.CertificateBuilder, key: Key) -> x509.Certificate:
+def _hash_for(key: Key) -> hashes.SHA256 | hashes.SHA384 | None:
     if isinstance(key, ec.EllipticCurvePrivateKey):
-        return draft.sign(key, hashes.SHA384() if key.key_size > 256 else hashes.SHA256())
-    return draft.sign(key, hashes.SHA256() if isinstance(key, rsa.RSAPrivateKey) else None)
+        return hashes.SHA384() if key.key_size > 256 else hashes.SHA256()
+    return hashes.SHA256() if isinstance(key, rsa.RSAPrivateKey) else None
 
 
-def new_ca(sig: str, purpose: str = "") -> Credential:
-    key, name = _new_key(sig), f"qrig {sig} {purpose}CA"
+def signature_by(key: Key, message: bytes) -> bytes:
+    """As a CA with this key signs. It must not be RSA."""
+    hashing = _hash_for(key)
+    return key.sign(message, *[ec.ECDSA(hashing)] if hashing else [])  # type: ignore[arg-type]
+
+
+def new_ca(
+    sig: str,
+    purpose: str = "",
+    issuer: Credential | None = None,
+    cas_below: int = 0,
+    *,
+    label: str = "",
+) -> Credential:
+    """Without an issuer it is a root. Its name has the label, or else its algorithm."""
+    key, name = _new_key(sig), f"qrig {label or sig} {purpose}CA"
     draft = (
         _draft(name, key.public_key(), _STARTS, 10 * _ENDS)
-        .issuer_name(_name(name))
-        .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
+        .issuer_name(issuer.certificate.subject if issuer else _name(name))
+        .add_extension(x509.BasicConstraints(ca=True, path_length=cas_below), critical=True)
         .add_extension(_key_usage(is_ca=True), critical=True)
         .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
     )
-    return Credential(_sign(draft, key), key)
+    if issuer:
+        draft = draft.add_extension(_authority(issuer), critical=False)
+    signer = issuer.key if issuer else key
+    return Credential(draft.sign(signer, _hash_for(signer)), key)
+
+
+def _authority(ca: Credential) -> x509.AuthorityKeyIdentifier:
+    return x509.AuthorityKeyIdentifier.from_issuer_public_key(ca.key.public_key())
 
 
 def _issue(
     draft: x509.CertificateBuilder, ca: Credential, use: x509.ObjectIdentifier
 ) -> x509.Certificate:
-    authority = x509.AuthorityKeyIdentifier.from_issuer_public_key(ca.key.public_key())
     draft = (
         draft.issuer_name(ca.certificate.subject)
         .add_extension(_key_usage(is_ca=False), critical=True)
         .add_extension(x509.ExtendedKeyUsage([use]), critical=False)
-        .add_extension(authority, critical=False)
+        .add_extension(_authority(ca), critical=False)
     )
-    return _sign(draft, ca.key)
+    return draft.sign(ca.key, _hash_for(ca.key))
 
 
 def _alternative_name(host: str) -> x509.GeneralName:

@@ -8,7 +8,7 @@ from qrig.core.errors import InputError
 
 
 def option(setting: str) -> str:
-    return "--group" if setting == "groups" else f"--{setting.replace('_', '-')}"
+    return {"groups": "--group", "url": "URL"}.get(setting, f"--{setting.replace('_', '-')}")
 
 
 def from_options(model: type[files.Model], given: Mapping[str, object]) -> files.Model:

@@ -22,11 +22,11 @@ from cryptography.hazmat.primitives.serialization import (
 
 from qrig.core.algorithms import SIGNATURES
 from qrig.core.errors import InputError
-from qrig.core.saved_text import as_text
+from qrig.core.saved_text import as_text, read_bytes
 from qrig.services import certificates
 from qrig.services.certificates import Credential
 
-FORMAT = 1
+FORMAT = 2  # an earlier qrig would let revoked clients in
 _INDEX = "pki.json"
 DOMAIN = "qrig.test"
 THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
@@ -38,6 +38,11 @@ class Pki:
     folder: Path
     names: tuple[str, ...]  # the first is for clients that ask for none of them
     hosts: tuple[str, ...] = ()  # what every certificate is valid for besides its name
+    mutual: frozenset[str] = frozenset()  # names whose clients' CAs are in NAME.clients.pem
+
+    @property
+    def revoked(self) -> Path:
+        return self.folder / "revoked.txt"
 
     @property
     def client_cas(self) -> Path:
@@ -64,14 +69,18 @@ def read_certificate(path: Path) -> x509.Certificate:
 def read_certificates(path: Path, key: str) -> list[x509.Certificate]:
     """PEM, with any number of certificates, or DER. `key` is the setting that gave the path."""
     try:
-        data = path.read_bytes()
-        if data.startswith(b"\x30\x82"):
+        data = read_bytes(path)
+        if data.startswith((b"\x30\x81", b"\x30\x82")):
             return [x509.load_der_x509_certificate(data)]
         return list(dict.fromkeys(x509.load_pem_x509_certificates(as_text(data).encode())))
-    except OSError as error:
-        raise InputError(f"{key}: cannot read {path}: {error.strerror}") from error
+    except InputError as error:
+        raise InputError(f"{key}: cannot read {error}") from error
     except ValueError as error:
         raise InputError(f"{key}: {path} holds no PEM or DER certificate.") from error
+
+
+def as_pem(*found: x509.Certificate) -> bytes:
+    return b"".join(each.public_bytes(Encoding.PEM) for each in found)
 
 
 def load_credential(stem: Path) -> Credential:

@@ -114,6 +114,9 @@ class ServerRecord(_Record):
     source: str | None
     url: str | None = None
     quantum: bool | None = None  # the server's own word, once it has started
+    ip_version: int = 4
+    certificates: dict[str, str] = {}  # the SHA-256 of each file in the run's `certificates`
+    psk_bits: int | None = None
 
 
 class LibraryRecord(_Record):

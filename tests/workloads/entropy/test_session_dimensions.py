@@ -12,6 +12,8 @@ from qrig.campaign.rig_file import load_rig
 from qrig.campaign.sessions import sessions_of
 from qrig.report.results import load_results
 from qrig.store.run_folder import open_run
+from qrig.workloads.entropy.credentials.server_files import read_server_files
+from qrig.workloads.entropy.deployments import Deployment
 from qrig.workloads.entropy.rig_settings import ServerSettings
 from qrig.workloads.entropy.sampler import outcome
 from qrig.workloads.entropy.sampler.service import running_elsewhere
@@ -116,7 +118,9 @@ def test_a_running_server_is_pinned_by_its_own_certificate_without_a_ca(pki, tmp
 
     def pin(sig, **keys):
         settings = ServerSettings(url="coaps://127.0.0.1", **keys)
-        return running_elsewhere(settings, [sig], [], [sig], 1400).identities[sig][0].pin
+        cell = FULL.but(sig=sig, session="pinned")
+        service = running_elsewhere(read_server_files(settings), [cell], 1400)
+        return service.identities[Deployment.of(cell)][0].pin
 
     expected = hashlib.sha256(ssl.PEM_cert_to_DER_cert(leaf)).digest()
     assert pin("ml-dsa-44", certificate=str(chain)) == expected == pki.pin("ml-dsa-44.qrig.test")

@@ -3,6 +3,7 @@ ports/rv32/bridge.c."""
 
 import enum
 import errno
+import ipaddress
 import os
 import select
 import socket
@@ -13,6 +14,7 @@ from pathlib import Path
 from qrig.boards.rv32.storage_file import NewerStorageError, StorageFile
 from qrig.core.errors import InputError
 from qrig.core.processes import Child
+from qrig.services import addresses
 
 _QUESTION = struct.Struct("<III")  # request, argument, length of the data that follows
 _ANSWER = struct.Struct("<QiI")  # clock, result, length of the data that follows
@@ -133,9 +135,10 @@ class Bridge:
         if request in (_Request.UDP_OPEN, _Request.UDP_CLOSE):
             self._close_socket()
             if request is _Request.UDP_OPEN:
-                self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+                address = str(ipaddress.ip_address(data))
+                self._socket = socket.socket(addresses.family(address), socket.SOCK_DGRAM)
                 self._socket.setblocking(False)
-                self._socket.connect((socket.inet_ntoa(data), argument))
+                self._socket.connect((address, argument))
             return 0
         if self._socket is None:
             return _FAILED

@@ -61,12 +61,14 @@ class WestImage:
             f"PROFILE_{shipped.upper()}": "y",
             "KEX": contents.kex and f'"{contents.kex}"',
             "SIG": contents.sig and f'"{contents.sig}"',
+            "EXTRAS": contents.extras and f'"{",".join(contents.extras)}"',
             "APPLICATION": self.application.name and f'"{self.application.name}"',
             "HEAP_SIZE": self.heap,
         }
         ours = [f"-DCONFIG_QRIG_{key}={value}" for key, value in settings.items() if value]
         if self.application.uses_board_stack and self.stack:
             ours.append(f"-DCONFIG_MAIN_STACK_SIZE={self.stack}")
+        ours += self.application.zephyr_options
         return [*self.extra_options, *ours, *self._compiler_options]
 
     @property

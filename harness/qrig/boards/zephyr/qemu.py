@@ -24,8 +24,8 @@ from qrig.device.restart import GREETING_SECONDS
 from qrig.device.target import Device
 
 _SETTINGS = PORT / "qemu/qemu.conf"
-# The second address of the network in those settings, which QEMU leads to 127.0.0.1.
-_THIS_MACHINE = "198.51.100.2"
+# QEMU leads the second address of each network in those settings to this machine's loopback.
+_THIS_MACHINE = {"127.0.0.1": "198.51.100.2", "::1": "2001:db8::2"}
 
 
 def command(program: Path) -> Command:
@@ -72,12 +72,12 @@ class QemuTarget(ZephyrTarget[QemuSettings]):
         yield _Emulator(log)
 
     def address_to_reach(self, address: str) -> str:
-        if address == "127.0.0.1":
-            return _THIS_MACHINE
+        if address in _THIS_MACHINE:
+            return _THIS_MACHINE[address]
         if ipaddress.ip_address(address).is_loopback:
             raise InputError(
                 f"the server is at {address}, and of the loopback addresses a {self.name} board "
-                "can reach only 127.0.0.1."
+                "can reach only 127.0.0.1 and ::1."
             )
         return address
 

@@ -81,7 +81,7 @@ def match_boards(base: Side, new: Side) -> dict[str, str]:
 
 def _applies(dimension: str, cell: Cell) -> bool:
     return not any(
-        each.name == dimension and each.needs and not cell.get(each.needs)
+        each.name == dimension and each.needs and not any(map(cell.get, each.needs))
         for each in cell.kind.dimensions
     )
 

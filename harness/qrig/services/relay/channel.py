@@ -9,8 +9,10 @@ from qrig.core.networks import Network
 class Channel:
     """`lose` numbers datagrams, from 0, that are lost whatever the seed."""
 
-    def __init__(self, network: Network, seed: str, lose: Collection[int] = ()) -> None:
-        self._network, self._lose = network, lose
+    def __init__(
+        self, network: Network, seed: str, lose: Collection[int] = (), ip_version: int = 4
+    ) -> None:
+        self._network, self._lose, self._ip_version = network, lose, ip_version
         # Only random() is used: Python keeps its sequence the same from version to version.
         self._draw = random.Random(seed).random
         self._offered = 0
@@ -21,11 +23,13 @@ class Channel:
         network = self._network
         # The same draws whatever becomes of it, so that its fate does not shift the next one's.
         swing, overtaken = 2 * self._draw() - 1, self._draw()
-        losses = [100 * self._draw() < network.loss_percent for _ in network.packets(payload)]
+        packets = network.packets(payload, self._ip_version)
+        losses = [100 * self._draw() < network.loss_percent for _ in packets]
         is_lost = any(losses) or self._offered in self._lose
         self._offered += 1
         # One that is lost has still had its time on the air.
-        self._busy_until = max(now, self._busy_until) + network.seconds_to_send(payload)
+        sending = network.seconds_to_send(payload, self._ip_version)
+        self._busy_until = max(now, self._busy_until) + sending
         if is_lost:
             return None
         delay = (network.delay_ms + swing * network.jitter_ms) / 1000

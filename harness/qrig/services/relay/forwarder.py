@@ -114,7 +114,8 @@ class Forwarder:
             lose = {at for way, at in course.lose if way == direction and flow.number is not None}
             # Each has its own draws, so that no other traffic can change what happens to it.
             seed = f"{course.seed}/{flow.number}/{direction}"
-            flow.channels[direction] = Channel(course.network, seed, lose)
+            version = 6 if ":" in flow.server[0] else 4
+            flow.channels[direction] = Channel(course.network, seed, lose, version)
         return flow.channels[direction]
 
     def _offer(self, flow: _Flow, direction: Direction, came: sockets.Received) -> None:

@@ -6,6 +6,7 @@ import time
 from collections import OrderedDict
 from typing import NamedTuple
 
+from qrig.services import addresses
 from qrig.services.relay.pcap import Address
 
 _SO_TIMESTAMPNS = 35  # Linux's; Python has no name for it
@@ -20,20 +21,22 @@ class Received(NamedTuple):
     at: float  # on the monotonic clock
 
 
-def _stamping_socket() -> socket.socket:
-    udp = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+def _stamping_socket(address: Address) -> socket.socket:
+    udp = socket.socket(addresses.family(address[0]), socket.SOCK_DGRAM)
     udp.setblocking(False)
     udp.setsockopt(socket.SOL_SOCKET, _SO_TIMESTAMPNS, 1)
     return udp
 
 
 def listen(address: Address) -> socket.socket:
-    udp = _stamping_socket()
+    udp = _stamping_socket(address)
     try:
         udp.bind(address)
     except OSError as error:
         udp.close()
-        raise OSError(f"cannot listen on {address[0]}:{address[1]}: {error.strerror}") from error
+        raise OSError(
+            f"cannot listen on {addresses.with_port(*address)}: {error.strerror}"
+        ) from error
     return udp
 
 
@@ -48,7 +51,7 @@ def receive(udp: socket.socket) -> Received | None:
         seconds, nanoseconds = _TIMESPEC.unpack(stamp)
         waited = (time.time_ns() - seconds * 10**9 - nanoseconds) / 1e9
     # The stamp is on the wall clock, which can be set.
-    return Received(data, sender, time.monotonic() - (waited if 0 < waited < 1 else 0))
+    return Received(data, sender[:2], time.monotonic() - (waited if 0 < waited < 1 else 0))
 
 
 class FreshPorts:
@@ -60,7 +63,7 @@ class FreshPorts:
 
     def connect(self, server: Address) -> socket.socket:
         for tries_left in reversed(range(_TRIES)):
-            udp = _stamping_socket()
+            udp = _stamping_socket(server)
             try:
                 udp.connect(server)
             except OSError:

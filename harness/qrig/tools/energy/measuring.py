@@ -43,7 +43,7 @@ def _operations(run: RunFolder, board: str | None) -> tuple[str, dict[int, list[
     if not boards:
         raise InputError(
             f"{run.path} has no timed sample with a marker. Give the board a marker_pin in the "
-            "rig file, and run the primitive trial again while the meter records."
+            "rig file, and run the campaign again while the meter records."
         )
     if board is None and len(boards) == 1:
         [board] = boards

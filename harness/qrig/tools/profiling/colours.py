@@ -9,6 +9,7 @@ COLOURS = {
     Phase.SHARED_SECRET: "#aee4ff",
     Phase.CERTIFICATE: "#ee8866",
     Phase.SIGNATURE: "#eedd88",
+    Phase.SIGNING: "#f4b860",
     Phase.TRANSCRIPT: "#44bb99",
     Phase.KEY_SCHEDULE: "#bbcc33",
     Phase.RECORDS: "#b9a0dc",

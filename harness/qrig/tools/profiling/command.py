@@ -27,7 +27,9 @@ def profile(
     build: Annotated[
         str, typer.Option("--profile", metavar="NAME", help="The build: fast, stock or paper.")
     ] = "fast",
-    session: Annotated[str, typer.Option(metavar="NAME", help="full, pinned or resumed.")] = "full",
+    session: Annotated[
+        str, typer.Option(metavar="NAME", help="full, pinned, resumed or psk.")
+    ] = "full",
     cipher: Annotated[
         str | None,
         typer.Option(

@@ -19,6 +19,7 @@ class Phase(enum.Enum):
     SHARED_SECRET = "Decapsulation or shared secret"
     CERTIFICATE = "Certificate chain"
     SIGNATURE = "Handshake signature"
+    SIGNING = "The board's own certificate and signature"
     TRANSCRIPT = "Transcript hash"
     KEY_SCHEDULE = "Key schedule and Finished"
     RECORDS = "Record protection"
@@ -43,6 +44,10 @@ _BEGINS_WITH = {
     Phase.SIGNATURE: (
         "DoTls13CertificateVerify|CreateSigData|CreateECCEncodedSig|(Ecc|Ed25519)Verify"
         "|wc_MlDsaKey_Verify|wc_(ecc|ed25519)_verify"
+    ),
+    Phase.SIGNING: (
+        "SendTls13Certificate|wolfSSL_use_(certificate|PrivateKey)|DecodePrivateKey|(Ecc|Ed25519)Sign"
+        "|wc_MlDsaKey_Sign|wc_(ecc|ed25519)_sign"
     ),
     Phase.TRANSCRIPT: "Hash(Raw|Input|Output)|Dtls13HashHandshake|RestartHandshakeHash|GetMsgHash",
     Phase.KEY_SCHEDULE: (

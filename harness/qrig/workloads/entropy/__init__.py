@@ -11,9 +11,13 @@ from qrig.workloads.entropy import trials
 
 def _contents(cell: Cell, per_config: bool) -> ImageContents:
     """Verification is chosen at run time, and the pool needs no more than plain CoAP has."""
+    # Late, since every command loads this module and the algorithms need `cryptography`.
+    from qrig.workloads.entropy import deployments
+
+    extras = deployments.extras(cell, per_config=per_config)
     if per_config:
-        return ImageContents(cell.profile, cell.kex or PLAIN, cell.sig)
-    return ImageContents(cell.profile)
+        return ImageContents(cell.profile, cell.kex or PLAIN, cell.sig, extras=extras)
+    return ImageContents(cell.profile, extras=extras)
 
 
 WORKLOAD = Workload(
@@ -30,8 +34,18 @@ WORKLOAD = Workload(
         "serve": Command(
             f"{__name__}.commands.serve:serve", "Run the entropy server until Ctrl-C or SIGTERM."
         ),
+        "fetch": Command(
+            f"{__name__}.commands.fetch:fetch",
+            "Get verified entropy from a server, over post-quantum DTLS.",
+        ),
+        "sdk": Command(f"{__name__}.commands.sdk:sdk", "Install the C client for Linux."),
+        "choose": Command(
+            f"{__name__}.commands.choose:choose",
+            "Rank a run's configurations that meet a product's limits, by their cost a day.",
+        ),
         "pki": Command(
-            f"{__name__}.commands.pki:app", "Make and renew the server's and clients' certificates."
+            f"{__name__}.commands.pki:app",
+            "Make, renew and revoke the server's and clients' certificates.",
         ),
         "provider": Command(
             f"{__name__}.commands.provider:provider",

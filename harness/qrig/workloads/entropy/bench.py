@@ -11,7 +11,6 @@ from qrig.campaign import cells
 from qrig.campaign.campaign_file import campaign_from
 from qrig.campaign.configurations import DEFAULT_KEX, DEFAULT_SIG
 from qrig.campaign.rig_file import Rig
-from qrig.core.cell import Cell
 from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError, QrigError
 from qrig.core.statuses import is_wrong_result
@@ -23,7 +22,7 @@ from qrig.store.run_folder import create_run, open_run
 from qrig.store.samples import read_samples
 from qrig.workloads.entropy.sampler.runner import EntropyRunner
 from qrig.workloads.entropy.sampler.service import Service
-from qrig.workloads.entropy.sessions import FULL, PINNED
+from qrig.workloads.entropy.sessions import FULL
 
 
 @dataclass(frozen=True)
@@ -74,15 +73,6 @@ class Board:
     def __repr__(self) -> str:
         return f"<board {self.name} ({self.target})>"
 
-    def _check_trust(self, cell: Cell) -> None:
-        if not (cell.sig and cell.verify):
-            return
-        identity = self._service.identities[cell.sig][0]
-        if cell.session == PINNED and not identity.pin:
-            raise InputError(f"server.certificate has no {cell.sig} certificate to pin.")
-        if cell.session != PINNED and not identity.ca:
-            raise InputError(f"server.ca has no certificate to verify {cell.sig} with.")
-
     def measure(
         self,
         trial: str = "handshake",
@@ -93,6 +83,9 @@ class Board:
         profile: str | None = None,
         session: str = FULL,
         cipher: str | None = None,
+        intermediates: int | None = None,
+        ca_sig: str | None = None,
+        client_sig: str | None = None,
         network: str | None = None,
         op: str | None = None,
         size: int = 32,
@@ -111,6 +104,9 @@ class Board:
             "profile": profile or self._usual.profile,
             "session": session,
             "cipher": cipher,
+            "intermediates": intermediates,
+            "ca_sig": ca_sig,
+            "client_sig": client_sig,
             "network": network,
         }
         settings = {"name": "measure", "trials": trial, "iterations": iterations, "boots": 1}
@@ -121,9 +117,9 @@ class Board:
         if len(chosen) != 1:
             ops = ", ".join(cell.op for cell in planned if cell.op) or "none"
             raise InputError(f"measure: give one value of each. The ops of {trial} are: {ops}.")
-        self._check_trust(chosen[0])
         setup = PreparedRun(campaign, self._rig, chosen)
-        setup.runner(EntropyRunner).service = self._service
+        if self._service.own and self._service.serves(chosen[0]):
+            setup.runner(EntropyRunner).service = self._service
         with create_run(self._new_folder(), new_manifest(setup, choose_seed(None), None)) as run:
             execute(run, setup, share=Share(devices=self._devices))
         record = open_run(run.path).manifest.boards[self.name]

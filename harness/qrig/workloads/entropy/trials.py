@@ -19,15 +19,24 @@ from qrig.workloads.entropy.sessions import CIPHERS, FULL, PROFILE_CIPHERS, SESS
 POOL_OPS = ("extract", "inject", "both")
 _DIMENSIONS = (
     *CONFIGURATION,
-    # The session comes before the size, so that a glob can ask for the usual one alone.
+    # All that have a usual value come before the size, so that a glob can ask for those alone.
     Dimension(
         "session",
         is_condition=True,
         usual=dict.fromkeys(PROFILE_CIPHERS, FULL),
-        needs="sig",
+        needs=("sig",),
         choices=SESSIONS,
     ),
-    Dimension("cipher", is_condition=True, usual=PROFILE_CIPHERS, needs="sig", choices=CIPHERS),
+    Dimension(
+        "cipher",
+        is_condition=True,
+        usual=PROFILE_CIPHERS,
+        needs=("sig", "session"),
+        choices=CIPHERS,
+    ),
+    Dimension("intermediates", "whole", "intermediates-", is_condition=True, unnamed=0),
+    Dimension("ca_sig", prefix="ca-", is_condition=True, follows="sig"),
+    Dimension("client_sig", prefix="client-", is_condition=True, unnamed="none"),
     Dimension("op", choices=POOL_OPS),
     Dimension("size", "whole"),
     Dimension("path", is_condition=True),  # the server's, where the campaign chooses one
@@ -64,6 +73,9 @@ _trial = partial(
         *READ_BACK,
         Column("negotiated_session", reads_back="session"),
         Column("negotiated_cipher", is_label=True, reads_back="cipher"),
+        Column("negotiated_intermediates", "whole", is_label=True, reads_back="intermediates"),
+        Column("negotiated_ca_sig", is_label=True, reads_back="ca_sig"),
+        Column("negotiated_client_sig", reads_back="client_sig"),
         Column("aes_hardening", "truth", is_label=True),
         Column("source", is_label=True),
     ),

@@ -1,4 +1,4 @@
-"""OpenSSL's DTLS 1.3 client against the server. `nox -s interop` builds it and runs these."""
+"""OpenSSL's DTLS 1.3 against the server and the boards. `nox -s interop` runs these."""
 
 import os
 import select
@@ -10,7 +10,9 @@ import pytest
 from qrig.services.pki import open_or_create
 from qrig.workloads.entropy.server import upkeep
 from qrig.workloads.entropy.server.process import running_server
-from support.udp import relay
+from support.openssl_pki import LEAF, OpenSslPki
+from support.other_servers import listening
+from support.udp import relay, unused_port
 
 OPENSSL = os.environ.get("QRIG_OPENSSL")
 pytestmark = pytest.mark.skipif(
@@ -24,7 +26,7 @@ SCHEMES = {
     "ml-dsa-65": "mldsa65",
     "ml-dsa-87": "mldsa87",
 }
-GROUPS = ["P-256", "X25519", "MLKEM512", "MLKEM768", "X25519MLKEM768"]
+GROUPS = ["P-256", "X25519", "MLKEM512", "MLKEM768", "X25519MLKEM768", "SecP256r1MLKEM768"]
 
 
 def s_client(port, pki, groups, sig, *options, ca="ca.pem", seconds=30):
@@ -80,7 +82,7 @@ def test_the_client_does_verify(server, pki):
 
 
 def test_a_group_that_the_server_lacks_is_refused(server, pki):
-    reply, said = s_client(server.coaps_port, pki, "P-384", "ecdsa-p256")
+    reply, said = s_client(server.coaps_port, pki, "P-521", "ecdsa-p256")
     assert (reply, "alert handshake failure" in said) == (None, True), said
 
 
@@ -102,6 +104,7 @@ def test_the_hybrid_hello_fits_an_ethernet_frame(server, pki):
 
 def test_the_largest_hello_is_read_where_the_link_carries_it_whole(server, pki):
     assert_served(*s_client(server.coaps_port, pki, "MLKEM1024", "ml-dsa-87"))
+    assert_served(*s_client(server.coaps_port, pki, "SecP384r1MLKEM1024", "ml-dsa-87"))
 
 
 def test_a_fragmented_first_hello_gets_no_answer(server, pki):
@@ -126,3 +129,37 @@ def test_client_certificates(server_program, tmp_path, sig):
             reply, said = ask(certificate)
             assert (reply, f"alert {alert}" in said) == (None, True), said
         assert_served(*ask(member))
+
+
+@pytest.mark.parametrize("kind", ["server", "mutual", "psk"])
+def test_boards_measure_its_server(lab, kind):
+    own, port, key = OpenSslPki(lab.folder / "own").site(), unused_port(), os.urandom(32).hex()
+    client = own.issue("board", "ml-dsa-65", own.root, *LEAF)
+    (lab.folder / "psk").write_text(f"board:{key}")
+    options, more = {
+        "server": ((), {}),
+        "mutual": (
+            ("-Verify", 1, "-verify_return_error", "-verifyCAfile", own.root.pem),
+            {"client_chain": client.pem, "client_key": client.key},
+        ),
+        "psk": (("-psk", key, "-psk_identity", "board"), {"psk": lab.folder / "psk"}),
+    }[kind]
+    kexes = ["ml-kem-768", "x25519-ml-kem-768", "secp256r1-ml-kem-768", "secp384r1-ml-kem-1024"]
+    command = [
+        *(OPENSSL, "s_server", "-dtls1_3", "-accept", f"127.0.0.1:{port}", "-mtu", 1400),
+        *("-groups", "MLKEM768:X25519MLKEM768:SecP256r1MLKEM768:SecP384r1MLKEM1024", *options),
+        *("-cert", own.server.pem, "-key", own.server.key, "-cert_chain", own.intermediate.pem),
+    ]
+    server = {"url": f"coaps://127.0.0.1:{port}", "protocol": "dtls", "ca": own.root.pem}
+    matrix = {"kex": kexes[: 4 if kind == "server" else 1], "sig": "ml-dsa-65"}
+    matrix["session"] = "psk" if kind == "psk" else "full"
+    with listening(command, port, lab.folder):
+        done = lab.run_boards(
+            {"sim": {"target": "host"}},
+            {"iterations": 3, "matrix": matrix},
+            server | {"chain": own.chain} | more,
+        )
+    assert set(done.statuses()) == {"ok"}, [sample["error"] for sample in done.samples]
+    assert {s["negotiated_client_sig"] for s in done.samples} == {
+        {"server": "none", "mutual": "ml-dsa-65", "psk": ""}[kind]
+    }

@@ -46,6 +46,15 @@ def client(
 
 
 @app.command()
+def revoke(
+    name: Annotated[str, typer.Argument(help="Whose it is.")], pki: PkiOption = _FOLDER
+) -> None:
+    """Shut one client out. A running server ends its sessions within a second."""
+    kept = upkeep.revoke(open_existing(pki), name)
+    out.print(f"Revoked {name}. Its files are now in {kept}", soft_wrap=True)
+
+
+@app.command()
 def renew(pki: PkiOption = _FOLDER, host: Hosts = None, days: Days = 365) -> None:
     """Renew the server's and the clients' certificates. Restart the server afterwards."""
     for path in upkeep.renew(open_existing(pki), host or (), days):

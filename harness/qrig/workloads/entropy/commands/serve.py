@@ -27,7 +27,7 @@ def _announce(server: Server, *, fallback: bool) -> None:
     lines = [
         f"Source: {server.source} ({'quantum' if server.quantum else 'not quantum'})",
         f"Server names: {', '.join(server.names)}",
-        f"CA certificates: {server.ca_file}",
+        *[f"CA certificates: {server.ca_file}"] * bool(server.ca_file),
     ]
     for scheme, address, port in (
         ("coap", server.plain_address, server.coap_port),
@@ -63,6 +63,13 @@ def serve(
         int, typer.Option(metavar="SECONDS", help="Feed the kernel's pool this often. 0 is never.")
     ] = 0,
     pki: PkiOption = Path("pki"),
+    chain: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Your own certificate and its CAs, in place of --pki."),
+    ] = None,
+    key: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Its key. Both are repeatable.")
+    ] = None,
     workers: Annotated[int, typer.Option(metavar="N", help="Threads for each front end.")] = 1,
     verbose: Annotated[bool, typer.Option("--verbose", help="Log failed handshakes.")] = False,
     bind: Annotated[str, _listening("ADDR", "The address to listen on.")] = LOOPBACK,
@@ -86,6 +93,15 @@ def serve(
         bool,
         _access("Require a certificate from `qrig pki client`.", "--client-auth", metavar=None),
     ] = False,
+    client_ca: Annotated[
+        Path | None, _access("Require a certificate from one of these CAs.", metavar="FILE")
+    ] = None,
+    crl: Annotated[
+        Path | None, _access("Their revocation lists. Read again when it changes.", metavar="FILE")
+    ] = None,
+    psk: Annotated[
+        Path | None, _access("Accept these pre-shared keys: IDENTITY:HEX a line.", metavar="FILE")
+    ] = None,
     rate_limit: Annotated[
         int | None, _access("A client's requests a second. Default: 100, and none for loopback.")
     ] = None,
@@ -98,6 +114,7 @@ def serve(
 ) -> None:
     options = dict(locals())
     options["groups"] = options.pop("group") or ()
+    options |= {"chain": chain or (), "key": key or ()}
     if http_port is None:
         # Whoever moves CoAP's port may be running a second server.
         options["http_port"] = HTTP_PORT if coap_port == COAP_PORT else 0

@@ -16,6 +16,8 @@ from qrig.stats.quantity import CONFIDENCE, Interval
 from qrig.workloads.entropy.report.description import VERIFICATION, condition
 from qrig.workloads.entropy.report.effects import BASELINE
 
+_OF_CERTIFICATES = ("intermediates", "ca_sig", "client_sig")
+
 
 class Saving(NamedTuple):
     """The share of another configuration's cost that this one saves."""
@@ -45,19 +47,26 @@ def _in_any_setting(handshakes: Sequence[CellResult], profile: str) -> list[Cell
     return [r for r in handshakes if r.cell.profile == profile and r.cell.sig]
 
 
+def _is_worth_naming(cell: Cell, dimension: str, others: Sequence[CellResult]) -> bool:
+    if dimension in _OF_CERTIFICATES:
+        return bool(cell.sig) and any(dimension in result.cell.conditions for result in others)
+    return any(result.cell.get(dimension) != cell.get(dimension) for result in others)
+
+
 def _where(cell: Cell, others: Sequence[CellResult]) -> str:
     """Names even a default, if any of the others departs from it."""
     named = [
-        condition(dimension, cell.get(dimension))
+        "a CA of its own algorithm"
+        if dimension == "ca_sig" and cell.ca_sig == cell.sig
+        else condition(dimension, cell.get(dimension))
         for dimension in describe(cell).condition_dimensions
-        if dimension in cell.conditions
-        or any(result.cell.get(dimension) != cell.get(dimension) for result in others)
+        if dimension in cell.conditions or _is_worth_naming(cell, dimension, others)
     ]
     return f" ({', '.join(named)})" if named else ""
 
 
 def in_plainest_setting(handshakes: Sequence[CellResult], profile: str) -> list[CellResult]:
-    """The first setting of those that depart least from the usual session and cipher."""
+    """The first setting of those that depart least from the usual session, cipher and chain."""
     secured = _in_any_setting(handshakes, profile)
     first = min((r.cell for r in secured), key=lambda cell: len(cell.departures), default=None)
     return [result for result in secured if first and result.cell.setting == first.setting]
@@ -104,7 +113,9 @@ def _of_profile(handshakes: Sequence[CellResult], profile: str) -> Iterator[Find
     verified, unverified, unstated = (
         _ranking(secured, profile, verify=each) for each in (True, False, None)
     )
-    everywhere = _in_any_setting(handshakes, profile)
+    everywhere = [
+        r for r in handshakes if r.cell.profile == profile and (r.cell.sig or r.cell.session)
+    ]
     where = _where(secured[0].cell, everywhere)
     if not (ranked := next((r for r in (verified, unverified, unstated) if r.entries), None)):
         yield Headline("no-handshake", f"No DTLS handshake has succeeded{where}.", profile=profile)

@@ -7,8 +7,9 @@ from qrig.core.contents import ImageContents
 from qrig.report import algorithms
 from qrig.report.description import Description
 from qrig.report.results import CellResult
-from qrig.report.wording import listed
-from qrig.workloads.entropy.sessions import CIPHER_LABELS
+from qrig.report.wording import counted, listed, series
+from qrig.workloads.entropy.deployments import NO_CLIENT
+from qrig.workloads.entropy.sessions import CIPHER_LABELS, PSK
 
 VERIFICATION = {True: "verified", False: "unverified", None: ""}
 
@@ -18,6 +19,18 @@ def condition(dimension: str, value: object) -> str:
         return "no imitated network" if dimension == "network" else f"{dimension} not stated"
     if dimension == "cipher":
         return CIPHER_LABELS.get(str(value), str(value))
+    if dimension == "intermediates":
+        return counted(int(str(value)), "intermediate")
+    if dimension == "ca_sig":
+        return f"{' under '.join(map(algorithms.label, str(value).split(',')))} CA"
+    if dimension == "client_sig":
+        return (
+            "no client certificate"
+            if value == NO_CLIENT
+            else f"{algorithms.label(str(value))} client"
+        )
+    if (dimension, value) == ("session", PSK):
+        return "pre-shared key"
     return f"requests of {value} bytes" if dimension == "size" else f"{value} {dimension}"
 
 
@@ -48,7 +61,8 @@ class EntropyDescription(Description):
         return listed(self.setting, VERIFICATION[self.cell.verify])
 
     def holdings(self, contents: ImageContents) -> str:
-        return algorithms.label(contents.kex, contents.sig) or "Every algorithm"
+        held = algorithms.label(contents.kex, contents.sig) or "Every algorithm"
+        return f"{held}, with {series(contents.extras)}" if contents.extras else held
 
     @classmethod
     def image_details(cls, cells: Sequence[CellResult]) -> dict[str, str]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from qrig.core.cell import Cell
+from qrig.core.networks import IP_HEADERS, UDP_HEADER
 from qrig.report import memory, published, tables
 from qrig.report.description import describe
 from qrig.report.pages import render_page
@@ -10,8 +12,12 @@ from qrig.report.results import CellResult, Results, grouped, readings
 from qrig.report.section import Exhibit, Finding, Section
 from qrig.report.wording import MISSING, joined, whole
 from qrig.workloads.entropy import trials
+from qrig.workloads.entropy.deployments import is_mutual
 from qrig.workloads.entropy.report import answer
+from qrig.workloads.entropy.report.deployments import deployment_exhibit
 from qrig.workloads.entropy.report.effects import effect_exhibit
+from qrig.workloads.entropy.report.energy import energy_exhibit
+from qrig.workloads.entropy.report.levels import level_exhibit
 from qrig.workloads.entropy.report.networks.crossover import network_section
 from qrig.workloads.entropy.report.sessions import session_exhibit
 from qrig.workloads.entropy.report.waiting import waiting_exhibit
@@ -25,12 +31,12 @@ _PUBLISHED = (
     "build, so compare the ratios. Below 1, the first named is cheaper."
 )
 _MEMORY = (
-    "From creating the session to the first response. Heap in use is what libcoap and wolfSSL "
-    "asked for. The CA certificate itself, up to 8 KB, is held outside the heap."
+    "From creating the session to any first response. Heap in use is what libcoap and wolfSSL "
+    "asked for. The CA's certificate, and the board's own with its key, are held outside the heap."
 )
 _WIRE = (
-    "UDP payload as the board sent and received it, over the same span as the trial's cost. IPv4 "
-    "and UDP add 28 bytes to each datagram."
+    "UDP payload as the board sent and received it, over the same span as the trial's cost. IPv{} "
+    "and UDP add {} bytes to each datagram."
 )
 
 
@@ -93,6 +99,10 @@ def _caveats(board: str, cells: list[CellResult]) -> Iterator[Finding]:
         )
 
 
+def _is_handshake_only(results: Results) -> bool:
+    return bool(results.manifest.rig.get("server", {}).get("protocol") == "dtls")
+
+
 def _answer(results: Results, own: list[CellResult]) -> Section:
     manifest, server = results.manifest, results.manifest.server
     handshakes, profiles = results.by_board("handshake"), [r.cell.profile for r in own]
@@ -108,6 +118,8 @@ def _answer(results: Results, own: list[CellResult]) -> Section:
         manifest=manifest,
         is_one_of_several=len(own) < len(results.cells),
         client_profiles={result.cell.built_as for result in own},
+        is_handshake_only=_is_handshake_only(results),
+        has_clients=any(is_mutual(result.cell) for result in own),
         reply_sources=sorted({source for result in own for source in result.labels["source"]}),
     )
     return Section(
@@ -128,9 +140,15 @@ def _of_trial(results: Results, trial: str, *, is_main: bool) -> Section:
         exhibits += tables.cost_exhibits(results, cells, is_main=is_main)
         exhibits.insert(-2, session_exhibit(results, cells, is_main=is_main))
     intro = results.span(trial)
-    if intro and trials.uses_server(kind):
+    if trial == "handshake" and _is_handshake_only(results):
+        intro = "From creating the session to connected. No request follows."
+    elif intro and trials.uses_server(kind):
         intro += f" Each request is for {results.manifest.campaign['request_size']} bytes."
     return Section(trial, kind.title, exhibits, joined(intro, tables.DOTS * is_main))
+
+
+def _is_alike(cell: Cell, first: Cell) -> bool:
+    return cell.conditions == first.conditions and cell.cipher == first.cipher
 
 
 def _beside_published(results: Results, cells: list[CellResult]) -> Iterator[Exhibit]:
@@ -140,12 +158,12 @@ def _beside_published(results: Results, cells: list[CellResult]) -> Iterator[Exh
         if secured := answer.in_plainest_setting(
             [r for r in cells if r.cell.trial == "handshake"], profile
         ):
-            first, alike = secured[0].cell, ("session", "cipher", "path", "network")
+            first = secured[0].cell
             settings[describe(first).setting] = [
                 result
                 for result in cells
                 if result.cell.profile == profile and result.cost
-                if not result.cell.kex or all(result.cell.get(k) == first.get(k) for k in alike)
+                if not result.cell.kex or _is_alike(result.cell, first)
             ]
     return published.beside(__package__, "published", results, settings)
 
@@ -159,6 +177,17 @@ def _sections(results: Results) -> Iterator[Section]:
     yield _answer(results, own)
     yield network_section(results)
     yield from (_of_trial(results, trial, is_main=trial == ran[0]) for trial in ran)
+    yield Section(
+        "certificates",
+        "Chains and client certificates",
+        [deployment_exhibit(results, c) for c in handshakes],
+    )
+    energy = [
+        energy_exhibit(results, cells, names_traces=trial == ran[0])
+        for trial in ran
+        for cells in results.by_board(trial).values()
+    ]
+    yield Section("session-energy", "Energy of sessions", energy)
     waiting = [waiting_exhibit(results, cells) for cells in boards.values()]
     yield Section("waiting", "Computing and waiting", waiting)
     effects = [effect_exhibit(results, cells) for cells in handshakes]
@@ -174,7 +203,10 @@ def _sections(results: Results) -> Iterator[Section]:
         for cells in results.by_board(trial).values()
     ]
     caveats = [caveat for each in boards.items() for caveat in _caveats(*each)]
-    yield Section("wire", "Bytes on the wire", wire, _WIRE, caveats=caveats)
+    version = results.manifest.server.ip_version if results.manifest.server else 4
+    intro = _WIRE.format(version, IP_HEADERS[version] + UDP_HEADER)
+    yield Section("wire", "Bytes on the wire", wire, intro, caveats=caveats)
+    yield Section("levels", "Security levels", [level_exhibit(results, own)])
 
 
 def sections(results: Results) -> Iterable[Section]:

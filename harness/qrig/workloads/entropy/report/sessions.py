@@ -7,11 +7,12 @@ from qrig.report.results import CellResult, Results, grouped, one_boot_remark
 from qrig.report.section import BRIEFLY, Exhibit
 from qrig.report.table import TextTable
 from qrig.report.tables import cost_unit
-from qrig.workloads.entropy.sessions import CIPHER_LABELS, PINNED, RESUMED
+from qrig.workloads.entropy.sessions import CIPHER_LABELS, PINNED, PSK, RESUMED
 
 _SIZES = ("heap_peak", "heap_needed", "stack_peak", "ram_bytes")
 _WHAT_IS_LEFT_OUT = {
     PINNED: "A pinned session checks the certificate's hash in place of the CA's signature.",
+    PSK: "A psk session has a fresh key exchange, and a pre-shared key in place of certificates.",
     RESUMED: (
         "A resumed session has a fresh key exchange but no certificate or signature, and its "
         "figures leave out the full handshake that earned its ticket."
@@ -21,6 +22,10 @@ _WHAT_IS_LEFT_OUT = {
 
 def _original(cell: Cell) -> Cell:
     return cell.but(profile="paper", base_profile=None, session=None, cipher=None)
+
+
+def _vary(cells: list[CellResult]) -> bool:
+    return any({"session", "cipher"} & result.cell.departures.keys() for result in cells)
 
 
 def session_exhibit(results: Results, cells: list[CellResult], *, is_main: bool) -> Exhibit:
@@ -38,8 +43,9 @@ def session_exhibit(results: Results, cells: list[CellResult], *, is_main: bool)
         f"{results.origin(board)}: {cells[0].span} by session and cipher, in {unit.name}",
         [*columns, "Heap peak", "Heap needed", "Stack peak", "Static RAM"],
     )
-    was_chosen = any(result.cell.departures for result in secured)
-    for original, group in grouped(secured if was_chosen else [], _original).items():
+    for original, group in grouped(secured if _vary(secured) else [], _original).items():
+        if original.departures and not _vary(group):
+            continue  # these differ only in their certificates, which have a table of their own
         base = next((result for result in group if result.cell == original), None)
         for result in sorted(group, key=lambda each: each.cell != original):
             cell, cost = result.cell, result.cost

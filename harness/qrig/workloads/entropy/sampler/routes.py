@@ -12,7 +12,6 @@ from qrig.core.cell import Cell
 from qrig.core.errors import InputError
 from qrig.core.networks import Network
 from qrig.services import addresses
-from qrig.services.addresses import LOOPBACK
 from qrig.services.relay.control import Relay, running_relay
 from qrig.workloads.entropy.rig_settings import ServerSettings
 from qrig.workloads.entropy.sampler.service import Service
@@ -26,7 +25,7 @@ def relay_address(rig: Rig, board: str) -> str:
     """Loopback, unless the board is a real one."""
     settings = rig.boards[board]
     if not settings.kind.is_elsewhere(settings):
-        return LOOPBACK
+        return addresses.loopback_like(rig.server.resolve())
     address = rig.table("server", ServerSettings).relay_bind or rig.server.resolve()
     parsed = ipaddress.ip_address(address)
     if parsed.is_loopback or parsed.is_unspecified or not addresses.is_own(address):
@@ -67,7 +66,7 @@ class Route:
             # Configurations share them, which takes much of the luck out of their differences.
             seed = f"{self.seed}/{cell.board}/{cell.trial}/{cell.network}/{attempt}"
             # Plain CoAP would put fetched entropy into a folder that gets shared.
-            self._lead(cell, self.networks[cell.network], seed, capture=bool(cell.sig))
+            self._lead(cell, self.networks[cell.network], seed, capture=bool(cell.session))
 
     def columns(self, cell: Cell) -> dict[str, int]:
         """Of the attempt that has just ended."""

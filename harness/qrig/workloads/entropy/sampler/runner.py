@@ -1,36 +1,48 @@
 """The server and the relays of a run, and bringing each booted board within their reach."""
 
 import contextlib
+import hashlib
+import ipaddress
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
+from qrig.build.application import Application
 from qrig.build.firmware import Firmware
 from qrig.campaign.campaign_file import Campaign
 from qrig.campaign.rig_file import Rig
 from qrig.core.cell import Cell
 from qrig.core.checks import Check, attempt
+from qrig.core.contents import ImageContents
 from qrig.core.errors import InputError
 from qrig.core.networks import Network
 from qrig.device.faults import BoardFaultError, BoardUnusableError
-from qrig.runner import provenance
+from qrig.runner import bursts, provenance
 from qrig.runner.sampler import Booted
 from qrig.runner.workload import Runner, Stage
 from qrig.store.manifest import Manifest, ServerRecord
+from qrig.workloads.entropy.credentials import psks
+from qrig.workloads.entropy.credentials.server_files import ServerFiles, read_server_files
 from qrig.workloads.entropy.firmware import server_image
 from qrig.workloads.entropy.planner import EntropyPlanner
 from qrig.workloads.entropy.rig_settings import ORIGINAL_API, ServerSettings
-from qrig.workloads.entropy.sampler import routes, service, trust
+from qrig.workloads.entropy.sampler import identities, routes, service
 from qrig.workloads.entropy.sampler.sampler import ClientSampler
 from qrig.workloads.entropy.sampler.server_checks import check_running_server, prove_reach
-from qrig.workloads.entropy.sessions import PINNED
+from qrig.workloads.entropy.sessions import PSK
 from qrig.workloads.entropy.trials import uses_server
+
+_WITH_IPV6 = ("-DCONFIG_NET_IPV6=y", "-DCONFIG_QRIG_IPV6=y")
 
 
 def _try_server(rig: Rig) -> str:
     rig.server.check_reachable(rig.boards)
-    trust.check_files(rig.table("server", ServerSettings))
+    files = read_server_files(rig.table("server", ServerSettings))
+    for sig, chain in files.chains.items():
+        files.name_for(sig)
+        if files.cas:
+            files.ca_for(sig, chain.ca_sig)
     return f"the boards connect to {rig.server.resolve()}"
 
 
@@ -40,7 +52,6 @@ class EntropyRunner(Runner):
         self._planner = campaign.planner(EntropyPlanner)
         self._settings = rig.table("server", ServerSettings)
         self._uses_server = any(uses_server(cell.kind) for cell in cells)
-        self._sigs = {cell.sig for cell in cells if cell.sig}
         self.service: service.Service | None = None  # a caller that has one may lend it
         self._routes: dict[str, routes.Route] = {}
         self._joined: set[str] = set()
@@ -54,6 +65,18 @@ class EntropyRunner(Runner):
     def local_images(cls) -> list[Firmware]:
         return [server_image()]
 
+    @cached_property
+    def _files(self) -> ServerFiles:
+        return read_server_files(self._settings)
+
+    @cached_property
+    def _ip_version(self) -> int:
+        return ipaddress.ip_address(self._settings.resolve()).version if self._uses_server else 4
+
+    def application(self, contents: ImageContents) -> Application:
+        usual = super().application(contents)
+        return replace(usual, zephyr_options=_WITH_IPV6) if self._ip_version == 6 else usual
+
     def checks(self) -> list[Callable[[], object]]:
         boards = dict.fromkeys(cell.board for cell in self.cells)
         return [self._check_server, *(self.rig.boards[name].kind.network for name in boards)]
@@ -64,20 +87,15 @@ class EntropyRunner(Runner):
             raise InputError(
                 f'server.api = "{ORIGINAL_API}" has no paths. Take `path` out of [matrix].'
             )
+        if self._settings.own_resource and any(cell.path for cell in self.cells):
+            raise InputError(
+                "server.resource is all that a board asks for. Take `path` out of [matrix]."
+            )
         if self._uses_server:
             self._settings.check_reachable(self.rig.boards)
-            if self._settings.url:
-                self._running_elsewhere()
+            identities.check(self._files, list(self.cells))
         for board in dict.fromkeys(cell.board for cell in self.cells if cell.network):
             routes.relay_address(self.rig, board)
-
-    def _running_elsewhere(self) -> service.Service:
-        checked = [(cell.sig, cell.session) for cell in self.cells if cell.sig and cell.verify]
-        verified = {sig for sig, session in checked if session != PINNED}
-        pinned = {sig for sig, session in checked if session == PINNED}
-        return service.running_elsewhere(
-            self._settings, self._sigs, verified, pinned, self._planner.mtu
-        )
 
     @property
     def _networks(self) -> dict[str, Network]:
@@ -92,20 +110,34 @@ class EntropyRunner(Runner):
             record = provenance.image_record(image := server_image())
             manifest.server = ServerRecord(image=record, source=self._settings.source)
             manifest.libraries |= provenance.library_records([image])
+        if manifest.server:
+            manifest.server.ip_version = self._ip_version
+            manifest.server.certificates = {
+                name: hashlib.sha256(pem).hexdigest() for name, pem in self._files.public.items()
+            }
+            if any(cell.session == PSK for cell in self.cells):
+                psk = self._files.psk
+                manifest.server.psk_bits = 8 * (len(psk.key) if psk else psks.RANDOM_BYTES)
 
     def _start(self, stack: contextlib.ExitStack, log: Path) -> service.Service:
+        rounds, mtu = self.campaign.rounds, self._planner.mtu
         if self._settings.url:
-            found = self._running_elsewhere()
+            found = service.running_elsewhere(self._files, self.cells, mtu)
         else:
-            rounds, mtu = self.campaign.rounds, self._planner.mtu
-            own = service.own_service(self._settings, self._sigs, rounds, mtu, log)
+            own = service.own_service(self._files, self.cells, rounds, mtu, log)
             found = stack.enter_context(own)
         return replace(found, least_retry_ms=self._planner.least_retry_ms)
+
+    def _keep_certificates(self, folder: Path) -> None:
+        for name, pem in self._files.public.items():
+            folder.mkdir(exist_ok=True)
+            (folder / name).write_bytes(pem)
 
     @contextlib.contextmanager
     def serving(self, stage: Stage) -> Iterator[None]:
         with contextlib.ExitStack() as stack:
             if self._uses_server:
+                self._keep_certificates(stage.logs.parent / "certificates")
                 running = self.service = self.service or self._start(
                     stack, stage.logs / "server.log"
                 )
@@ -145,4 +177,6 @@ class EntropyRunner(Runner):
                 route.clear(cell)
                 prove_reach(booted.agent, route.entrance(cell), cell, sampler.link)
                 self._ways_proved.add(way)
+        # Only now, since a meter's trace must have no pulse that is not a sample's.
+        bursts.open_marker(booted.agent, booted.board)
         return sampler

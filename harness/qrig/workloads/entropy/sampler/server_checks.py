@@ -1,7 +1,8 @@
 """Trying the server before a campaign, so that a wrong setting is named and not measured."""
 
+import contextlib
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import IO
 
 from qrig.boards.host import target as host
@@ -11,9 +12,10 @@ from qrig.core.errors import QrigError
 from qrig.device.agent import Agent
 from qrig.device.faults import BoardUnusableError
 from qrig.device.wifi import LinkState
+from qrig.workloads.entropy import deployments
 from qrig.workloads.entropy.sampler import outcome
 from qrig.workloads.entropy.sampler.service import Service
-from qrig.workloads.entropy.sessions import PINNED
+from qrig.workloads.entropy.sessions import PINNED, PSK
 
 _log = logging.getLogger(__name__)
 _SECONDS = 5
@@ -31,6 +33,8 @@ def _try(agent: Agent, service: Service, cell: Cell) -> dict[str, str]:
 
 def _simplest(cell: Cell) -> Cell:
     """A handshake that needs nothing but the server's answers."""
+    if cell.session == PSK:
+        return cell.but(cipher=None)
     return cell.but(verify=False, session=None, cipher=None)
 
 
@@ -65,35 +69,58 @@ def _cannot_reassemble(agent: Agent, service: Service, cell: Cell) -> bool:
     return any("negotiated_kex" in _try(agent, service, each) for each in smaller)
 
 
+def _advice(cell: Cell, reply: Mapping[str, str], status: object) -> str:
+    if "negotiated_kex" in reply and status in _NOT_HEARD:
+        return 'The handshake was made. If the server has no CoAP, set protocol = "dtls"'
+    if status == "error-reply":
+        return "Check `resource` and `api`"
+    if cell.session == PSK:
+        return "Check `psk`"
+    keys = ["ca", "name", *["certificate"] * (cell.session == PINNED)]
+    keys += ["client_chain"] * (status == "refused")
+    return f"Check {', '.join(f'`{key}`' for key in keys[:-1])} and `{keys[-1]}`"
+
+
+def _judge(agent: Agent, service: Service, cell: Cell, reply: Mapping[str, str]) -> None:
+    sample = outcome.columns(cell, reply, cost="time_us", aes_hardening=False)
+    if sample["status"] == "ok":
+        return
+    if sample["status"] == "wrong-version":
+        raise QrigError(f"server.url: {sample['error']}.")
+    if _cannot_reassemble(agent, service, cell):
+        raise QrigError(
+            f"fragmentation: at an MTU of {service.mtu:,} bytes the ClientHello for "
+            f"{cell.kex} takes several datagrams, and the server does not reassemble "
+            "them. Raise the campaign's `mtu`, leave that key exchange out, or enable "
+            "reassembly in the server (in wolfSSL, WOLFSSL_DTLS_CH_FRAG)."
+        )
+    _log.warning(
+        "%s fails against this server: %s. %s under [server].",
+        *(cell.full_configuration, sample["error"], _advice(cell, reply, sample["status"])),
+    )
+
+
+@contextlib.contextmanager
+def _client_for(cells: Sequence[Cell], log: IO[bytes]) -> Iterator[Agent]:
+    """The fast image has every cipher."""
+    extras = {extra for cell in cells for extra in deployments.extras(cell, per_config=False)}
+    image = host.TARGET.image("fast", extras=tuple(sorted(extras)))
+    image.build()
+    with host.TARGET.attach("check", HostSettings(), log) as device, device.boot(image) as agent:
+        yield agent
+
+
 def check_running_server(service: Service, cells: Sequence[Cell], log: IO[bytes]) -> None:
     """Somebody else's server gets one handshake of each configuration, from this machine."""
-    # The fast image has every cipher.
     secured = {
-        (c.configuration, c.session, c.cipher): c.but(profile="fast", base_profile=None)
+        (c.full_configuration, c.cipher): c.but(profile="fast", base_profile=None)
         for c in cells
-        if c.sig
+        if c.session
     }
     if not secured:
         return
-    image = host.TARGET.image("fast")
-    image.build()
-    with host.TARGET.attach("check", HostSettings(), log) as device, device.boot(image) as agent:
+    with _client_for(list(secured.values()), log) as agent:
         for cell in secured.values():
-            reply = _try(agent, service, cell)
-            if _heard_nothing(reply):
+            if _heard_nothing(reply := _try(agent, service, cell)):
                 return  # the boards may have a route that we lack, and each will show that
-            if reply["status"] == "ok":
-                continue
-            if _cannot_reassemble(agent, service, cell):
-                raise QrigError(
-                    f"fragmentation: at an MTU of {service.mtu:,} bytes the ClientHello for "
-                    f"{cell.kex} takes several datagrams, and the server does not reassemble "
-                    "them. Raise the campaign's `mtu`, leave that key exchange out, or enable "
-                    "reassembly in the server (in wolfSSL, WOLFSSL_DTLS_CH_FRAG)."
-                )
-            cause = outcome.columns(cell, reply, cost="time_us", aes_hardening=False)["error"]
-            _log.warning(
-                "%s fails against this server: %s. Check `ca` and `name` under [server]%s.",
-                *("/".join([cell.configuration, *cell.departures.values()]), cause),
-                ", and `certificate`" if cell.session == PINNED else "",
-            )
+            _judge(agent, service, cell, reply)

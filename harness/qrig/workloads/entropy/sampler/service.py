@@ -1,32 +1,48 @@
 """The server that a run uses, and how a board is pointed at it."""
 
 import contextlib
-import socket
-import tempfile
-from collections.abc import Collection, Iterator
+import ipaddress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from qrig.core.cell import Cell
-from qrig.core.errors import InputError, QrigError
+from qrig.core.errors import QrigError
+from qrig.device import seal
 from qrig.device.agent import Agent
 from qrig.services import pki
+from qrig.workloads.entropy.credentials import psks
+from qrig.workloads.entropy.credentials.folder import private_folder, save_chains
+from qrig.workloads.entropy.credentials.psks import Psk
+from qrig.workloads.entropy.credentials.server_files import ServerFiles
+from qrig.workloads.entropy.deployments import Deployment
 from qrig.workloads.entropy.firmware import server_image
 from qrig.workloads.entropy.planner import DEFAULT_MTU, LEAST_RETRY_MS
-from qrig.workloads.entropy.rig_settings import ORIGINAL_API, SIG_PLACEHOLDER, ServerSettings
-from qrig.workloads.entropy.sampler import trust
-from qrig.workloads.entropy.server.process import Server, running_server
+from qrig.workloads.entropy.rig_settings import ORIGINAL_API, ServerSettings
+from qrig.workloads.entropy.sampler import identities
+from qrig.workloads.entropy.sampler.identities import Identities, Identity, OwnIdentities
+from qrig.workloads.entropy.server.process import Access, Server, running_server
 from qrig.workloads.entropy.server.settings import COAP_PORT
 from qrig.workloads.entropy.server.sources import DEFAULT_CLAIM
-from qrig.workloads.entropy.sessions import PINNED
+from qrig.workloads.entropy.sessions import PINNED, PSK
 
 
-class Identity(NamedTuple):
-    name: str
-    ca: bytes | None  # DER
-    pin: bytes | None = None  # the SHA-256 of the server's own certificate
+def _escaped(text: str) -> str:
+    """An argument on the console has no spaces."""
+    return quote(text, safe="/?&={}:")
+
+
+def give_secret(agent: Agent, secret: bytes, identity: str | None = None) -> None:
+    """With an identity it is a pre-shared key, and otherwise a certificate's."""
+    __tracebackhide__ = True
+    if agent.holds.get("unseal") == secret:
+        return
+    agent.transcript.hide(secret)
+    purpose = seal.Purpose.PSK if identity else seal.Purpose.CLIENT_KEY
+    agent.load("secret", seal.seal(seal.fresh_key(agent, "key"), purpose, secret), is_secret=True)
+    agent.tell("unseal", **{"identity": _escaped(identity)} if identity else {})
+    agent.holds["unseal"] = secret
 
 
 @dataclass(frozen=True)
@@ -36,99 +52,88 @@ class Service:
     address: str
     coap_port: int
     coaps_port: int
-    identities: dict[str, list[Identity]]  # by signature, then by round
+    settings: ServerSettings
+    identities: Identities
+    psk: Psk | None
     mtu: int
     own: Server | None  # None if it was running already
-    api: str | None
     least_retry_ms: int = LEAST_RETRY_MS
 
     def check(self) -> None:
         if self.own:
             self.own.check()
 
+    def serves(self, cell: Cell) -> bool:
+        return not cell.sig or Deployment.of(cell) in self.identities
+
     def port_for(self, cell: Cell) -> int:
-        return self.coaps_port if cell.sig else self.coap_port
+        return self.coaps_port if cell.session else self.coap_port
+
+    def _give_credentials(self, agent: Agent, cell: Cell, identity: Identity) -> None:
+        if cell.session == PSK:
+            assert self.psk
+            give_secret(agent, self.psk.key, self.psk.identity)
+        elif cell.session == PINNED:
+            assert identity.pin
+            agent.tell("pin", hex=identity.pin.hex())
+        elif cell.verify:
+            assert identity.ca
+            agent.load("ca", identity.ca)
+        if identity.client:
+            agent.load("client", identity.client.chain)
+            give_secret(agent, identity.client.key)
 
     def point(self, agent: Agent, cell: Cell, block: int, timeout_s: float) -> None:
-        rounds = self.identities[cell.sig] if cell.sig else [Identity("", None)]
-        name, ca, pin = rounds[block % len(rounds)]
-        if cell.session == PINNED:
-            assert pin is not None
-            agent.tell("pin", hex=pin.hex())
-        elif cell.verify:
-            assert ca is not None
-            agent.load_ca(ca)
+        rounds = self.identities[Deployment.of(cell)] if cell.sig else [Identity("", None)]
+        identity, resource = rounds[block % len(rounds)], self.settings.own_resource
+        self._give_credentials(agent, cell, identity)
+        optional = {
+            **{key: cell.departures.get(key) for key in ("session", "cipher")},
+            "mtu": self.mtu != DEFAULT_MTU and self.mtu,
+            "mixed": int(cell.path == "mixed"),
+            "original": int(self.settings.api == ORIGINAL_API),
+            "mutual": int(identity.client is not None),
+            "handshake_only": int(self.settings.is_handshake_only),
+            "sni": identity.sni,
+            "resource": resource and _escaped(resource),
+        }
         agent.tell(
             "configure",
-            address=socket.inet_aton(self.address).hex(),
+            address=ipaddress.ip_address(self.address).packed.hex(),
             port=self.port_for(cell),
             kex=cell.kex,
             sig=cell.sig or "",
-            name=name,
+            name=_escaped(identity.name),
             verify=int(bool(cell.verify)),
             timeout_ms=round(timeout_s * 1000),
             least_retry_ms=self.least_retry_ms,
-            **cell.departures,
-            **({} if self.mtu == DEFAULT_MTU else {"mtu": self.mtu}),
-            **({"mixed": 1} if cell.path == "mixed" else {}),
-            **({"original": 1} if self.api == ORIGINAL_API else {}),
+            **{key: value for key, value in optional.items() if value},
         )
 
 
-def running_elsewhere(
-    settings: ServerSettings,
-    sigs: Collection[str],
-    verified: Collection[str],
-    pinned: Collection[str],
-    mtu: int,
-) -> Service:
-    url = urlsplit(settings.url or "")
-    assert url.hostname
-    assert url.port
-    if verified and not settings.ca:
-        raise InputError("server.ca: verifying needs the running server's CA certificate file.")
-    if pinned and not settings.certificate:
-        raise InputError(
-            "server.certificate: pinned sessions need a file with the running server's own "
-            "certificate."
-        )
-    identities = {
-        sig: [
-            Identity(
-                (settings.name or url.hostname).replace(SIG_PLACEHOLDER, sig),
-                trust.ca_for(Path(settings.ca), sig) if settings.ca and sig in verified else None,
-                trust.pin_for(Path(settings.certificate or ""), sig) if sig in pinned else None,
-            )
-        ]
-        for sig in sigs
-    }
-    coap_port = settings.coap_port or COAP_PORT
-    return Service(settings.resolve(), coap_port, url.port, identities, mtu, None, settings.api)
+def running_elsewhere(files: ServerFiles, cells: Sequence[Cell], mtu: int) -> Service:
+    settings = files.settings
+    ports = settings.coap_port or COAP_PORT, urlsplit(settings.url or "").port or 0
+    known = identities.for_running_server(files, list(cells))
+    return Service(settings.resolve(), *ports, settings, known, files.psk, mtu, None)
 
 
 @contextlib.contextmanager
 def own_service(
-    settings: ServerSettings, sigs: Collection[str], rounds: int, mtu: int, log: Path | None
+    files: ServerFiles, cells: Sequence[Cell], rounds: int, mtu: int, log: Path | None
 ) -> Iterator[Service]:
-    # What checking a certificate costs depends on its key. With new ones for every round, that
-    # shows in the intervals instead of hiding as a bias of the whole run. The server needs one
-    # certificate even if every cell is plain CoAP.
-    names = {
-        sig: [f"{sig}.{block:02}.{pki.DOMAIN}" for block in range(rounds)]
-        for sig in sorted(sigs or {"ecdsa-p256"})
-    }
+    settings = files.settings
     address, program = settings.resolve(), server_image().build()
+    made, psk = OwnIdentities(files, list(cells), rounds), files.psk or Psk.random("board")
     with contextlib.ExitStack() as stack:
         # The keys are deleted once the server has read them. Run folders get shared.
-        with tempfile.TemporaryDirectory(prefix="qrig-pki-") as folder:
-            made = pki.create(Path(folder), {name: sig for sig in names for name in names[sig]})
-            identities = {
-                sig: [Identity(n, made.ca(n), made.pin(n)) for n in names[sig]] for sig in names
-            }
+        with private_folder() as folder:
+            pki.replace(folder / "psks", psks.as_file([psk]), 0o600)
             server = stack.enter_context(
                 running_server(
                     program,
-                    made,
+                    save_chains(folder, made.chains, made.client_cas),
+                    access=Access(psks=folder / "psks"),
                     bind=settings.bind,
                     coap_port=settings.coap_port or 0,
                     coaps_port=settings.coaps_port or 0,
@@ -145,4 +150,4 @@ def own_service(
         if server.trouble:
             raise QrigError(f"server.source gives no bytes: {server.trouble}")
         ports = server.coap_port, server.coaps_port
-        yield Service(address, *ports, identities, mtu, server, settings.api)
+        yield Service(address, *ports, settings, made.for_boards, psk, mtu, server)

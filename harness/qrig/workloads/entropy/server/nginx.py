@@ -17,7 +17,7 @@ from qrig.core.algorithms import KEY_EXCHANGES
 from qrig.core.configuration import PLAIN
 from qrig.core.errors import InputError, QrigError
 from qrig.core.processes import Child, ToolError, run_tool
-from qrig.services.addresses import LOOPBACK, with_port
+from qrig.services.addresses import LOOPBACK, family, loopback_like, with_port
 from qrig.services.pki import Pki
 from qrig.workloads.entropy.server.settings import DaemonSettings
 
@@ -44,9 +44,8 @@ def find_nginx() -> str:
 
 def _free_port(address: str, wanted: int) -> int:
     """nginx would only keep trying a port that is taken, and cannot choose one."""
-    family = socket.AF_INET6 if ":" in address else socket.AF_INET
     try:
-        with socket.create_server((address, wanted), family=family) as listener:
+        with socket.create_server((address, wanted), family=family(address)) as listener:
             return int(listener.getsockname()[1])
     except OSError as error:
         raise QrigError(
@@ -71,17 +70,16 @@ def _configuration(pki: Pki, settings: DaemonSettings, port: int, http_port: int
         listen=with_port(settings.bind, port),
         backend=with_port(backend, http_port),
         # The server believes X-Real-IP only from loopback.
-        loopback="::1" if ":" in backend else LOOPBACK,
+        loopback=loopback_like(backend),
         # The slashes make it ask again for a better group than the one that a client guessed.
         groups="/".join(groups),
         names=pki.names,
-        client_cas=pki.client_cas.name,
     )
 
 
 @contextlib.contextmanager
 def running_nginx(
-    pki: Pki, settings: DaemonSettings, http_port: int, errors: int
+    pki: Pki, client_cas: Path | None, settings: DaemonSettings, http_port: int, errors: int
 ) -> Iterator[tuple[Child, int]]:
     """Gives the process and its port."""
     program, port = find_nginx(), _free_port(settings.bind, settings.https_port or 0)
@@ -89,6 +87,8 @@ def running_nginx(
         folder = Path(name)
         # A link, so that no path of the user's is ever read as configuration.
         (folder / "pki").symlink_to(pki.folder.absolute())
+        if client_cas:
+            (folder / "client-cas.pem").symlink_to(client_cas.absolute())
         (folder / "nginx.conf").write_text(_configuration(pki, settings, port, http_port))
         command = [program, "-p", f"{folder}/", "-c", f"{folder}/nginx.conf", "-e", "stderr"]
         try:

@@ -6,7 +6,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,15 @@ _NOT_PASSED = {"plain_bind", "https_port", "groups", "client_auth"}
 
 
 @dataclass(frozen=True)
+class Access:
+    """Files that say who is let in, in the forms that the daemon reads."""
+
+    client_ca: Path | None = None
+    revoked: Path | None = None
+    psks: Path | None = None
+
+
+@dataclass(frozen=True)
 class Server:
     """A running entropy server. A port is None where that front end is off."""
 
@@ -38,7 +47,7 @@ class Server:
     quantum: bool
     trouble: str | None  # why the source gave no bytes at the start
     names: tuple[str, ...]  # the server names that it has certificates for
-    ca_file: Path
+    ca_file: Path | None  # None with a chain of your own
     pid: int
     _children: dict[str, Child]
 
@@ -89,11 +98,10 @@ def _await_ready(child: Child) -> dict[str, str]:
     return dict(field.split("=", 1) for field in fields.split()[1:]) | {"cause": cause}
 
 
-def _command(program: Path, pki: Pki, settings: DaemonSettings) -> list[str]:
+def _command(program: Path, pki: Pki, access: Access, settings: DaemonSettings) -> list[str]:
     values = settings.model_dump(exclude_none=True, exclude=_NOT_PASSED)
     values |= {"plain_bind": settings.plain_address, "pki": pki.folder}
-    if settings.client_auth:
-        values["client_ca"] = pki.client_cas
+    values |= {key: path for key, path in vars(access).items() if path}
     if settings.https_port is not None:
         values.setdefault("http_port", 0)
     options = [f"{option(key)}={int(v) if isinstance(v, bool) else v}" for key, v in values.items()]
@@ -102,20 +110,28 @@ def _command(program: Path, pki: Pki, settings: DaemonSettings) -> list[str]:
         *options,
         *(f"--group={kex}" for kex in settings.groups),
         "--",
-        *pki.names,
+        *("+" * (name in pki.mutual) + name for name in pki.names),
     ]
 
 
 @contextlib.contextmanager
 def running_server(
-    program: Path, pki: Pki, *, log: Path | None = None, **settings: Any
+    program: Path,
+    pki: Pki,
+    *,
+    access: Access | None = None,
+    log: Path | None = None,
+    **settings: Any,
 ) -> Iterator[Server]:
     """`settings` are those of DaemonSettings."""
     chosen = DaemonSettings(**settings)
+    access = access or Access()
+    if chosen.client_auth and not access.client_ca:
+        access = replace(access, client_ca=pki.client_cas, revoked=pki.revoked)
     messages = _Messages(log)
     child, failure = None, None
     try:
-        child = Child(_command(program, pki, chosen), messages.descriptor)
+        child = Child(_command(program, pki, access, chosen), messages.descriptor)
         try:
             ready = _await_ready(child)
         except EOFError as ending:
@@ -128,7 +144,9 @@ def running_server(
                     # The server bounds its own messages, and nginx cannot.
                     errors = stack.enter_context(contextlib.closing(_Messages(log, limit=True)))
                     errors.is_running = True
-                    front = running_nginx(pki, chosen, int(ready["http"]), errors.descriptor)
+                    front = running_nginx(
+                        pki, access.client_ca, chosen, int(ready["http"]), errors.descriptor
+                    )
                     children["nginx"], https_port = stack.enter_context(front)
                 yield Server(
                     address=chosen.bind,
@@ -143,7 +161,7 @@ def running_server(
                     if ready["state"] == "healthy"
                     else ready["cause"] or ready["state"],
                     names=pki.names,
-                    ca_file=pki.folder / "ca.pem",
+                    ca_file=ca_file if (ca_file := pki.folder / "ca.pem").exists() else None,
                     pid=child.pid,
                     _children=children,
                 )

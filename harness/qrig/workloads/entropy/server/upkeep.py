@@ -1,4 +1,4 @@
-"""Renewing a folder's certificates, and issuing clients' ones."""
+"""Renewing a folder's certificates, and issuing and revoking clients' ones."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,12 +8,16 @@ from pathlib import Path
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding
 
+from qrig.core import lock_files
 from qrig.core.errors import InputError
+from qrig.core.names import normalize, suggestion
 from qrig.services import certificates, pki
 from qrig.services.certificates import Credential
 from qrig.services.pki import Pki
+from qrig.workloads.entropy.server.revocation import key_mark
 
-_CLIENTS, _CLIENT_CAS = "clients", "client-cas"
+_CLIENTS, _CLIENT_CAS, _REVOKED = "clients", "client-cas", "revoked"
+_LOCK_SECONDS = 10
 
 
 def _lifetime(days: int, ca: Credential) -> timedelta:
@@ -54,6 +58,28 @@ def issue_client(folder: Pki, name: str, sig: str, days: int) -> Path:
 
 def _client_files(folder: Pki) -> list[Path]:
     return sorted((folder.folder / _CLIENTS).glob("*.pem"))
+
+
+def revoke(folder: Pki, name: str) -> Path:
+    """Revokes its key, and so its renewed certificates too. Returns where its files now are."""
+    with lock_files.locked_folder(folder.folder, _LOCK_SECONDS):
+        known = {path.stem: path for path in _client_files(folder)}
+        if name not in known:
+            raise InputError(
+                f"{folder.folder} has no client {name[:80]!r}. "
+                + (suggestion(name, {normalize(n): n for n in known}) if known else "It has none.")
+            )
+        certificate = pki.read_certificate(known[name])
+        line = f"{key_mark(certificate)} {datetime.now(UTC):%Y-%m-%d} {name}\n"
+        earlier = folder.revoked.read_bytes().rstrip() if folder.revoked.exists() else b""
+        pki.save_index(folder)
+        pki.replace(folder.revoked, (earlier + b"\n" + line.encode()).lstrip())
+        # Out of the way of renewal, and of a new client with the same name.
+        kept = folder.folder / _REVOKED / f"{name}.{certificate.serial_number:x}"
+        kept.mkdir(parents=True, exist_ok=True)
+        for path in filter(Path.exists, (known[name].with_suffix(".key"), known[name])):
+            path.rename(kept / path.name)
+    return kept
 
 
 def renew(folder: Pki, hosts: Sequence[str], days: int) -> list[Path]:

@@ -39,6 +39,8 @@ class QkdRunner(Runner):
                 "server.url: the hybrid trial has a server of its own, on this machine. Use a rig "
                 "file with `bind` in its place."
             )
+        if ":" in self.rig.server.resolve():
+            raise InputError("server.bind: the hybrid trial has only IPv4.")
         self.rig.server.check_reachable({c.board: self.rig.boards[c.board] for c in self.cells})
 
     @contextlib.contextmanager

@@ -1,14 +1,12 @@
 """The CA that certifies tokens' keys, and its folder."""
 
 import unicodedata
-from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from cryptography import x509
-from cryptography.hazmat.primitives.asymmetric import ec, mldsa
-from cryptography.hazmat.primitives.hashes import SHA384
 
 from qrig.core.errors import InputError, QrigError
 from qrig.core.files import printable
@@ -55,12 +53,7 @@ def _new_ca(sig: str) -> Credential:
 
 class Authority:
     def __init__(self, ca: Credential) -> None:
-        key = ca.key
-        if isinstance(key, mldsa.MLDSA87PrivateKey):
-            self._sign: Callable[[bytes], bytes] = key.sign
-        elif isinstance(key, ec.EllipticCurvePrivateKey) and key.curve.name == "secp384r1":
-            self._sign = lambda body: key.sign(body, ec.ECDSA(SHA384()))
-        else:
+        if certificates.signature_of(ca.certificate) not in SIGNATURES:
             raise InputError(
                 f"the CA's key is not {' or '.join(SIGNATURES)}. Give --pki a new folder."
             )
@@ -86,7 +79,9 @@ class Authority:
         ends = min(timedelta(days=days), self.certificate.not_valid_after_utc - datetime.now(UTC))
         # Made for a key that is thrown away, and then given the token's.
         model = certificates.new_client_certificate("ed25519", name, self._ca, ends).certificate
-        made = der.with_key(model, algorithm, public_key, self._sign)
+        made = der.with_key(
+            model, algorithm, public_key, partial(certificates.signature_by, self._ca.key)
+        )
         if len(made) > LARGEST_CERTIFICATE:
             raise InputError(
                 f"the certificate has {len(made):,} bytes, and a token has room for "

@@ -1,14 +1,13 @@
-"""Putting a raw public key into a certificate, and reading it back.
-The X.509 classes of `cryptography` know no Falcon key, but its ASN.1 module can carry one."""
+"""Putting a token's raw public key into a certificate, and reading it back."""
 
-import dataclasses
 from collections.abc import Callable
-from typing import Annotated
 
 from cryptography import x509
 from cryptography.hazmat import asn1
-from cryptography.hazmat.primitives.serialization import Encoding
 from cryptography.x509 import ObjectIdentifier
+
+from qrig.services import certificate_der
+from qrig.services.certificate_der import KeyInfo, Kind
 
 # The key's type, and its parameter.
 _KEY_TYPES = {
@@ -19,57 +18,20 @@ _KEY_TYPES = {
 }
 
 
-@asn1.sequence
-class _KeyType:
-    algorithm: ObjectIdentifier
-    parameter: ObjectIdentifier | None
-
-
-@asn1.sequence
-class _KeyInfo:
-    kind: _KeyType
-    key: asn1.BitString
-
-
-@asn1.sequence
-class _ToBeSigned:
-    version: Annotated[int, asn1.Explicit(0)]
-    serial_number: asn1.TLV
-    signature_algorithm: asn1.TLV
-    issuer: asn1.TLV
-    validity: asn1.TLV
-    subject: asn1.TLV
-    key_info: _KeyInfo
-    extensions: asn1.TLV
-
-
-@asn1.sequence
-class _Certificate:
-    body: _ToBeSigned
-    signature_algorithm: asn1.TLV
-    signature: asn1.BitString
-
-
 def with_key(
     model: x509.Certificate, algorithm: str, public_key: bytes, sign: Callable[[bytes], bytes]
 ) -> bytes:
     """`model` with another key, signed again. `sign` must use the algorithm that signed `model`."""
-    certificate = asn1.decode_der(_Certificate, model.public_bytes(Encoding.DER))
-    oid, parameter = _KEY_TYPES[algorithm]
-    kind = _KeyType(algorithm=oid, parameter=parameter)
-    key_info = _KeyInfo(kind=kind, key=asn1.BitString(public_key, 0))
-    body = dataclasses.replace(certificate.body, key_info=key_info)
-    signature = asn1.BitString(sign(asn1.encode_der(body)), 0)
-    return asn1.encode_der(dataclasses.replace(certificate, body=body, signature=signature))
+    oid, curve = _KEY_TYPES[algorithm]
+    key = KeyInfo(kind=Kind(algorithm=oid, curve=curve), key=asn1.BitString(public_key, 0))
+    return certificate_der.rebuilt(model, sign, key=key)
 
 
 def key_in(certificate: x509.Certificate) -> tuple[str, bytes] | None:
     """The algorithm and the raw key, or None for a kind of key that no token has."""
-    try:
-        info = asn1.decode_der(_ToBeSigned, certificate.tbs_certificate_bytes).key_info
-    except ValueError:
+    if (info := certificate_der.key_info(certificate)) is None:
         return None
     for algorithm, kind in _KEY_TYPES.items():
-        if kind == (info.kind.algorithm, info.kind.parameter) and not info.key.padding_bits():
+        if kind == (info.kind.algorithm, info.kind.curve) and not info.key.padding_bits():
             return algorithm, info.key.as_bytes()
     return None

@@ -21,6 +21,7 @@ def image_of(workload, name):
 IMAGES = [
     *(ImageContents(profile) for profile in ("fast", "paper")),
     *(ImageContents(profile, "ml-kem-512", "ml-dsa-44") for profile in ("fast", "paper")),
+    ImageContents("fast", extras=("mutual",)),
     *(
         image_of("primitives", f"primitives-{name}")
         for name in ("wolfssl", "tuned", "pqclean", "control")

@@ -117,3 +117,12 @@ def test_twister_runs_every_scenario(zephyr, tmp_path, monkeypatch):
     cases = list(ET.parse(tmp_path / "twister_report.xml").iter("testcase"))
     assert len(cases) == 12
     assert not [case.attrib for case in cases if len(case)]
+
+
+def test_a_client_certificate_and_a_pre_shared_key_over_ipv6(lab):
+    matrix = PAIR | {"intermediates": 1, "client_sig": "same", "session": ["full", "psk"]}
+    outcome = lab.run_boards(BOARDS, {"iterations": 2, "matrix": matrix}, {"bind": "::1"})
+    found = {
+        (s["status"], s["negotiated_session"], s["negotiated_client_sig"]) for s in outcome.samples
+    }
+    assert found == {("ok", "full", "ml-dsa-44"), ("ok", "psk", "")}

@@ -1,0 +1,1 @@
+"""From a run's figures to the configuration that a product should use."""

@@ -1,0 +1,1 @@
+"""The entropy client for programs on Linux."""
