@@ -1,4 +1,4 @@
-#include "tls.h"
+#include "owner.h"
 
 #include <string.h>
 

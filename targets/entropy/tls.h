@@ -2,16 +2,7 @@
 #ifndef QRIG_TLS_H
 #define QRIG_TLS_H
 
-#include "coap_config.h"
-
-#include <coap3/coap.h>
-
-#include "qrig/client.h"
-
-static inline qr_client *qr_client_of(const coap_session_t *session)
-{
-    return coap_context_get_app_data(coap_session_get_context(session));
-}
+#include "owner.h"
 
 /* Starts a handshake. A failure to set it up is left in client->internal.outcome. */
 coap_session_t *qr_tls_start(qr_client *client, const coap_address_t *server);

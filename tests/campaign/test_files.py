@@ -170,7 +170,7 @@ def test_rig_files(saved):
         ("[boards]", "1 to 256 boards"),
         ("[boards.a]\ntarget = 'host'\n[boards.A]\ntarget = 'host'", "differ only in case"),
         ("[boards.'../a']\ntarget = 'host'", "no '/'"),
-        ("[server]\nbind = 'everywhere'", "server.bind: give an IPv4 address"),
+        ("[server]\nbind = 'everywhere'", "server.bind: 'everywhere' is not an IP address"),
         ("[server]\nsource = 'quantum'", "server.source: unknown source"),
         ("[server]\naddress = '127.0.0.2'", "listens only on 127.0.0.1"),
     ],

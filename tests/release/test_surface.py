@@ -1,6 +1,7 @@
 """Every name that a release offered is still there. Its list is never made anew."""
 
 import pkgutil
+import re
 import subprocess
 import sys
 
@@ -19,7 +20,9 @@ RELEASES = sorted((DATA).glob("*/surface.txt"))
 @pytest.mark.parametrize("listed", RELEASES, ids=lambda path: path.parent.name)
 def test_no_name_of_a_release_is_gone(listed):
     now = subprocess.check_output([sys.executable, surface.__file__], text=True, timeout=600)
-    then = listed.read_text().splitlines()
+    # A stored format's number may rise, and the tests of each open its earlier ones.
+    now, text = (re.sub(r'"format": \d+', "format", each) for each in (now, listed.read_text()))
+    then = text.splitlines()
     assert {line.split()[0] for line in then} == {kind.__name__ for kind in surface.KINDS}
     kept = {line for line in then if not any(parts.owns(line) for parts in REMOVED)}
     assert sorted(kept - set(now.splitlines())) == []

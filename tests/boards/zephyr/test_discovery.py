@@ -137,7 +137,7 @@ def test_a_bad_board_names_the_cause(lab, board, cause):
         ({"url": "coaps://lab:99999"}, "give coaps://HOST"),
         ({"url": "coaps://lab", "source": "system"}, "Keep one of them"),
         ({"ca": "ca.pem"}, "Give its `url` too"),
-        ({"url": "coaps://lab", "name": "a b"}, "give a host name"),
+        ({"url": "coaps://lab", "name": "coaps://lab"}, "give a host name"),
     ],
 )
 def test_a_bad_server_names_the_cause(lab, server, cause):

@@ -18,7 +18,7 @@ from support.settings import campaign_of, rig_of
 
 pytestmark = pytest.mark.builds
 
-HANDSHAKE_PHASES = {each.value for each in Phase if each is not Phase.OPERATION}
+HANDSHAKE_PHASES = {each.value for each in Phase if each not in (Phase.OPERATION, Phase.SIGNING)}
 
 SVG = "{http://www.w3.org/2000/svg}"
 

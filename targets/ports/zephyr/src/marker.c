@@ -11,9 +11,11 @@ static gpio_pin_t line;
 
 int qr_port_marker_open(unsigned chip, unsigned pin)
 {
+#ifdef CONFIG_GPIO
     /* Every ESP32 has this controller, with the pins 0 to 31, and so do most other chips. */
     port = DEVICE_DT_GET_OR_NULL(DT_NODELABEL(gpio0));
-    if (chip != 0 || !device_is_ready(port)) {
+#endif
+    if (chip != 0 || port == NULL || !device_is_ready(port)) {
         return ENODEV;
     }
     line = (gpio_pin_t)pin;

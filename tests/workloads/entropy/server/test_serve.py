@@ -53,7 +53,7 @@ def test_certificates_are_made_once_and_keys_are_private(tmp_path):
     [
         ("ca.pem", "someone's own", "has other files"),
         ("pki.json", "{", "damaged"),
-        ("pki.json", json.dumps({"format": 2}), "newer qrig"),
+        ("pki.json", json.dumps({"format": 3}), "newer qrig"),
         ("pki.json", json.dumps({"format": 1, "names": ["a"]}), "cannot read .*a.pem"),
     ],
 )

@@ -70,7 +70,8 @@ def _cannot_reassemble(agent: Agent, service: Service, cell: Cell) -> bool:
 
 
 def _advice(cell: Cell, reply: Mapping[str, str], status: object) -> str:
-    if "negotiated_kex" in reply and status in _NOT_HEARD:
+    has_hung_up = status == "refused" and reply.get("detail") == "0"  # with close_notify
+    if "negotiated_kex" in reply and (status in _NOT_HEARD or has_hung_up):
         return 'The handshake was made. If the server has no CoAP, set protocol = "dtls"'
     if status == "error-reply":
         return "Check `resource` and `api`"

@@ -1,0 +1,16 @@
+/* From a session of libcoap's to the client that started it. */
+#ifndef QRIG_OWNER_H
+#define QRIG_OWNER_H
+
+#include "coap_config.h"
+
+#include <coap3/coap.h>
+
+#include "qrig/client.h"
+
+static inline qr_client *qr_client_of(const coap_session_t *session)
+{
+    return coap_context_get_app_data(coap_session_get_context(session));
+}
+
+#endif
