@@ -27,7 +27,8 @@ lint: $(ENVIRONMENT) .tools/bin/actionlint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	@$(BIN)/clang-format --dry-run --Werror $(C_FILES) && echo "clang-format: no changes"
-	@if [ -x .tools/bin/actionlint ]; then .tools/bin/actionlint .github/workflows/*.yml; \
+	@if [ -x .tools/bin/actionlint ]; then .tools/bin/actionlint .github/workflows/*.yml \
+	  harness/qrig/tools/lab/starter/nightly.yml; \
 	  else echo "actionlint: skipped, since it is not installed"; fi
 
 format: $(ENVIRONMENT)

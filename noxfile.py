@@ -103,6 +103,13 @@ def report_speed(session: nox.Session) -> None:
 
 
 @nox.session
+def history_speed(session: nox.Session) -> None:
+    """Time the history of a year of nightly runs, and of one more night."""
+    session.install("-e", ".")
+    session.run("python", "-m", "benchmarks.history_speed", *session.posargs)
+
+
+@nox.session
 def start_up(session: nox.Session) -> None:
     """Time `qrig --version` and `qrig --help`."""
     session.install(".")

@@ -21,12 +21,15 @@ MOST_SECONDS, MOST_BYTES, MOST_GROWTH = 60, 2e9, 12
 BOOTS = 5
 
 
-def make_run(folder: Path, samples: int, copies: int) -> None:
-    example, chance = open_run(EXAMPLE), random.Random(1)
+def make_run(
+    folder: Path, samples: int, copies: int, seed: int = 1, most_cells: int | None = None
+) -> None:
+    example, chance = open_run(EXAMPLE), random.Random(seed)
     real: dict[Cell, list[Sample]] = defaultdict(list)
     for sample in read_samples(example.samples):
         for copy in range(copies):
             real[Cell.of(sample).but(board=f"{sample['board']}-{copy}")].append(sample)
+    real = dict(list(real.items())[:most_cells])
     manifest, iterations = example.manifest, -(-samples // len(real))
     manifest.boards = {cell.board: manifest.boards[cell.target] for cell in real}
     manifest.cells = list(real)

@@ -1,24 +1,24 @@
 #!/bin/sh
-# gate.sh RUN BASELINES: fails if RUN is worse than main's last run of the same campaign.
+# gate.sh RUN KEPT: fails if RUN is worse than the level accepted for main's runs of its campaign.
 set -eu
 run=$1
-base=$2/$(printf %s "$QRIG_CAMPAIGN" | sha256sum | cut -c1-16)
-status=0
+history=$2/$(printf %s "$QRIG_CAMPAIGN" | sha256sum | cut -c1-16)-runs
+mkdir -p "$history"
+set -- --fail-above "$QRIG_FAIL_ABOVE" --out "$run/../history"
 
-if [ -d "$base" ]; then
-    qrig compare "$base" "$run" --fail-above "$QRIG_FAIL_ABOVE" \
-        --markdown "$run/comparison.md" --html "$run/comparison.html" || status=$?
-    [ ! -f "$run/comparison.md" ] || cat "$run/comparison.md" >>"$GITHUB_STEP_SUMMARY"
-else
-    echo "Not compared: main has not run this campaign here yet." | tee -a "$GITHUB_STEP_SUMMARY"
-fi
-
-# Even after a regression. It has been merged, and would otherwise fail every later change.
 if [ "$QRIG_IS_MAIN" = true ]; then
-    mkdir -p "$2"
-    rm -rf "$base.new"
-    cp -R "$run" "$base.new"
-    rm -rf "$base" "$base.new"/comparison.*
-    mv "$base.new" "$base"
+    kept=$(mktemp -d "$history/$(date -u +%Y%m%d-%H%M%S)-XXXX")
+    cp -R "$run/." "$kept"
+    set -- "$@" ${QRIG_ACCEPT:+--accept "$QRIG_ACCEPT"} "$history"
+else
+    [ ! -f "$history/accepted.json" ] || set -- "$@" --accepted "$history/accepted.json"
+    set -- "$@" "$run"
+    [ -z "$(ls "$history")" ] || set -- "$@" "$history"
 fi
+
+status=0
+said=$(qrig history "$@") || status=$?
+printf '%s\n' "$said"
+# Indented, it is shown as it is, whatever the cells' names hold.
+printf '%s\n' "$said" | sed 's/^/    /' >>"$GITHUB_STEP_SUMMARY"
 exit "$status"

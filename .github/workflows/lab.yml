@@ -7,6 +7,9 @@ on:
       campaign:
         description: A shipped campaign, or the path of a campaign file
         default: paper
+      accept:
+        description: To accept this run of main as the new level, give the reason
+        default: ""
   push:
     branches: [main]
   pull_request:
@@ -46,9 +49,10 @@ jobs:
           .venv/bin/qrig doctor --rig "$QRIG_RIG" || echo "Carrying on with the boards that work."
           .venv/bin/pytest --rig="$QRIG_RIG" --campaign="$QRIG_CAMPAIGN" \
             --qrig-out=results/run --junitxml=results/junit.xml
-      - name: Compare with main's last run
+      - name: Gate on main's history
         env:
           QRIG_FAIL_ABOVE: ${{ vars.QRIG_FAIL_ABOVE || '5' }}
+          QRIG_ACCEPT: ${{ inputs.accept }}
           QRIG_IS_MAIN: ${{ github.ref == 'refs/heads/main' }}
         run: PATH="$PWD/.venv/bin:$PATH" sh scripts/gate.sh results/run "$RUNNER_TOOL_CACHE/qrig/$GITHUB_REPOSITORY"
       - name: Upload the report and the run folder

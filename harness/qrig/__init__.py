@@ -7,10 +7,14 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from qrig.api.analysis import load, plot, rank, summarize
     from qrig.api.comparing import Comparison, compare
     from qrig.api.doctor import diagnose
+    from qrig.api.histories import History, history
     from qrig.api.machine import build_images
-    from qrig.api.results import export_csv, load, summarize, write_for_paper, write_report
+    from qrig.api.merging import merge
+    from qrig.api.rerunning import Rerun, rerun
+    from qrig.api.results import export_csv, write_for_paper, write_report
     from qrig.api.runs import Run, resume_run, run_campaign
     from qrig.core.checks import Check
     from qrig.core.errors import InputError, QrigError
@@ -36,7 +40,11 @@ _HOMES = {
     "tools.importing.api": ("import_run",),
     "workloads.qkd.api": ("simulate_kme",),
     "api.machine": ("build_images",),
-    "api.results": ("export_csv", "load", "summarize", "write_for_paper", "write_report"),
+    "api.results": ("export_csv", "write_for_paper", "write_report"),
+    "api.analysis": ("load", "plot", "rank", "summarize"),
+    "api.histories": ("History", "history"),
+    "api.merging": ("merge",),
+    "api.rerunning": ("Rerun", "rerun"),
     "api.runs": ("Run", "resume_run", "run_campaign"),
     "workloads.entropy.choosing.api": ("choose",),
     "workloads.entropy.client.fetching": ("fetch",),
@@ -52,10 +60,12 @@ __all__ = [
     "Board",
     "Check",
     "Comparison",
+    "History",
     "InputError",
     "Measurement",
     "Progress",
     "QrigError",
+    "Rerun",
     "Run",
     "Server",
     "SimulatedKme",
@@ -65,9 +75,14 @@ __all__ = [
     "diagnose",
     "export_csv",
     "fetch",
+    "history",
     "import_energy",
     "import_run",
     "load",
+    "merge",
+    "plot",
+    "rank",
+    "rerun",
     "resume_run",
     "run_campaign",
     "serve",
@@ -85,7 +100,10 @@ def __getattr__(name: str) -> object:
             if module.startswith("workloads."):
                 loader = importlib.import_module("qrig.core.workload")
                 loader.require_workload(module.split(".")[1], f"qrig.{name}")
-            return getattr(importlib.import_module(f"qrig.{module}"), name)
+            found = getattr(importlib.import_module(f"qrig.{module}"), name)
+            if isinstance(found, type):
+                return found
+            return importlib.import_module("qrig.api.arguments").with_checked_arguments(found)
     raise AttributeError(f"module 'qrig' has no attribute {name!r}")
 
 

@@ -1,4 +1,4 @@
-/* The size-optimised build of the original study. It is the baseline: do not tune it. */
+/* The size-optimised build of the QEaaS study. It is the baseline: do not tune it. */
 #define WOLFSSL_SP_SMALL
 #define CURVE25519_SMALL
 #define ED25519_SMALL

@@ -71,7 +71,7 @@ qr_status qr_waiting_step(qr_waiting *waiting)
     return status;
 }
 #else
-/* The original study left libcoap's timers as they are. */
+/* The QEaaS study left libcoap's timers as they are. */
 void qr_waiting_before_request(qr_client *client)
 {
     (void)client;

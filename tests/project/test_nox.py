@@ -1,13 +1,10 @@
-"""nox's sessions, and the notebooks that one of them runs."""
+"""nox's sessions."""
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
-
-import pytest
 
 from support import cli
 from support.paths import ROOT
@@ -59,13 +56,3 @@ def test_a_bad_campaign_is_explained(lab):
     lab.write("mine.toml", {"matrix": {"kex": "kyber512"}})
     done = python(*NOX, "--list", QRIG_CAMPAIGN="mine.toml")
     assert ("write 'ml-kem-512'" in done.stderr, "Traceback" in done.stderr) == (True, False)
-
-
-@pytest.mark.parametrize("notebook", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda p: p.stem)
-def test_a_notebook_runs(lab, notebook):
-    shutil.copytree(ROOT / "results/example", lab.folder / "results/example")
-    (lab.folder / "notebooks").mkdir()
-    copy = shutil.copy(notebook, lab.folder / "notebooks")
-    done = python("-m", "jupyter", "execute", "--inplace", copy, TMPDIR=str(lab.folder))
-    assert done.returncode == 0, done.stderr
-    assert '"image/png"' in Path(copy).read_text()

@@ -5,7 +5,9 @@ import zipfile
 
 import pytest
 
+from qrig.core.commits import own_commit
 from qrig.device.target import targets
+from qrig.store.run_folder import open_run
 from support.cli import exported, qrig
 from support.paths import ROOT
 
@@ -26,8 +28,11 @@ def test_a_wheel_runs_outside_the_checkout(tmp_path):
         subprocess.check_output(where, text=True, timeout=60, **options)
         == f"{site}/qrig/_targets\n"
     )
+    assert qrig("new", "lab", "lab", **options).returncode == 0
+    assert len(list(tmp_path.glob("lab/notebooks/*.ipynb"))) == 4
     done = qrig("run", "quick", "--iterations", 1, "--out", "run", **options)
     assert done.returncode == 0, done.stderr
     assert len(exported(tmp_path / "run")) == 36
+    assert open_run(tmp_path / "run").manifest.qrig_commit == own_commit()
     # The same build id means that the wheel has every C file, byte for byte.
     assert targets()["rv32"].image("fast").build_id in (tmp_path / "run/manifest.json").read_text()

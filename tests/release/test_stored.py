@@ -19,7 +19,7 @@ from support.reports import caveats, exhibits, kinds
 
 from .removable import REMOVED
 
-RUNS = [*DATA.glob("run-format-*"), *sorted(DATA.glob("*/runs/*"))]
+RUNS = sorted(DATA.glob("*/runs/*"))
 UNLABELLED = "labels of its workload missing"
 
 
@@ -43,9 +43,6 @@ def assert_has_plain_tables(folder, samples):
 def test_a_stored_run_opens_whole(stored, tmp_path):
     folder = shutil.copytree(stored, tmp_path / "run")
     then = rows((stored / "export.csv").read_text())
-    if "session" not in then[0]:
-        for row in then:
-            row["negotiated_cipher"] = row.pop("cipher")
     assert_holds(exported(folder), then)
     report = qrig.write_report(folder).read_text()
     assert all(row["status"] in report for row in then if row["status"] != "ok")
@@ -70,7 +67,7 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
     [(1, "zephyr", 200_000), (1, "rv32", 300_000), (2, "zephyr", 300_000)],
 )
 def test_only_format_1_counted_zephyrs_heap_as_static_ram(tmp_path, written_as, target, ram_bytes):
-    folder = shutil.copytree(DATA / "run-format-1", tmp_path / "run")
+    folder = shutil.copytree(DATA / "two-boards", tmp_path / "run")
     manifest = json.loads((folder / "manifest.json").read_text()) | {"format": written_as}
     manifest["boards"]["small"]["target"] = target
     manifest["boards"]["small"]["images"]["paper"] |= {"ram_bytes": 300_000, "heap": 100_000}

@@ -7,7 +7,7 @@ import pytest
 import qrig
 from qrig.report.results import load_results
 from support.reports import caveats, data_of, kinds, problems
-from support.runs import handshake, made_up_run
+from support.runs import edit_manifest, handshake, made_up_run
 
 CELL = handshake("ml-kem-512", "ml-dsa-44")
 
@@ -60,3 +60,24 @@ def test_a_users_test_gets_no_figure_from_beside_a_wrong_result(tmp_path):
     samples = {"status": "ok", "time_us": 1}, {"status": "bad-entropy", "error": "all alike"}
     with pytest.raises(qrig.QrigError, match="a result was wrong: bad-entropy"):
         qrig.Measurement(samples, "time_us", tmp_path).median("time_us")
+
+
+def test_the_95th_percentile_the_heap_needed_and_flash_have_budgets(tmp_path):
+    run = made_up_run(
+        tmp_path, {handshake("p256", "ml-dsa-44"): [100] * 18 + [200] * 2}, heap_needed=5000
+    )
+    kept = {
+        "median_instructions": 100,
+        "p95_instructions": 200,
+        "heap_needed": 5000,
+        "flash_bytes": 900,
+    }
+    edit_manifest(
+        run, boards=lambda boards: setattr(boards["rv32"].images["fast"], "flash_bytes", 900)
+    )
+    for less, broken in ((0, []), (1, sorted(kept))):
+        budget = {name: limit - less for name, limit in kept.items()}
+        edit_manifest(
+            run, campaign=lambda campaign, budget=budget: campaign.update(budgets=[budget])
+        )
+        assert sorted(each.data["limit_name"] for each in problems(run.path)) == broken

@@ -1,15 +1,9 @@
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 import qrig as api
 from support.cli import qrig
-from support.paths import ROOT
-from support.runs import handshake, made_up_run, pool_cells
+from support.runs import about, edit_manifest, handshake, made_up_run, pool_cells
 from support.synthetic import skewed
 
 QUANTUM, CLASSICAL = handshake("ml-kem-512", "ml-dsa-44"), handshake("p256", "ecdsa-p256")
@@ -208,7 +202,7 @@ def test_one_profile_against_another(tmp_path, noisy):
         ({"fail_above": float("nan")}, "--fail-above: give a percentage"),
         ({"metric": "heep_peak"}, "Did you mean 'heap_peak'"),
         ({"only": "x25519"}, "matches no cell"),
-        ({"base_only": "p256", "new_only": "ml-kem-512"}, "no measured cell in common"),
+        ({"base_only": "nothing"}, "matches no cell"),
     ],
 )
 def test_bad_input(runs, options, message):
@@ -217,17 +211,31 @@ def test_bad_input(runs, options, message):
         api.compare(*runs(costs, costs), **options)
 
 
-def test_the_labs_gate_keeps_mains_last_run(runs, noisy, tmp_path):
-    base, slow = runs({QUANTUM: noisy()}, {QUANTUM: noisy(1200)})
-    summary = tmp_path / "summary.md"
+def test_one_configuration_can_be_set_against_another(tmp_path):
+    run = made_up_run(tmp_path, {QUANTUM: about(10_000), CLASSICAL: about(20_000)}).path
+    found = api.compare(run, run, base_only="p256", new_only="ml-kem-512")
+    (row,) = found.table().itertuples()
+    assert (row.base_cell, row.new_cell) == (CLASSICAL.name, QUANTUM.name)
+    assert row.ratio == pytest.approx(0.5, abs=0.01)
+    assert "ML-DSA-44, verified against P-256" in found._repr_html_()
 
-    def gate(run, is_main):
-        settings = {"QRIG_CAMPAIGN": "../a b", "QRIG_FAIL_ABOVE": "5", "QRIG_IS_MAIN": is_main}
-        settings |= {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-        command = ["sh", ROOT / "scripts/gate.sh", run, tmp_path / "kept"]
-        env = {**os.environ, **settings, "GITHUB_STEP_SUMMARY": summary}
-        return subprocess.run(command, env=env, timeout=120, check=False).returncode
 
-    assert [gate(base, "true"), gate(slow, "false"), gate(slow, "true")] == [0, 1, 1]
-    assert gate(slow, "false") == 0
-    assert summary.read_text().count("### Regression") == 2
+@pytest.mark.parametrize(
+    ("image", "words"),
+    [
+        ({"compiler": "gcc 14", "code_sha256": "b"}, "It differs in compiler."),
+        ({"code_sha256": "b"}, "own sources or patches have changed"),
+        ({}, "its code is the same"),
+    ],
+)
+def test_other_builds_are_explained_in_words(tmp_path, image, words):
+    def built(**fields):
+        return lambda boards: vars(boards["rv32"].images["fast"]).update(fields)
+
+    base = made_up_run(tmp_path / "base", {QUANTUM: about(10_000)})
+    new = made_up_run(tmp_path / "new", {QUANTUM: about(10_000)}, negotiated_cipher="aes-128-gcm")
+    edit_manifest(base, boards=built(code_sha256="a"), campaign=lambda table: table.pop("mtu"))
+    edit_manifest(new, boards=built(**{"code_sha256": "a", "build_id": "f" * 16} | image))
+    said = qrig("compare", base.path, new.path).stdout
+    assert words in said
+    assert not any(each in said for each in ("f" * 8, "mtu", "negotiated_cipher"))

@@ -12,7 +12,8 @@ from markdown_it import MarkdownIt
 from playwright.sync_api import sync_playwright
 
 import qrig as api
-from qrig.report import markup
+from qrig.core.widths import COLUMN
+from qrig.report import latex, markup
 from qrig.report.results import load_results
 from qrig.report.table import Row, TextTable
 from qrig.stats.quantity import average
@@ -73,7 +74,7 @@ def test_every_pair_has_a_verdict(tmp_path):
 def test_published_ratios_stand_beside_ours_to_the_first_response(example):
     results = load_results(open_run(example))
     (table,) = (each.table for each in exhibits(results, "published", board="rv32"))
-    assert "(emulated): handshakes, beside the original study (published, ESP32)" in table.caption
+    assert "(emulated): handshakes, beside the QEaaS study (published, ESP32)" in table.caption
     assert "arXiv:2603.10274" in table.note
     ratios = [row for row in table.groups["Ratios"] if row.fields[1] == "paper profile"]
     assert [row.fields[2].split()[0] for row in ratios] == ["0.65", "0.72", "0.37", "0.09"]
@@ -100,7 +101,7 @@ def test_a_degenerate_run_gets_a_report_and_no_invented_interval(tmp_path, costs
 
 def test_the_files_for_a_paper_open_and_say_where_they_came_from(example):
     figures = sorted((example / "paper").glob("*.pdf"))
-    assert len(figures) == 6
+    assert len(figures) >= 10
     for figure in figures:
         assert re.search(r"host \(measured\)|rv32 \(emulated\)", text_of(figure))
         assert b"/Type3" not in figure.read_bytes()
@@ -120,7 +121,9 @@ def test_a_users_names_stay_text_in_a_paper(tmp_path):
 
 def test_a_long_table_loses_no_row_off_the_page(tmp_path):
     groups = {name: [Row([f"{name}{at}x", "1"]) for at in range(50)] for name in ("a", "b")}
-    (tmp_path / "long.tex").write_text(markup.latex(TextTable("Long", ["A", "B"], groups), "long"))
+    (tmp_path / "long.tex").write_text(
+        latex.table(TextTable("Long", ["A", "B"], groups), "long", COLUMN)
+    )
     assert len(set(re.findall(r"[ab]\d+x", typeset(tmp_path)))) == 100
 
 
@@ -138,7 +141,10 @@ def test_any_text_stays_text_in_markdown(text):
 
 def test_load_gives_the_export_with_types(example):
     samples, export = api.load(example), exported(example)
-    assert (list(samples.columns), len(samples)) == (list(export[0]), len(export))
+    assert (list(samples.columns), len(samples)) == (
+        [*export[0], "run", "cell", "origin"],
+        len(export),
+    )
     assert samples.time_us.sum() == pytest.approx(sum(float(r["time_us"] or 0) for r in export))
     assert set(samples.verify.dropna()) == {True, False}
     assert samples.timestamp.dt.year.min() >= 2026

@@ -1,11 +1,12 @@
 """Run folders with made-up samples, for testing what reads them."""
 
 import json
+import random
 from datetime import UTC, datetime
 
 from qrig.core.cell import Cell
 from qrig.store.manifest import BoardRecord, ImageRecord, Manifest
-from qrig.store.run_folder import create_run
+from qrig.store.run_folder import create_run, open_run
 from support.settings import campaign_of
 
 
@@ -24,6 +25,24 @@ def handshake(kex, sig, profile="fast", verify=True, board="rv32"):
 def pool_cells(count):
     cell = handshake(None, None, verify=None).but(trial="pool", op="extract")
     return [cell.but(size=size) for size in range(1, count + 1)]
+
+
+def edit_manifest(run, **changes):
+    """Each is a new value, or a function that changes the old one in place."""
+    stored = open_run(getattr(run, "path", run))
+    for key, change in changes.items():
+        if callable(change):
+            change(getattr(stored.manifest, key))
+        else:
+            setattr(stored.manifest, key, change)
+    stored.save_manifest()
+    return stored
+
+
+def about(mean, seed=0, count=20):
+    """Costs that vary by a fifth of a percent."""
+    chance = random.Random(seed)
+    return [round(mean * chance.gauss(1, 0.002)) for _ in range(count)]
 
 
 def made_up_run(folder, costs, *, name="made-up", boots=5, machine="none", **columns):

@@ -11,6 +11,7 @@ from qrig.store.run_folder import open_run
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
     from qrig.report.compare.diff import RunDiff
 
@@ -18,7 +19,7 @@ _SHORT_NAMES = {"flash": "flash_bytes", "ram": "ram_bytes", "heap": "heap_peak"}
 
 
 class Comparison:
-    """What `compare` found. Jupyter shows it as Markdown."""
+    """What `compare` found. Jupyter shows its verdict and its first plot."""
 
     def __init__(self, diff: "RunDiff") -> None:
         self._diff = diff
@@ -57,10 +58,22 @@ class Comparison:
 
         return views.page(self._diff)
 
-    _repr_markdown_ = markdown
+    def plots(self) -> "list[Figure]":
+        from qrig.report.compare import views
+        from qrig.report.plots.canvas import as_figure
+
+        return [*map(as_figure, views.change_plots(self._diff))]
+
+    def _repr_html_(self) -> str:
+        from qrig.report.compare import views
+
+        return views.page(self._diff, "comparison-in-brief.html")
+
+    def __repr__(self) -> str:
+        return f"<comparison: {self._diff.outcome or self._diff.tally}>"
 
 
-def _fraction(percent: float | None, option: str) -> float | None:
+def fraction(percent: float | None, option: str) -> float | None:
     if percent is not None and not (math.isfinite(percent) and percent >= 0):
         raise InputError(f"{option}: give a percentage of 0 or more, such as 5.")
     return None if percent is None else percent / 100
@@ -78,7 +91,7 @@ def compare(
     new_only: str | None = None,
 ) -> Comparison:
     """The arguments are the options of `qrig compare`. The two limits are in percent."""
-    limit, equivalence = _fraction(fail_above, "--fail-above"), _fraction(margin, "--margin")
+    limit, equivalence = fraction(fail_above, "--fail-above"), fraction(margin, "--margin")
     runs = {"base": (open_run(base), base_only), "new": (open_run(new), new_only)}
     metrics = runs["new"][0].manifest.schema.metrics
     costs = [*(name for name in metrics if metrics[name].is_cost), *IMAGE_SIZES]

@@ -3,13 +3,13 @@
 import io
 import shutil
 from functools import partial
-from pathlib import Path
 
 from qrig.build import packages, sources, tools
 from qrig.campaign.rig_file import Rig, load_rig
 from qrig.core import threads
 from qrig.core.checks import Check, attempt
 from qrig.core.errors import InputError
+from qrig.core.files import Source
 from qrig.core.workload import workloads
 from qrig.device.target import BoardSettings
 from qrig.runner.setup import survey_boards, tools_for
@@ -47,7 +47,7 @@ def _check_logins(rig: Rig) -> list[Check]:
     ]
 
 
-def diagnose(rig: str | Path | None = None, *, install: bool = False) -> list[Check]:
+def diagnose(rig: Source | None = None, *, install: bool = False) -> list[Check]:
     """Tries every tool and port that the rig needs, and fetches the pinned sources. Trying a port
     resets its board. A board behind SSH is asked for its tools, and nothing is installed there.
 

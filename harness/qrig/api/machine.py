@@ -10,6 +10,7 @@ from qrig.campaign.rig_file import Rig, load_rig
 from qrig.core.cell import Cell
 from qrig.core.contents import ImageContents
 from qrig.core.errors import QrigError
+from qrig.core.files import Source
 from qrig.core.profiles import FAST, PAPER
 from qrig.core.workload import workloads
 from qrig.device.faults import BoardUnusableError
@@ -32,9 +33,7 @@ def _images_for(
     return list(firmware_for(campaign, rig, [c for c in planned if c.board == board]).values())
 
 
-def build_images(
-    rig: str | Path | None = None, campaign: str | Path | None = None
-) -> dict[str, Path]:
+def build_images(rig: Source | None = None, campaign: Source | None = None) -> dict[str, Path]:
     """Builds the server, and the images that the rig's boards need for a campaign. With no
     campaign, those are paper's and fast's. Returns the ELF files by name.
 

@@ -1,14 +1,13 @@
-"""Reading run folders."""
+"""Writing a run's files."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from qrig.core.errors import InputError
+from qrig.core.widths import inches
 from qrig.store.export import export
 from qrig.store.run_folder import open_run
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # The analysis is imported late throughout, because its libraries take a second to load.
 
@@ -27,36 +26,27 @@ def write_report(folder: str | Path) -> Path:
     return run.report
 
 
-def write_for_paper(folder: str | Path, out: str | Path | None = None) -> list[Path]:
+def write_for_paper(
+    folder: str | Path,
+    out: str | Path | None = None,
+    *,
+    width: str | float = "column",
+    only: str | Sequence[str] = (),
+    columns: str | Sequence[str] = (),
+) -> list[Path]:
     """Writes figures as PDF and SVG, and tables as LaTeX and Markdown, by default in `paper`
-    inside the run folder."""
-    run = open_run(folder)
-    from qrig.report import publication
+    inside the run folder. The keywords are the options of `qrig report`."""
+    run, wide = open_run(folder), inches(width)
+    from qrig.report import combined, publication
     from qrig.report.results import load_results
 
-    results = load_results(run)
+    chosen = combined.chosen_columns(
+        run.manifest, [columns] if isinstance(columns, str) else columns
+    )
+    results = load_results(run).only([only] if isinstance(only, str) else only)
     out = run.path / "paper" if out is None else Path(out)
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make the folder {out}: {error.strerror}") from error
-    return publication.write_files(results, out)
-
-
-def load(folder: str | Path) -> "pd.DataFrame":
-    """One row for each sample, failed ones too, with the export's columns."""
-    run = open_run(folder)
-    from qrig.report import frames
-
-    return frames.sample_frame(run)
-
-
-def summarize(folder: str | Path) -> "pd.DataFrame":
-    """One row for each cell and metric, with the columns of summary.csv."""
-    run = open_run(folder)
-    from qrig.report import frames, summary
-    from qrig.report.results import load_results
-
-    return frames.frame(
-        run.manifest.schema, summary.SUMMARY_COLUMNS, summary.summary_rows(load_results(run))
-    )
+    return publication.write_files(results, out, wide, chosen)

@@ -3,7 +3,7 @@
 import logging
 import secrets
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,10 +12,13 @@ from qrig.campaign import cells
 from qrig.campaign.campaign_file import campaign_from, load_campaign
 from qrig.campaign.rig_file import load_rig, rig_from
 from qrig.core.errors import InputError
+from qrig.core.files import Source
+from qrig.core.labels import checked_labels
 from qrig.runner.execute import execute
 from qrig.runner.progress import Progress
 from qrig.runner.provenance import changes, new_manifest
 from qrig.runner.setup import PreparedRun
+from qrig.store.manifest import Manifest
 from qrig.store.run_folder import (
     RunFolder,
     check_is_free,
@@ -42,6 +45,14 @@ class Run:
     def ok(self) -> bool:
         return not self.problems
 
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def _repr_html_(self) -> str:
+        from qrig.report.report import at_a_glance
+
+        return at_a_glance(open_run(self.folder))
+
 
 def choose_seed(seed: int | None) -> int:
     if seed is not None and not 0 <= seed < 2**53:
@@ -49,36 +60,59 @@ def choose_seed(seed: int | None) -> int:
     return secrets.randbelow(10**9) if seed is None else seed
 
 
+def reported(folder: Path) -> Run:
+    # Late, so that bad input is refused without waiting for the plotting libraries to load.
+    from qrig.report.report import write_report
+    from qrig.report.sections import problems
+
+    run = open_run(folder)
+    return Run(folder, run.report, tuple(map(str, problems(write_report(run)))))
+
+
 def _complete(
     run: RunFolder, setup: PreparedRun, on_progress: Callable[[Progress], None] | None
 ) -> Run:
     try:
         execute(run, setup, on_progress)
-        # Late, so that bad input is refused without waiting for the plotting libraries to load.
-        from qrig.report.report import write_report
-        from qrig.report.sections import problems
-
-        report = write_report(open_run(run.path))
+        return reported(run.path)
     except BaseException as error:
         if not isinstance(error, InputError):
             command = f"qrig run --resume {shlex.quote(str(run.path))}"
             error.add_note(f"The samples so far are saved. To carry on: {command}")
         raise
-    return Run(run.path, run.report, tuple(map(str, problems(report))))
+
+
+def start_run(
+    setup: PreparedRun,
+    manifest: Manifest,
+    out: str | Path | None,
+    on_progress: Callable[[Progress], None] | None,
+) -> Run:
+    # The folder comes before most builds, so that a run killed in those can be resumed.
+    with create_run(new_folder(manifest.name) if out is None else Path(out), manifest) as run:
+        count = len(manifest.cells)
+        _log.info(
+            "Running %s into %s: %s cell%s, up to %s iterations each, seed %s",
+            *(manifest.name, run.path, count, "s" * (count > 1)),
+            *(manifest.iterations, manifest.seed),
+        )
+        return _complete(run, setup, on_progress)
 
 
 def run_campaign(
-    campaign: str | Path = "paper",
+    campaign: Source = "paper",
     *,
-    rig: str | Path | None = None,
+    rig: Source | None = None,
     boards: str | Sequence[str] = (),
     only: str | None = None,
     iterations: int | None = None,
     seed: int | None = None,
     out: str | Path | None = None,
+    labels: Mapping[str, str | int | float] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Run:
     """Builds, measures and reports. The arguments are the options of `qrig run`."""
+    texts = checked_labels(labels)
     settings = load_campaign(campaign, iterations)
     whole_rig = load_rig(rig)
     cells.check_budgets(settings, whole_rig)
@@ -89,21 +123,7 @@ def run_campaign(
     if out is not None:
         check_is_free(Path(out))
     setup.build_users_code()
-    manifest = new_manifest(setup, seed, only)
-    # The folder comes before the other builds, so that a run killed in those can be resumed.
-    with create_run(new_folder(settings.name) if out is None else Path(out), manifest) as run:
-        _log.info(
-            "Running %s into %s: %s cell%s, up to %s iterations each, seed %s",
-            *(
-                settings.name,
-                run.path,
-                len(planned),
-                "s" * (len(planned) > 1),
-                settings.iterations,
-                manifest.seed,
-            ),
-        )
-        return _complete(run, setup, on_progress)
+    return start_run(setup, new_manifest(setup, seed, only, texts), out, on_progress)
 
 
 def resume_run(folder: str | Path, *, on_progress: Callable[[Progress], None] | None = None) -> Run:
@@ -114,6 +134,10 @@ def resume_run(folder: str | Path, *, on_progress: Callable[[Progress], None] | 
             raise InputError(
                 f"{run.path} was imported, so there is nothing to resume. To add samples, import "
                 "all the files into a new folder."
+            )
+        if stored.merged:
+            raise InputError(
+                f"{run.path} was merged from other runs. Resume those, and merge them again."
             )
         try:
             campaign = campaign_from(stored.campaign, "its campaign")

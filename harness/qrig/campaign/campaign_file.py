@@ -154,12 +154,13 @@ def locate_campaign(campaign: str | Path) -> Path:
         raise InputError(f"{error} Or give the path of a campaign file.") from None
 
 
-def load_campaign(campaign: str | Path, iterations: int | None = None) -> Campaign:
-    path = locate_campaign(campaign)
-    table = campaign_from(read_toml(path), path).as_table()
-    table["name"] = (
-        table.get("name") or "".join(filter(str.isprintable, path.stem)).strip() or "run"
-    )
+def load_campaign(campaign: files.Source, iterations: int | None = None) -> Campaign:
+    if isinstance(campaign, Mapping):
+        table, stem = campaign_from(files.as_read(campaign, "the campaign")).as_table(), ""
+    else:
+        path = locate_campaign(campaign)
+        table, stem = campaign_from(read_toml(path), path).as_table(), path.stem
+    table["name"] = table.get("name") or "".join(filter(str.isprintable, stem)).strip() or "run"
     if iterations is not None:
         table["iterations"] = iterations
     return campaign_from(table, "the options")

@@ -89,15 +89,15 @@ def check_budgets(campaign: Campaign, rig: Rig) -> None:
                 f"{where}: cells = {budget.cells!r} matches no cell. "
                 f"Cells have names like {cells[0].name}"
             )
-        used = {
-            limit
-            for cell in matched
-            for limit in budget.limits_for(cell, rig.boards[cell.board].kind.cost)
-        }
+        used: set[str] = set()
+        for cell in matched:
+            kind = rig.boards[cell.board].kind
+            used.update(budget.limits_for(cell, kind.cost, is_32_bit=kind.capabilities.is_32_bit))
         idle = ", ".join(limit for limit in budget.limits if limit not in used)
         complaint = (
             f"{where}: {idle} applies to none of its cells on this rig. Emulated boards have "
-            "median_instructions and the others median_ms, and not every trial has a heap_peak."
+            "limits in instructions and the others in ms. Linux boards have no heap_needed or "
+            "flash_bytes, and not every trial has a heap_peak."
         )
         if not used:
             raise InputError(complaint)

@@ -134,10 +134,10 @@ def rig_from(table: Mapping[str, Any], origin: object = "the rig") -> Rig:
     return files.validate(_with_added_tables(), table, origin)
 
 
-def load_rig(path: str | Path | None) -> Rig:
+def load_rig(path: files.Source | None) -> Rig:
     """With no file, the boards are those that need no hardware, and the server is on loopback."""
-    if path is None:
-        return rig_from({})
+    if path is None or isinstance(path, Mapping):
+        return rig_from(files.as_read(path or {}, "the rig"))
     if Path(path).suffix.lower() in (".yaml", ".yml"):
         raise InputError(
             f"{path}: a rig file is TOML. If this is a twister hardware map, make one from it "

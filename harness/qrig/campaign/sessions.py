@@ -5,12 +5,12 @@ import sys
 
 from qrig.campaign import cells
 from qrig.campaign.campaign_file import Campaign, load_campaign
-from qrig.campaign.rig_file import load_rig
+from qrig.campaign.rig_file import Rig, load_rig
 from qrig.core.errors import QrigError
 
 
-def sessions_of(campaign: Campaign) -> dict[str, str]:
-    planned = cells.expand(campaign, load_rig(None))
+def sessions_of(campaign: Campaign, rig: Rig | None = None) -> dict[str, str]:
+    planned = cells.expand(campaign, rig or load_rig(None))
     return dict(campaign.planners[cell.kind.workload].session_of(cell) for cell in planned)
 
 

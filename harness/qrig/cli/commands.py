@@ -17,6 +17,14 @@ _OWN = {
         "qrig.cli.report:report", "Rewrite each run's report.html, summary.csv and pairs.csv."
     ),
     "compare": Command("qrig.cli.compare:compare", "Compare two runs, cell by cell."),
+    "history": Command(
+        "qrig.cli.history:history", "Show how each cell changed over many runs, and gate on it."
+    ),
+    "merge": Command("qrig.cli.merge:merge", "Make one run, with one report, from several."),
+    "rerun": Command(
+        "qrig.cli.rerun:rerun", "Measure a run's cells again with its seed, and compare the two."
+    ),
+    "new": Command("qrig.tools.lab.command:app", "Start a lab, or a benchmark, of your own."),
     "build": Command(
         "qrig.cli.build:build", "Build the server and the firmware, unless the cache has them."
     ),
@@ -79,10 +87,16 @@ class Commands(TyperGroup):
         self._known = _OWN | {name: each for name, each in added.items() if name not in _OWN}
         # These are enough for the list in --help.
         self.commands = {
-            name: TyperCommand(name, help=c.summary) for name, c in self._known.items()
+            name: TyperCommand(name, help=command.summary)
+            for name, command in self._known.items()
+            if " " not in name
         }
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        if args[0] in self._known:
-            self.commands[args[0]] = _loaded(args[0], self._known[args[0]])
+        if args[0] in self.commands:
+            self.commands[args[0]] = loaded = _loaded(args[0], self._known[args[0]])
+            # A workload adds to a group with a name such as "new benchmark".
+            for name, command in self._known.items():
+                if (child := name.removeprefix(f"{args[0]} ")) != name:
+                    loaded.commands[child] = _loaded(child, command)
         return super().resolve_command(ctx, args)

@@ -4,26 +4,11 @@ from typing import Annotated
 import typer
 
 from qrig.api import comparing
-from qrig.cli.terminal import out
+from qrig.cli.terminal import glob_option, out, percent_option
 from qrig.core.errors import InputError
 
 
-def _percent(typed: str) -> float:
-    try:
-        return float(typed.strip().removesuffix("%"))
-    except ValueError:
-        raise typer.BadParameter(f"{typed!r} is not a percentage, such as 5 or 2.5.") from None
-
-
-def _percent_option(description: str) -> object:
-    return typer.Option(metavar="PERCENT", parser=_percent, help=description)
-
-
-def _glob_option(description: str) -> object:
-    return typer.Option(metavar="GLOB", help=description)
-
-
-def _print(comparison: comparing.Comparison) -> None:
+def print_comparison(comparison: comparing.Comparison) -> None:
     # Late, because the plotting libraries take a second to load.
     from qrig.cli.tables import print_table
     from qrig.report.compare import views
@@ -31,6 +16,8 @@ def _print(comparison: comparing.Comparison) -> None:
     found = comparison._diff
     for table in [*views.change_tables(found), *filter(None, [found.differences])]:
         print_table(table)
+    for sentence in found.explanations:
+        out.print(sentence, soft_wrap=True)
     for why, names in found.missing.items():
         out.print(f"\n{why}", style="bold")
         out.print("\n".join(f"  {name}" for name in names), soft_wrap=True)
@@ -50,13 +37,13 @@ def compare(
     *,
     fail_above: Annotated[
         float | None,
-        _percent_option(
+        percent_option(
             "Exit 1 if a cell is credibly this much worse, fails more, or is unchecked."
         ),
     ] = None,
     margin: Annotated[
         float | None,
-        _percent_option("What counts as equivalent. Default: 5, or a lower --fail-above."),
+        percent_option("What counts as equivalent. Default: 5, or a lower --fail-above."),
     ] = None,
     metric: Annotated[
         str | None,
@@ -64,9 +51,9 @@ def compare(
             metavar="COLUMN", help="Such as flash or heap. Default: time or instructions."
         ),
     ] = None,
-    only: Annotated[str | None, _glob_option("Compare only these cells.")] = None,
-    base_only: Annotated[str | None, _glob_option("Take only these cells from BASE.")] = None,
-    new_only: Annotated[str | None, _glob_option("Take only these cells from NEW.")] = None,
+    only: Annotated[str | None, glob_option("Compare only these cells.")] = None,
+    base_only: Annotated[str | None, glob_option("Take only these cells from BASE.")] = None,
+    new_only: Annotated[str | None, glob_option("Take only these cells from NEW.")] = None,
     markdown: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write it for a pull request.")
     ] = None,
@@ -85,7 +72,7 @@ def compare(
         base_only=base_only,
         new_only=new_only,
     )
-    _print(comparison)
+    print_comparison(comparison)
     for path, make in ((markdown, comparison.markdown), (html, comparison.html)):
         if path:
             path.write_text(make(), encoding="utf-8")

@@ -20,6 +20,13 @@ RigOption = Annotated[
 BoardOption = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="Use only this board. Repeatable.")
 ]
+LabelOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KEY=VALUE", help="Record this with the run. Repeatable."),
+]
+OutOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The run folder. Default: under results/.")
+]
 SourceOption = Annotated[
     str, typer.Option(metavar="SPEC", help="system, quantis:pci:N, quantis:usb:N or device:PATH.")
 ]
@@ -30,6 +37,21 @@ AlarmBitsOption = Annotated[
     int, typer.Option(metavar="N", help="A health test of a sound device fails once in 2^N.")
 ]
 PkiOption = Annotated[Path, typer.Option(metavar="DIR", help="The folder of certificates.")]
+
+
+def _percent(typed: str) -> float:
+    try:
+        return float(typed.strip().removesuffix("%"))
+    except ValueError:
+        raise typer.BadParameter(f"{typed!r} is not a percentage, such as 5 or 2.5.") from None
+
+
+def percent_option(description: str) -> object:
+    return typer.Option(metavar="PERCENT", parser=_percent, help=description)
+
+
+def glob_option(description: str) -> object:
+    return typer.Option(metavar="GLOB", help=description)
 
 
 class LogHandler(logging.Handler):

@@ -153,9 +153,13 @@ class Cell:
         )
 
     def matches(self, glob: str) -> bool:
-        """The glob may cover the whole name, or any stretch between slashes and plus signs."""
-        name = self.name.casefold()
-        cuts = [index for index, letter in enumerate(name) if letter in "/+"]
-        starts, ends = [0, *(cut + 1 for cut in cuts)], [*cuts, len(name)]
-        stretches = (name[start:end] for start in starts for end in ends if start < end)
-        return any(fnmatch.fnmatchcase(stretch, glob.casefold()) for stretch in stretches)
+        return name_matches(self.name, glob)
+
+
+def name_matches(name: str, glob: str) -> bool:
+    """The glob may cover the whole name, or any stretch between slashes and plus signs."""
+    name = name.casefold()
+    cuts = [index for index, letter in enumerate(name) if letter in "/+"]
+    starts, ends = [0, *(cut + 1 for cut in cuts)], [*cuts, len(name)]
+    stretches = (name[start:end] for start in starts for end in ends if start < end)
+    return any(fnmatch.fnmatchcase(stretch, glob.casefold()) for stretch in stretches)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import pydantic
+import pydantic_core
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationInfo
 
 from qrig.core.errors import InputError
@@ -15,6 +16,8 @@ FORMAT = 1
 _MOST_ERRORS_SHOWN = 10
 
 T = TypeVar("T")
+# A file or a name, or from Python what the file would hold.
+Source = str | Path | Mapping[str, Any]
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -123,3 +126,15 @@ def validate(model: type[Model], table: Mapping[str, Any], origin: object) -> Mo
     except pydantic.ValidationError as error:
         problems = error.errors()[:_MOST_ERRORS_SHOWN]
         raise InputError("\n".join(f"{origin}: {_describe(p)}" for p in problems)) from None
+
+
+def as_read(table: Mapping[str, Any], origin: str) -> dict[str, Any]:
+    """A table from Python, with only the types that a file would have given."""
+
+    def unusual(value: Any) -> object:
+        return value.tolist() if hasattr(value, "tolist") else list(value)
+
+    try:
+        return dict(pydantic_core.to_jsonable_python(dict(table), fallback=unusual))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{origin}: give text, numbers, lists and dicts: {error}") from None

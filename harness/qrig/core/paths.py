@@ -18,6 +18,8 @@ def _shipped(name: str) -> Path:
 
 TARGETS = _shipped("targets")
 CONFIGS = _shipped("configs")
+NOTEBOOKS = _shipped("notebooks")
+EXAMPLE_RUN = _shipped("results") / "example"
 
 
 def cache_folder(name: str) -> Path:

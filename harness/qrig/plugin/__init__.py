@@ -1,10 +1,14 @@
 """The pytest plugin. pytest loads it everywhere, so the rig is imported only once it is needed."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
+
+from qrig.plugin import messages
+from qrig.plugin.own_tests import OwnTests
 
 if TYPE_CHECKING:
     from qrig.workloads.entropy.bench import Board
@@ -18,10 +22,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--qrig-out", type=Path, metavar="DIR", help="the run folder (default: under results/)")
     add("--qrig-iterations", type=int, metavar="N", help="iterations of each cell")
     add("--qrig-seed", type=int, metavar="N", help="seed for the blocks' order")
+    add("--qrig-label", action="append", metavar="KEY=VALUE", help="record this with the run")
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "qrig_hardware: skip unless --rig has a real board")
+    config.stash[messages.TERMINAL] = terminal = os.dup(2)
+    config.add_cleanup(lambda: os.close(terminal))
+    config.pluginmanager.register(OwnTests(config), "qrig-own-tests")
     if config.getoption("rig") or config.getoption("campaign"):
         from qrig.plugin import setup
 
@@ -63,7 +71,7 @@ def qrig_server(request: pytest.FixtureRequest) -> Iterator["Service"]:
     """`server`, for projects that have a fixture of that name themselves."""
     from qrig.plugin import fixtures
 
-    with fixtures.server(request.config) as running:
+    with messages.announcing_builds(request.config), fixtures.server(request.config) as running:
         yield running
 
 
@@ -80,7 +88,7 @@ def board(
     """Each board of the rig in turn. `board.measure(...)` runs one cell on it."""
     from qrig.plugin import fixtures
 
-    return fixtures.board(request.config, qrig_board_name, qrig_server, tmp_path)
+    return fixtures.board(request.node, qrig_board_name, qrig_server, tmp_path)
 
 
 @pytest.fixture
@@ -90,4 +98,4 @@ def twister_board(
     """Like `board`, for the one that twister has flashed."""
     from qrig.plugin import fixtures
 
-    return fixtures.twister_board(request.config, dut, qrig_server, tmp_path)
+    return fixtures.twister_board(request.node, dut, qrig_server, tmp_path)

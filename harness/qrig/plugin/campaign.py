@@ -8,6 +8,7 @@ import contextlib
 import os
 import time
 from collections.abc import Generator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,9 @@ from qrig.campaign.campaign_file import load_campaign
 from qrig.campaign.rig_file import Rig
 from qrig.core.cell import Cell
 from qrig.core.errors import QrigError
+from qrig.core.labels import typed_labels
 from qrig.plugin.cells import CampaignTests, CellTest
+from qrig.plugin.messages import announcing_builds
 from qrig.report.results import Results, load_results
 from qrig.runner.execute import Share, execute
 from qrig.runner.progress import Progress
@@ -38,6 +41,7 @@ class CampaignPlugin:
         )
         cells.check_budgets(self._campaign, rig)
         self._cells = cells.expand(self._campaign, rig)
+        self._labels = typed_labels(config.getoption("qrig_label"))
         self._selected: list[Cell] = []
         self._outcomes: dict[str, Results | Exception] = {}
         self._summary: list[str] = []
@@ -54,7 +58,12 @@ class CampaignPlugin:
         config.add_cleanup(lambda: os.close(self._terminal))
         self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
 
-    def _run_folder(self) -> Path:
+    @property
+    def has_measured(self) -> bool:
+        return self._folder is not None and (self._folder / "manifest.json").exists()
+
+    @property
+    def folder(self) -> Path:
         if self._folder is None:
             self._folder = new_folder(
                 self._campaign.name, self._config.invocation_params.dir / "results"
@@ -63,7 +72,7 @@ class CampaignPlugin:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["qrig"] = {"folder": str(self._run_folder()), "seed": self._seed}
+        node.workerinput["qrig"] = {"folder": str(self.folder), "seed": self._seed}
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(
@@ -90,7 +99,9 @@ class CampaignPlugin:
             b.kind.standalone or b.kind.is_remote for b in everyone
         )
         share = Share(boards=boards, beside_others=self._is_worker and not takes_turns)
-        with share_run(self._run_folder(), lambda: new_manifest(setup, self._seed, only)) as run:
+        with share_run(
+            self.folder, partial(new_manifest, setup, self._seed, only, self._labels)
+        ) as run:
             execute(run, setup, self._show, share)
             return load_results(open_run(run.path))
 
@@ -98,7 +109,8 @@ class CampaignPlugin:
         if board not in self._outcomes:
             boards = {board} if self._is_worker else {cell.board for cell in self._selected}
             try:
-                self._outcomes |= dict.fromkeys(boards, self._measure(boards))
+                with announcing_builds(self._config):
+                    self._outcomes |= dict.fromkeys(boards, self._measure(boards))
             except Exception as error:
                 self._outcomes |= dict.fromkeys(boards, error)
         outcome = self._outcomes[board]
@@ -109,7 +121,7 @@ class CampaignPlugin:
     def pytest_sessionfinish(self) -> None:
         if self._is_worker or self._folder is None:
             return
-        if not (self._folder / "manifest.json").exists():
+        if not self.has_measured:
             if not self._config.getoption("qrig_out"):
                 with contextlib.suppress(OSError):
                     self._folder.rmdir()

@@ -17,7 +17,7 @@ PREFIX = "qrig-campaign-"
 Measure = Callable[[str], Results]
 
 
-def _figures(results: Results, result: CellResult) -> Iterator[tuple[str, object]]:
+def figures(results: Results, result: CellResult) -> Iterator[tuple[str, object]]:
     yield "origin", results.origin(result.cell.board)
     yield from result.cell.columns().items()
     yield from (("n", result.valid), ("failed", result.true_failures.total()))
@@ -50,7 +50,7 @@ class CellTest(pytest.Item):
     def runtest(self) -> None:
         results = self._measure(self.cell.board)
         (result,) = (each for each in results.cells if each.cell == self.cell)
-        self.user_properties += _figures(results, result)
+        self.user_properties += figures(results, result)
         if faults := list(_complaints(results, result)):
             raise QrigError("\n".join(faults))
         if result.absence:

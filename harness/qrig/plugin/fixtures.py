@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,13 @@ from qrig.boards.zephyr.twister import Dut, TwisterDevice
 from qrig.build import tools
 from qrig.core.algorithms import SIGNATURES
 from qrig.core.cell import Cell
+from qrig.core.labels import typed_labels
 from qrig.device.target import targets
+from qrig.plugin.cells import figures
+from qrig.plugin.own_tests import FOLDER
 from qrig.plugin.setup import rig_of
+from qrig.report.results import load_results
+from qrig.store.run_folder import RunFolder
 from qrig.workloads.entropy.bench import Board
 from qrig.workloads.entropy.credentials.server_files import ServerFiles, read_server_files
 from qrig.workloads.entropy.deployments import Deployment
@@ -55,17 +60,30 @@ def server(config: pytest.Config) -> Iterator[service.Service]:
         yield running
 
 
-def _folders(parent: Path) -> Callable[[], Path]:
-    return (parent / f"measurement-{number}" for number in itertools.count(1)).__next__
+class _Measurements:
+    """Those of one test. Their figures become its properties, which JUnit files show."""
+
+    def __init__(self, test: pytest.Item, parent: Path) -> None:
+        self._test, self._parent, self._count = test, parent, 0
+        self.labels = typed_labels(test.config.getoption("qrig_label"))
+
+    def new_folder(self) -> Path:
+        self._count += 1
+        return self._parent / f"measurement-{self._count}"
+
+    def record(self, run: RunFolder) -> None:
+        results = load_results(run)
+        start = f"{self._count}." * (self._count > 1)
+        found = figures(results, *results.cells)
+        self._test.user_properties += [(start + key, value) for key, value in found]
+        self._test.user_properties.append((FOLDER, str(run.path)))
 
 
-def board(config: pytest.Config, name: str, running: service.Service, scratch: Path) -> Board:
-    return Board(rig_of(config).select([name]), running, _folders(scratch))
+def board(test: pytest.Item, name: str, running: service.Service, scratch: Path) -> Board:
+    return Board(rig_of(test.config).select([name]), running, _Measurements(test, scratch))
 
 
-def twister_board(
-    config: pytest.Config, dut: Dut, running: service.Service, scratch: Path
-) -> Board:
+def twister_board(test: pytest.Item, dut: Dut, running: service.Service, scratch: Path) -> Board:
     image = PrebuiltImage.open(dut.device_config.build_dir)
     on_a_port = {"platform": dut.device_config.platform, "port": "twister://dut"}
     described = targets()[image.label.target].settings(
@@ -73,5 +91,6 @@ def twister_board(
         prebuilt=str(image.path),
         **({} if image.label.emulated else on_a_port),
     )
-    rig = rig_of(config).model_copy(update={"boards": {"dut": described}})
-    return Board(rig, running, _folders(scratch), (TwisterDevice(dut).attach, image.label.contents))
+    rig = rig_of(test.config).model_copy(update={"boards": {"dut": described}})
+    lent = TwisterDevice(dut).attach, image.label.contents
+    return Board(rig, running, _Measurements(test, scratch), lent)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from qrig.core.budgets import DEFAULT_FAILURE_RATE, Budget
+from qrig.core.budgets import COST_LIMITS, DEFAULT_FAILURE_RATE, Budget
 from qrig.core.cell import Cell
 from qrig.report.description import qualified
 from qrig.report.results import CellResult, Results
@@ -43,31 +43,42 @@ class Check(NamedTuple):
         return Finding("over-budget", f"{self.cell.name}: {text}", **self._asdict())
 
 
-def _figure(result: CellResult, limit_name: str) -> float | None:
+def _figure(results: Results, result: CellResult, limit_name: str) -> float | None:
     if limit_name == "failure_rate":
         return result.true_failures.total() / result.taken if result.taken else None
-    if limit_name == "heap_peak":
-        return result.peak("heap_peak")
-    return result.cost.median / (1000 if limit_name == "median_ms" else 1) if result.cost else None
+    if limit_name not in COST_LIMITS:
+        return results.size_of(result, limit_name)
+    _, percent, scale = COST_LIMITS[limit_name]
+    return result.cost.percentile(percent) / scale if result.cost else None
 
 
-def _own_checks(results: Results, result: CellResult) -> Iterator[Check]:
-    absence = result.why_blank if result.absence else ""
-    for stored in results.manifest.campaign.get("budgets", ()):
-        limits = Budget.model_validate(stored).limits_for(result.cell, result.cost_metric)
-        for name, limit in limits.items():
-            yield Check(result.cell, name, limit, _figure(result, name), absence)
+def _own_checks(results: Results, result: CellResult) -> list[Check]:
+    """A merged cell keeps the budgets of each run that it came from."""
+    absence, manifest, cell = (
+        result.why_blank if result.absence else "",
+        results.manifest,
+        result.cell,
+    )
+    origins = [(part.manifest, part.cells[cell]) for part in manifest.parts_with(cell)]
+    is_32_bit = manifest.boards[cell.board].is_32_bit
+    limits = dict.fromkeys(
+        limit
+        for origin, named in origins or [(manifest, cell)]
+        for budget in map(Budget.model_validate, origin.campaign.get("budgets", ()))
+        for limit in budget.limits_for(named, result.cost_metric, is_32_bit=is_32_bit).items()
+    )
+    return [Check(cell, name, to, _figure(results, result, name), absence) for name, to in limits]
 
 
 def _checks(results: Results, result: CellResult) -> list[Check]:
     """The default budget is listed only where it is broken."""
-    found, manifest = list(_own_checks(results, result)), results.manifest
+    found, manifest = _own_checks(results, result), results.manifest
     # With no valid sample, or no board any more, there is a better reason to give.
     is_judged = result.valid and not (
         manifest.imports or manifest.boards[result.cell.board].given_up
     )
     if is_judged and not any(check.limit_name == "failure_rate" for check in found):
-        rate = _figure(result, "failure_rate")
+        rate = _figure(results, result, "failure_rate")
         default = Check(result.cell, "failure_rate", DEFAULT_FAILURE_RATE, rate, is_default=True)
         found += [] if default.kept else [default]
     return found

@@ -6,6 +6,7 @@ from qrig.core.profiles import PAPER
 from qrig.core.statuses import ABSENCES
 from qrig.report.description import by_description
 from qrig.report.health import health_warnings
+from qrig.report.merged import kept_apart
 from qrig.report.patterns import pattern_warnings
 from qrig.report.results import Results, failures_in
 from qrig.report.section import Finding
@@ -24,9 +25,10 @@ def about_the_samples(results: Results) -> Iterator[Finding]:
         for note in source.notes:
             yield Finding("import-note", f"{source.file}: {note}", file=source.file)
     if not manifest.imports and results.taken < (due := manifest.planned_samples - results.skipped):
+        what = "the runs that it was merged from" if manifest.merged else "it"
         text = (
             f"This run is incomplete: it has {results.taken:,} of {due:,} samples. "
-            "`qrig run --resume` finishes it."
+            f"`qrig run --resume` finishes {what}."
         )
         yield Finding("incomplete", text, taken=results.taken, due=due)
     images = [image for board in manifest.boards.values() for image in board.images.values()]
@@ -70,6 +72,7 @@ def _about_board(results: Results, name: str) -> Iterator[Finding]:
 
 def run_caveats(results: Results) -> Iterator[Finding]:
     yield from about_the_samples(results)
+    yield from kept_apart(results.manifest)
     yield from _about_failures(results)
     if single := sum(1 for result in results.cells if result.cost and result.cost.boots == 1):
         text = (

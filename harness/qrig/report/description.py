@@ -57,6 +57,7 @@ class Description:
     implementation = ""  # whose code ran, where a workload has a choice
     post_quantum_parts: int | None = None  # 2 if post-quantum, 1 if partly, and 0 if classical
     task_order: tuple[Any, ...] = ()
+    is_an_aside = False  # True if the report should open with other cells, where it has any
 
     def __init__(self, cell: Cell) -> None:
         self.cell, declared = cell, cell.kind.dimensions

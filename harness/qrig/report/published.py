@@ -3,6 +3,7 @@
 import functools
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
@@ -15,15 +16,23 @@ from qrig.core.cell import Cell
 from qrig.core.saved_text import read_toml
 from qrig.core.schema import installed_schema
 from qrig.report import wording
-from qrig.report.description import origin
+from qrig.report.description import origin, qualified
 from qrig.report.plots.forest import PUBLISHED, Forest, Panel, Point
 from qrig.report.results import CellResult, Results, one_boot_remark
-from qrig.report.section import Exhibit
+from qrig.report.section import Exhibit, Finding, Headline
 from qrig.report.table import TextTable
 from qrig.report.wording import MISSING, Unit, joined
 from qrig.stats.quantity import Quantity, Ratio, average, weighted_sum
 
 _NOT_OURS = "The published figures were not measured here."
+REPRODUCED, SAME_DIRECTION = "reproduced", "same direction"
+REVERSED, CANNOT_TELL = "reversed", "cannot tell"
+_NEAR = 0.1
+_VERDICTS = (
+    "A ratio has the same direction, or is reversed, if its interval lies wholly on one side of "
+    f"no difference. It is reproduced if it is also within {_NEAR:.0%} of the published ratio, and "
+    "its effect is from half to twice the published one. Amounts get no verdict."
+)
 
 
 class _Record(BaseModel):
@@ -43,6 +52,24 @@ class Figure(_Record):
     def number(self) -> float:
         """The first that is stated."""
         return float(re.findall(r"[\d.]+", self.stated[0].replace(",", ""))[0])
+
+    @property
+    def ratio(self) -> float:
+        """Of a figure that is `over` another."""
+        if not self.stated[0].endswith("%"):
+            return self.number
+        return 1 + self.number / (-100 if self.stated[0].startswith(("−", "-")) else 100)
+
+    def verdict(self, ours: Point | None) -> str:
+        if not self.over:
+            return MISSING
+        if ours is None or ours.interval is None or ours.interval[0] <= 1 <= ours.interval[1]:
+            return CANNOT_TELL
+        if (ours.value > 1) != (self.ratio > 1):
+            return REVERSED
+        is_near = abs(math.log(ours.value / self.ratio)) <= math.log1p(_NEAR)
+        is_as_large = 0.5 * abs(self.ratio - 1) <= abs(ours.value - 1) <= 2 * abs(self.ratio - 1)
+        return REPRODUCED if is_near and is_as_large else SAME_DIRECTION
 
     @property
     def parts(self) -> int:
@@ -178,6 +205,10 @@ class _Counterparts(NamedTuple):
         return f"Published: {self.figure.what}\nThis run: {name}" if name else self.figure.what
 
     @property
+    def stated(self) -> float:
+        return self.figure.ratio if self.figure.over else self.figure.number
+
+    @property
     def points(self) -> list[Point]:
         found = ((setting, each.point) for setting, each in self.ours.items())
         return [point._replace(series=f"this run, {setting}") for setting, point in found if point]
@@ -185,7 +216,7 @@ class _Counterparts(NamedTuple):
 
 def _plot(title: str, axis: str, matches: Sequence[_Counterparts]) -> Forest | None:
     rows = [
-        (match.label, [Point(match.figure.number, None, PUBLISHED), *match.points])
+        (match.label, [Point(match.stated, None, PUBLISHED), *match.points])
         for match in matches
         if axis and match.points and match.heading == matches[0].heading
     ]
@@ -201,6 +232,23 @@ def _remarks(given: StudyTable, used: list[CellResult], points: list[Point]) -> 
         yield joined("Brackets after this run's figures hold 95% intervals.", one_boot_remark(used))
     if points and not all(result.is_timed for result in used):
         yield "Instruction counts cannot be compared with times."
+
+
+def _findings(study: Study, matches: Sequence[_Counterparts], qualifier: str) -> Iterator[Finding]:
+    claims = [(m.figure, *each) for m in matches if m.figure.over for each in m.ours.items()]
+    counts = Counter(figure.verdict(ours.point) for figure, _, ours in claims)
+    order = (REPRODUCED, SAME_DIRECTION, REVERSED, CANNOT_TELL)
+    if tally := wording.listed(*(f"{each} {counts[each]}" for each in order if counts[each])):
+        yield Headline(
+            "published", f"Ratios{qualifier} beside {study.name}'s: {tally}.", counts=counts
+        )
+    for figure, setting, ours in claims:
+        if figure.verdict(ours.point) == REVERSED:
+            text = (
+                f"Reversed{f' ({setting})' * bool(setting)}: {figure.what} is {ours.fields[0]} "
+                f"here{qualifier}, where {study.name} has {figure.stated[0]}."
+            )
+            yield Finding(REVERSED, text, what=figure.what, setting=setting)
 
 
 def beside(
@@ -231,21 +279,33 @@ def beside(
         if not (used := [r for m in matches for k in m.ours for r in m.figure.chosen(settings[k])]):
             continue
         whose = "This run" if across_boards else origin(results, used)
+        has_claims = any(match.figure.over and match.ours for match in matches)
         table = TextTable(
             f"{whose}: {given.title}, beside {study.label(given)}",
-            ["The study's", "This run's", *given.columns, *columns],
+            ["The study's", "This run's", *given.columns, *columns, *["Verdict"] * has_claims],
             text_columns=2 + given.text_columns,
         )
         absent = {MISSING: Ours([MISSING] * len(columns))} if given.in_full else {}
         for heading, figure, found in matches:
             for setting, ours in (found or absent).items():
                 names = figure.what, wording.listed(ours.name, setting)
-                table.add(heading, *names, *figure.stated, *ours.fields, flagged=ours.flagged)
+                verdicts = [figure.verdict(ours.point) if found else MISSING] * has_claims
+                fields = *names, *figure.stated, *ours.fields, *verdicts
+                table.add(heading, *fields, flagged=ours.flagged or REVERSED in verdicts)
         remarks = _remarks(given, used, [point for match in matches for point in match.points])
-        table.notes += [_NOT_OURS, given.note, *notes, *remarks, f"Source: {study.source}"]
+        table.notes += [_NOT_OURS, given.note, *notes, *remarks, _VERDICTS * has_claims]
+        table.notes.append(f"Source: {study.source}")
         axis = given.axis.format(cost="times" if used[0].is_timed else "instructions")
         board = "" if across_boards else used[0].cell.board
-        yield Exhibit(kind, board, name, table, _plot(table.caption, axis, matches))
+        plot = _plot(table.caption, axis, matches)
+        yield Exhibit(
+            kind,
+            board,
+            name,
+            table,
+            plot,
+            list(_findings(study, matches, qualified("", results, used))),
+        )
 
 
 def as_published(package: str, kind: str, fold: str = "") -> Iterator[Exhibit]:

@@ -2,8 +2,8 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -14,7 +14,7 @@ from qrig.core.errors import InputError
 from qrig.core.schema import Schema
 from qrig.core.statuses import ABSENCES, is_wrong_result
 from qrig.report import wording
-from qrig.stats.errors import Clusters, Labels
+from qrig.stats.errors import Clusters, Labels, Values
 from qrig.stats.estimates import Estimate
 from qrig.stats.patterns import Drift, Modes, WarmUp, drift, two_modes, warm_up
 from qrig.stats.rates import Attempts
@@ -58,6 +58,7 @@ class CellResult:
         )
         self.too_short = 0  # valid samples that the power meter was too slow for
         self.metered_us = 0.0  # the time of those that have an energy
+        self.keeps_its_place = False  # in the campaign's order, where others go by their cost
         self._attempts = array("q")  # the iteration, boot, block and success of each
         self._columns: dict[str, _Column] = defaultdict(_Column)
         self._iterations: set[int] = set()
@@ -89,6 +90,22 @@ class CellResult:
         if "input" in sample and self.cost_metric in sample:
             costs = self.by_input[sample["boot"], sample["block"]]
             costs[sample["input"]].append(sample[self.cost_metric])
+
+    def fill(self, attempts: Labels, metrics: Mapping[str, Values]) -> None:
+        """In place of `add`, and far quicker. A row of `attempts` has an iteration, its boot, its
+        block and whether it is valid. A metric that a sample lacks is NaN."""
+        self._iterations = set(attempts[:, 0].tolist())
+        if len(self._iterations) < len(attempts):
+            raise ValueError("has an iteration twice")
+        self._attempts = array("q", attempts.astype(np.int64).tobytes())
+        for metric, values in metrics.items():
+            (places,) = np.nonzero((attempts[:, 3] == 1) & ~np.isnan(values))
+            if len(places) and not 0 <= values[places].min() <= values[places].max() < 1e30:
+                raise ValueError(f"has a {metric} that cannot have been measured")
+            if len(places):
+                self._columns[metric] = _Column(
+                    array("d", values[places].tobytes()), array("i", places.tolist())
+                )
 
     def series(self, column: str) -> list[list[Any]]:
         """A column of the board's state, for each block that has it."""
@@ -223,6 +240,25 @@ class Results:
 
     def of(self, board: str, trial: str | None = None) -> list[CellResult]:
         return [r for r in self.cells if r.cell.board == board and trial in (None, r.cell.trial)]
+
+    def only(self, globs: Sequence[str]) -> "Results":
+        """With the cells that match any of the globs, or with all if there is none."""
+        for glob in globs:
+            if not any(result.cell.matches(glob) for result in self.cells):
+                example = self.cells[0].cell.name
+                raise InputError(
+                    f"--only: {glob!r} matches no cell. Cells have names like {example}"
+                )
+        if not globs:
+            return self
+        kept = [result for result in self.cells if any(map(result.cell.matches, globs))]
+        return replace(self, manifest=self.manifest.with_only({r.cell for r in kept}), cells=kept)
+
+    def in_campaign_order(self) -> "Results":
+        """So that a cell has the same place in each table and figure."""
+        for result in self.cells:
+            result.keeps_its_place = True
+        return self
 
     def by_board(self, trial: str) -> dict[str, list[CellResult]]:
         """Only the boards that have the trial. Their figures are never pooled."""

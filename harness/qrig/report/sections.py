@@ -1,9 +1,12 @@
 """A run's report, as one list of sections: its workloads' and those that every run has."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from markupsafe import Markup
 
 from qrig.core.workload import workloads
-from qrig.report import board_tables, budgets, memory, pairs, summary, tables
+from qrig.report import board_tables, budgets, memory, merged, pairs, summary, tables
 from qrig.report.caveats import run_caveats
 from qrig.report.profiles.comparison import profile_section
 from qrig.report.profiles.notes import labelled
@@ -11,6 +14,7 @@ from qrig.report.results import Results
 from qrig.report.section import Exhibit, Finding, Section
 from qrig.report.wording import joined
 
+_OF_RUNS = Markup("<dt>Runs</dt><dd>What follows is about {}.</dd>")
 _SIZES = (
     "From each image's ELF file. Flash is code, constants and initial data, the measuring agent's "
     "included. Static RAM is what the linker lays out, with the stacks and the agent's buffers, "
@@ -45,13 +49,33 @@ def plain_section(
     return labelled(results, section)
 
 
-def _of_workloads(results: Results) -> Iterator[Section]:
+def _of_workload(results: Results, name: str) -> Iterable[Section]:
+    if (workload := workloads().get(name)) and workload.report:
+        return workload.sections(results)
     trials = results.manifest.trials.values()
-    for name in dict.fromkeys(trial.workload for trial in trials):
-        if (workload := workloads().get(name)) and workload.report:
-            yield from workload.sections(results)
-        else:
-            yield from (plain_section(results, t.name) for t in trials if t.workload == name)
+    return (plain_section(results, each.name) for each in trials if each.workload == name)
+
+
+def _of_runs(section: Section, runs: str, number: int) -> Section:
+    """Tells it from the same section about runs with other settings."""
+
+    def named(each: Exhibit) -> Exhibit:
+        return each if each.board else replace(each, kind=f"{each.kind}-of-set-{number}")
+
+    return replace(
+        section,
+        name=f"{section.name}-{number}",
+        title=f"{section.title} ({runs})",
+        exhibits=[*map(named, section.exhibits)],
+        provenance=section.provenance and _OF_RUNS.format(runs) + section.provenance,
+    )
+
+
+def _of_workloads(results: Results) -> Iterator[Section]:
+    for name in dict.fromkeys(trial.workload for trial in results.manifest.trials.values()):
+        for number, (runs, own) in enumerate(merged.by_settings(results, name).items(), 1):
+            for section in _of_workload(own, name):
+                yield _of_runs(section, runs, number) if runs else section
 
 
 def _summary(results: Results) -> Section:
@@ -80,6 +104,7 @@ def _closing(results: Results) -> Iterator[Section]:
     yield Section("failures", "Failures", failures, if_empty="No sample failed.")
     faults = [Exhibit("faults", b, "", board_tables.fault_table(results, b)) for b in boards]
     yield Section("faults", "The boards' faults", faults)
+    yield Section("runs", "Merged runs", [merged.part_exhibit(results.manifest)])
 
 
 def sections(results: Results) -> list[Section]:

@@ -36,6 +36,8 @@ def cheapest_first(cells: Sequence[CellResult]) -> list[CellResult]:
     profiles = list(dict.fromkeys(result.cell.profile for result in cells))
 
     def position(result: CellResult) -> tuple[int, bool, float]:
+        if result.keeps_its_place:
+            return profiles.index(result.cell.profile), False, 0
         mean = result.cost.mean if result.cost and describe(result.cell).is_ranked else 0
         return profiles.index(result.cell.profile), result.cost is None, mean
 

@@ -1,6 +1,6 @@
 """Recording what a run's figures depend on, and noticing when that has changed."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 from qrig.build import cache, elf
 from qrig.build.firmware import Firmware
 from qrig.build.sources import Source
+from qrig.core.commits import commit_in, own_commit
 from qrig.device.target import DEFAULT_STACK
 from qrig.runner.setup import PreparedRun
 from qrig.store.manifest import (
@@ -106,9 +107,14 @@ def bring_up_to_date(manifest: Manifest, setup: PreparedRun, board: str) -> None
         manifest.libraries |= library_records(setup.firmware.values())
 
 
-def new_manifest(setup: PreparedRun, seed: int, only: str | None) -> Manifest:
+def new_manifest(
+    setup: PreparedRun, seed: int, only: str | None, labels: Mapping[str, str] | None = None
+) -> Manifest:
     manifest = Manifest(
         qrig_version=version("qeaas-rig"),
+        qrig_commit=own_commit(),
+        commit=commit_in(Path()),
+        labels=dict(labels or {}),
         started=datetime.now(UTC).replace(microsecond=0),
         campaign=setup.campaign.as_table(),
         rig=setup.rig.as_table(),

@@ -89,6 +89,10 @@ def with_energy(samples: Iterable[Sample], traces: Sequence[TraceRecord]) -> Ite
         yield sample
 
 
+def write_traces(run: RunFolder, traces: list[TraceRecord]) -> None:
+    replace_file(run.energy, _File(traces=traces).model_dump_json() + "\n")
+
+
 def add_trace(run: RunFolder, new: TraceRecord) -> None:
     """Replaces an earlier import of the same file, and any whose figures are all measured anew."""
     measured = {key for key, energy in figures_of([new]).items() if energy}

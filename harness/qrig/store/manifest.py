@@ -1,5 +1,7 @@
 """manifest.json: what was planned, and everything that the figures depend on."""
 
+from collections import ChainMap
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
@@ -14,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from qrig.core import commits
 from qrig.core.capabilities import Capabilities
 from qrig.core.cell import Cell
 from qrig.core.contents import ImageContents
@@ -160,9 +163,27 @@ def _cell(stored: object, info: ValidationInfo) -> Cell:
     return Cell(**values)
 
 
+class Part(_Record):
+    """One of the runs that a merged run was made from."""
+
+    name: str  # what its samples have in the column `run`
+    boards: dict[str, str]  # their names in the merged run, by their own
+    # By workload, a number that it shares with the parts that were measured with like settings.
+    settings: dict[str, int]
+    manifest: "Manifest"
+
+    @cached_property
+    def cells(self) -> dict[Cell, Cell]:
+        """As it knew them, by what they are in the merged run."""
+        return {cell.but(board=self.boards[cell.board]): cell for cell in self.manifest.cells}
+
+
 class Manifest(_Record):
     format: int = FORMAT
     qrig_version: str
+    qrig_commit: str | None = None
+    commit: str | None = None  # of the repository that the run was started in
+    labels: dict[str, str] = {}
     started: datetime
     resumed: list[datetime] = []
     campaign: dict[str, Any]
@@ -178,6 +199,7 @@ class Manifest(_Record):
     networks: dict[str, Network] = {}  # what the relay imitated
     details: dict[str, Any] = {}  # by workload: what else its figures depend on
     imports: list[ImportRecord] = []  # empty if qrig measured this run
+    merged: list[Part] = []
 
     @model_validator(mode="after")
     def _describes_its_trials(self) -> Self:
@@ -189,6 +211,51 @@ class Manifest(_Record):
                 added = installed_schema().dimensions.get(name) or Dimension(name)
                 kind = self.trials[cell.trial] = replace(kind, dimensions=(*kind.dimensions, added))
         return self
+
+    @classmethod
+    def of_parts(cls, parts: Sequence[Part], boards: Mapping[str, BoardRecord]) -> Self:
+        """Where the parts' settings differ, the first one's stand here. Each keeps its own."""
+        runs = [part.manifest for part in parts]
+
+        def shared(key: str) -> Any:
+            values = [getattr(run, key) for run in runs]
+            return values[0] if all(value == values[0] for value in values) else None
+
+        def gathered(tables: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+            return dict(ChainMap(*map(dict, tables)))
+
+        cells = list(dict.fromkeys(cell for part in parts for cell in part.cells))
+        names = " + ".join(dict.fromkeys(run.name for run in runs))
+        campaign = gathered(run.campaign for run in runs) | {"name": names, "budgets": []}
+        if names != runs[0].name:
+            campaign["description"] = ""
+        rig = gathered(run.rig for run in runs)
+        rig["boards"] = gathered(
+            {part.boards.get(key, key): v for key, v in part.manifest.rig.get("boards", {}).items()}
+            for part in parts
+        )
+        servers = [run.server for run in runs if run.server]
+        details = gathered(run.details for run in runs)
+        return cls(
+            qrig_version=shared("qrig_version") or "in several versions",
+            qrig_commit=shared("qrig_commit"),
+            commit=shared("commit"),
+            labels=shared("labels") or {},
+            started=runs[0].started,
+            campaign=campaign,
+            rig=rig,
+            seed=runs[0].seed,
+            only=None,
+            boards={n: each for n, each in boards.items() if any(c.board == n for c in cells)},
+            # Only a run that used a pre-shared key knows its length.
+            server=max(servers, key=lambda each: each.psk_bits or 0, default=None),
+            libraries=gathered(run.libraries for run in runs),
+            cells=cells,
+            profiles=gathered(run.profiles for run in runs),
+            networks=gathered(run.networks for run in runs),
+            details={key: gathered(run.details.get(key, {}) for run in runs) for key in details},
+            merged=list(parts),
+        )
 
     @cached_property
     def schema(self) -> Schema:  # type: ignore[override]
@@ -205,4 +272,30 @@ class Manifest(_Record):
 
     @property
     def planned_samples(self) -> int:
-        return len(self.cells) * self.iterations
+        return sum(len(each.cells) * each.iterations for each in self.originals)
+
+    @property
+    def originals(self) -> list["Manifest"]:
+        """Its own, or those of the runs that it was merged from."""
+        return [part.manifest for part in self.merged] or [self]
+
+    def with_only(self, kept: Collection[Cell]) -> Self:
+        """As if the other cells had not been planned."""
+        parts = []
+        for part in self.merged:
+            if own := {cell for merged, cell in part.cells.items() if merged in kept}:
+                fields = dict(part) | {"manifest": part.manifest.with_only(own)}
+                parts.append(Part(**{key: fields[key] for key in Part.model_fields}))
+        cells = [cell for cell in self.cells if cell in kept]
+        boards = {n: each for n, each in self.boards.items() if any(c.board == n for c in cells)}
+        fields = {key: getattr(self, key) for key in Manifest.model_fields}
+        return type(self)(**fields | {"cells": cells, "boards": boards, "merged": parts})
+
+    def parts_with(self, cell: Cell) -> list[Part]:
+        return [part for part in self.merged if cell in part.cells]
+
+    @property
+    def qrig(self) -> str:
+        """Such as "0.1.0, commit 88d5b1c0aa"."""
+        commit = self.qrig_commit and commits.short(self.qrig_commit)
+        return f"{self.qrig_version}, commit {commit}" if commit else self.qrig_version

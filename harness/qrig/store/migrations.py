@@ -1,7 +1,5 @@
 """Bringing what an earlier release wrote up to today's format."""
 
-from typing import Any
-
 from qrig.core.capabilities import Capabilities
 from qrig.store.manifest import FORMAT, Manifest
 
@@ -29,10 +27,3 @@ def migrated(manifest: Manifest) -> Manifest:
         board.capabilities = board.capabilities or _CAPABILITIES.get(board.target)
     manifest.format = FORMAT
     return manifest
-
-
-def migrate_sample(sample: dict[str, Any]) -> None:
-    """Before sessions were a dimension, `cipher` was what was read back, and so was missing from
-    failures. Left like that, it would split their cell in two."""
-    if "session" not in sample and "cipher" in sample:
-        sample.setdefault("negotiated_cipher", sample.pop("cipher"))

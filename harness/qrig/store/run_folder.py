@@ -60,6 +60,11 @@ class RunFolder:
         return self.path / "logs"
 
     @property
+    def own_tests(self) -> Path:
+        """A run folder of its own, if users' tests measured anything beside the campaign."""
+        return self.path / "tests"
+
+    @property
     def summary(self) -> Path:
         return self.path / "summary.csv"
 

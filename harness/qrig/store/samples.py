@@ -11,7 +11,6 @@ from typing import Any
 from qrig.core.errors import InputError, QrigError
 from qrig.core.schema import Schema
 from qrig.core.workload import trials
-from qrig.store.migrations import migrate_sample
 
 _log = logging.getLogger(__name__)
 
@@ -46,7 +45,6 @@ class _DisturbedBlocks:
 
 def bring_up_to_date(sample: Sample) -> None:
     """A sample from before a dimension existed has that dimension's usual value."""
-    migrate_sample(sample)
     if trial := trials().get(sample["trial"]):
         built_as = sample.get("base_profile") or sample["profile"]
         for dimension, value in trial.defaults(sample, built_as).items():

@@ -13,7 +13,7 @@ from qrig.store.run_folder import open_run
 from support.importing import BENCH_CSV, columns, export_text, imported, serial_log
 from support.paths import DATA
 
-RUN = DATA / "run-format-1"
+RUN = DATA / "two-boards"
 EXPORT = export_text(open_run(RUN))
 HEADER = "board,target,trial,profile,boot,block,iteration,status,time_us\n"
 

@@ -11,20 +11,15 @@ from qrig.campaign.cells import expand
 from qrig.campaign.rig_file import load_rig
 from qrig.campaign.sessions import sessions_of
 from qrig.report.results import load_results
-from qrig.store.run_folder import open_run
 from qrig.workloads.entropy.credentials.server_files import read_server_files
 from qrig.workloads.entropy.deployments import Deployment
 from qrig.workloads.entropy.rig_settings import ServerSettings
 from qrig.workloads.entropy.sampler import outcome
 from qrig.workloads.entropy.sampler.service import running_elsewhere
-from support.cli import rows
-from support.importing import export_text, imported
-from support.paths import DATA
 from support.reports import exhibits
 from support.runs import handshake, made_up_run
 from support.settings import campaign_of
 
-OLD_RUN = DATA / "run-format-1"
 FULL = handshake("ml-kem-512", "ml-dsa-44")
 EVERYTHING = """
 trials = ["handshake", "pool"]
@@ -128,14 +123,6 @@ def test_a_running_server_is_pinned_by_its_own_certificate_without_a_ca(pki, tmp
         pin("ml-dsa-44")
     with pytest.raises(InputError, match="0 server certificates with ed25519"):
         pin("ed25519", certificate=str(chain))
-
-
-def test_an_old_export_keeps_its_cells_whole():
-    now = rows(imported((OLD_RUN / "export.csv").read_text()).text)
-    keys = ("kex", "status", "session", "cipher", "negotiated_cipher")
-    expected = rows(export_text(open_run(OLD_RUN)))
-    assert [[row[key] for key in keys] for row in now] == [[r[k] for k in keys] for r in expected]
-    assert {row["cipher"] for row in now if row["sig"]} <= {"aes-128-gcm", "chacha20-poly1305"}
 
 
 def test_each_session_stands_against_its_own_configuration_under_paper(tmp_path):

@@ -13,7 +13,8 @@ import qrig as api
 from qrig.build import sources
 from qrig.cli.summary import print_summary
 from qrig.core.errors import InputError
-from qrig.report import markup
+from qrig.core.widths import COLUMN
+from qrig.report import latex, markup
 from qrig.report.published import Study, studies
 from qrig.report.results import load_results
 from qrig.report.wording import Unit
@@ -77,10 +78,10 @@ def test_the_shade_deepens_from_the_campaigns_budget_and_survives_in_a_paper(tmp
     (exhibit,) = shown(primitive_run(tmp_path, costs, time_budget_ms=2), "boards")
     assert exhibit.table.groups[""][0].shades == {2: 1, 3: 2, 4: 3, 5: 4}
     assert "| 2.00 ms | ░ **2.10 ms (1.05×)** | ▒ **" in markup.markdown(exhibit.table)
-    latex = markup.latex(exhibit.table, "shaded")
-    greys = [float(grey) for grey in re.findall(r"cellcolor\[gray\]\{([\d.]+)", latex)]
+    source = latex.table(exhibit.table, "shaded", COLUMN)
+    greys = [float(grey) for grey in re.findall(r"cellcolor\[gray\]\{([\d.]+)", source)]
     assert greys[0] > greys[1] > greys[2] > greys[3]
-    (tmp_path / "shaded.tex").write_text(latex)
+    (tmp_path / "shaded.tex").write_text(source)
     assert "(1,050×)" in typeset(tmp_path)
 
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import qrig as api
 from qrig.cli.summary import print_summary
-from qrig.report import markup
+from qrig.core.widths import COLUMN
+from qrig.report import latex
 from qrig.report.description import describe
 from qrig.report.plots.bars import Bar, by_scale
 from qrig.report.published import studies
@@ -280,5 +281,5 @@ def test_a_comparison_names_the_cell_and_both_kinds_of_key_manager(run, tmp_path
 
 def test_the_tables_typeset(run, tmp_path):
     for number, each in enumerate(exhibits(load_results(run))):
-        (tmp_path / f"t{number}.tex").write_text(markup.latex(each.table, f"t{number}"))
+        (tmp_path / f"t{number}.tex").write_text(latex.table(each.table, f"t{number}", COLUMN))
     assert "240.78" in typeset(tmp_path)

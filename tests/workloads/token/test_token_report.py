@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 import qrig as api
 from qrig.cli.summary import print_summary
-from qrig.report import markup
+from qrig.core.widths import COLUMN
+from qrig.report import latex
 from qrig.report.compare.diff import find
 from qrig.report.compare.matching import Side
 from qrig.report.compare.views import markdown
@@ -171,7 +172,7 @@ def test_every_table_can_be_typeset(run, tmp_path):
     shown = exhibits(load_results(run))
     assert len({(each.kind, each.board, each.topic) for each in shown}) == len(shown)
     for number, each in enumerate(shown):
-        (tmp_path / f"t{number}.tex").write_text(markup.latex(each.table, f"t{number}"))
+        (tmp_path / f"t{number}.tex").write_text(latex.table(each.table, f"t{number}", COLUMN))
     assert "0.196 s" in typeset(tmp_path)
 
 

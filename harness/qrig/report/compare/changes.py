@@ -19,7 +19,7 @@ from qrig.store.manifest import IMAGE_SIZES
 BUSY = "explained by a busy machine"
 # Times the limit. Sharing caches and cores can slow code this much, with no wait at all. And data
 # that cannot rule out this much have checked nothing.
-_GROSS = 2
+GROSS = 2
 
 
 class Reading(NamedTuple):
@@ -74,7 +74,7 @@ class Change:
             return False
         if base.mean == 0:
             return new.mean > 0
-        allowed = (1 + self.limit) * _GROSS - 1 if self._is_disturbed else self.limit
+        allowed = (1 + self.limit) * GROSS - 1 if self._is_disturbed else self.limit
         return is_worse_by(self.without_waits, allowed)
 
     @property
@@ -127,7 +127,7 @@ class Change:
         if is_worse_by(self.without_waits, self.limit):
             return f"the machine was busy, which may be why {self.metric} is up {self._growth}"
         ends = ratio.interval()
-        if ends is None or ends[1] > (1 + self.limit) * _GROSS:
+        if ends is None or ends[1] > (1 + self.limit) * GROSS:
             return (
                 f"too little data, with {new.valid:,} valid against the base's {base.valid:,}, "
                 f"and a change of {wording.change(ratio)}"

@@ -8,7 +8,7 @@ from qrig.core.errors import InputError
 from qrig.report.caveats import about_the_samples
 from qrig.report.compare import memory
 from qrig.report.compare.changes import BUSY, Change, Reading, changes, metric_for
-from qrig.report.compare.environment import difference_table
+from qrig.report.compare.environment import what_differs
 from qrig.report.compare.matching import Side, match_boards, match_cells
 from qrig.report.contention import contention_warnings
 from qrig.report.description import qualifier
@@ -28,6 +28,7 @@ class RunDiff:
     lost: list[str]  # a sentence for each of those that the gate should have checked
     sizes: list[memory.SizeChange]
     differences: TextTable
+    explanations: list[str]  # of the differences between the builds
     margin: float
     limit: float | None  # None without a gate
 
@@ -142,8 +143,8 @@ def find(
         names = [next((r.cell.name for r in s.cells if r.taken), "no sample") for s in (base, new)]
         raise InputError(
             f"{base.folder} and {new.folder} have no measured cell in common: one has {names[0]}, "
-            f"and the other {names[1]}. To set one profile against another, choose them with "
-            "--base-only and --new-only."
+            f"and the other {names[1]}. To set one profile or configuration against another, "
+            "choose just one on each side with --base-only and --new-only."
         )
     absent = [match for match in matches if match.new.absence and not match.base.valid]
     figures = {
@@ -196,7 +197,7 @@ def find(
         {why: names for why, names in missing.items() if names},
         lost,
         memory.sizes(base, new, matches),
-        difference_table(base, new, comparable),
+        *what_differs(base, new, comparable),
         margin,
         limit,
     )

@@ -19,16 +19,18 @@ class Side:
     folder: Path
     results: Results
     cells: list[CellResult]  # those chosen
+    is_chosen: bool  # by a glob for this side alone
 
     @classmethod
     def of(cls, name: str, folder: Path, results: Results, globs: Sequence[str | None]) -> "Side":
+        """The first glob is for both sides."""
         cells = results.cells
         for glob in (each for each in globs if each is not None):
             if not (matched := [result for result in cells if result.cell.matches(glob)]):
                 example = f" Cells have names like {cells[0].cell.name}" if cells else ""
                 raise InputError(f"{glob!r} matches no cell of {folder}.{example}")
             cells = matched
-        return cls(name, folder, results, cells)
+        return cls(name, folder, results, cells, any(globs[1:]))
 
     @property
     def targets(self) -> dict[str, str]:
@@ -46,6 +48,13 @@ class Side:
 class Match(NamedTuple):
     base: CellResult
     new: CellResult
+
+    @property
+    def label(self) -> str:
+        """For its row, under a heading that names the profiles and the implementations."""
+        base, new = (describe(result.cell) for result in self)
+        is_same = base.variant.replace(base.implementation, new.implementation) == new.variant
+        return new.variant if is_same else f"{new.variant} against {base.variant}"
 
 
 def _listed(side: Side) -> str:
@@ -86,9 +95,13 @@ def _applies(dimension: str, cell: Cell) -> bool:
     )
 
 
-def _stand_ins(base: Sequence[CellResult], new: Sequence[CellResult]) -> dict[str, Any]:
-    """Where each side has one profile, say, they stand for each other even if they differ."""
+def _stand_ins(
+    base: Sequence[CellResult], new: Sequence[CellResult], *, are_chosen: bool
+) -> dict[str, Any]:
+    """Where each side has one profile, say, they stand for each other even if they differ.
+    Two algorithms do so only if they were asked to, or any two small runs would be compared."""
     dimensions = ["profile", *describe(base[0].cell).condition_dimensions]
+    dimensions += [each.name for each in base[0].cell.kind.dimensions if are_chosen]
     found = {}
     for dimension in dimensions:
         old, young = (
@@ -105,13 +118,14 @@ def _key(columns: dict[str, Any]) -> frozenset[tuple[str, Any]]:
 
 
 def match_cells(base: Side, new: Side, boards: dict[str, str]) -> Iterator[Match]:
+    are_chosen = base.is_chosen or new.is_chosen
     for old_board, new_board in boards.items():
         old, young = (
             grouped(cells, lambda cell: cell.trial)
             for cells in (base.of_board(old_board), new.of_board(new_board))
         )
         for trial in filter(young.__contains__, old):
-            stand_ins = _stand_ins(old[trial], young[trial])
+            stand_ins = _stand_ins(old[trial], young[trial], are_chosen=are_chosen)
             by_cell = {_key(result.cell.as_named): result for result in young[trial]}
             for result in old[trial]:
                 wanted = result.cell.as_named | {"board": new_board}

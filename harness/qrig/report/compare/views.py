@@ -28,6 +28,7 @@ CHANGE_COLUMNS = (
     *("ratio", "ratio_low", "ratio_high", "p_corrected", "verdict", "more_samples"),
     *("fails_more", "regression", "unchecked", "explained_by_waits"),
     *(f"{side}_{figure}" for figure in memory.FIGURES for side in ("base", "new")),
+    *("base_cell", "new_cell"),
 )
 _STYLES = {
     "different: worse": (canvas.VERMILION, ">"),
@@ -93,7 +94,7 @@ def _table(found: RunDiff, title: str, changes: Sequence[Change]) -> TextTable:
         return own.number(estimate.mean) + ("" if unit else f" {own.name}")
 
     def row(change: Change) -> Row:
-        fields = [describe(change.match.new.cell).variant]
+        fields = [change.match.label]
         fields += map(mean, change.match, change.estimates)
         fields.append(
             wording.change(change.judgement.ratio) + wording.ONE_BOOT * change.has_one_boot
@@ -132,7 +133,7 @@ def _plot(found: RunDiff, title: str, changes: Sequence[Change]) -> canvas.Plot 
     if not any(map(_points, changes)):
         return None
     panels = [
-        Panel(heading, [(describe(c.match.new.cell).variant, _points(c)) for c in group])
+        Panel(heading, [(c.match.label, _points(c)) for c in group])
         for heading, group in _by_profile(changes).items()
     ]
     band = 100 * (1 / (1 + found.margin) - 1), 100 * found.margin
@@ -141,12 +142,17 @@ def _plot(found: RunDiff, title: str, changes: Sequence[Change]) -> canvas.Plot 
     return canvas.Remarked(plot, note) if (note := _arithmetic(changes)) else plot
 
 
+def change_plots(found: RunDiff) -> list[canvas.Plot]:
+    return list(filter(None, (_plot(found, *section) for section in _sections(found).items())))
+
+
 def change_rows(found: RunDiff) -> Iterator[dict[str, Any]]:
     for change in found.changes:
         row = change.match.new.cell.columns()
         sides = found.base, found.new
         for side, result, each in zip(sides, change.match, change.estimates, strict=True):
             own = {
+                "cell": result.cell.name,
                 "mean": each and each.mean,
                 "n": result.valid,
                 "failed": failures_in([result]),
@@ -192,8 +198,9 @@ def markdown(found: RunDiff) -> str:
         _bullets([*map(str, found.warnings)]),
     ]
     parts += [_folded(f"{why} ({len(n):,})", _bullets(n)) for why, n in found.missing.items()]
-    if found.differences:
-        parts.append(_folded("What else differs", markup.markdown(found.differences)))
+    if found.differences or found.explanations:
+        table = markup.markdown(found.differences) if found.differences else ""
+        parts.append(_folded("What else differs", f"{_bullets(found.explanations)}\n\n{table}"))
     room, left_out = _MOST_MARKDOWN - sum(map(len, parts)), 0
     for table in map(markup.markdown, change_tables(found)):
         if len(table) <= room:
@@ -206,13 +213,13 @@ def markdown(found: RunDiff) -> str:
     return "\n\n".join(filter(None, [*parts, METHOD])) + "\n"
 
 
-def page(found: RunDiff) -> str:
+def page(found: RunDiff, template: str = "comparison.html") -> str:
     sections = [
         (_plot(found, title, changes), _table(found, title, changes))
         for title, changes in _sections(found).items()
     ]
     return render_page(
-        "comparison.html",
+        template,
         found=found,
         warnings=list(found.warnings),
         runs=run_names(found),

@@ -1,7 +1,7 @@
 """Stacked bars, with a segment for each step."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
@@ -58,12 +58,13 @@ class StepBars:
     def _fill(self, axes: Axes, bars: Sequence[Bar]) -> None:
         unit = self.unit or Unit.suiting("time_us", [bar.whole for bar in bars])
         scale, palette = unit.scale, self.palette
+        narrowing = canvas.Sheet().inches / canvas.sheet().inches
         longest = max(max(bar.whole, sum(bar.steps.values())) for bar in bars) or scale
         for row, bar in enumerate(bars):
             start = 0.0
             for step, size in bar.steps.items():
                 axes.barh(row, size / scale, 0.74, start / scale, color=palette.colour(step))
-                if size > _ROOM_FOR_A_FIGURE * longest:
+                if size > _ROOM_FOR_A_FIGURE * narrowing * longest:
                     ink = "white" if step in palette.dark else "black"
                     middle = (start + size / 2) / scale
                     text = unit.number(size, 2)
@@ -73,8 +74,11 @@ class StepBars:
             axes.text(
                 end, row, listed(unit.number(bar.whole, 3), bar.remark), va="center", weight="bold"
             )
-        axes.set_xlim(0, (1.3 if bars[0].remark else 1.1) * longest / scale)
+        axes.set_xlim(0, (1 + (0.3 if bars[0].remark else 0.1) * narrowing**1.8) * longest / scale)
         canvas.label_rows(axes, [bar.name for bar in bars], f"Mean, {unit.name}")
+
+    def halves(self) -> list["StepBars"]:
+        return [replace(self, panels=half) for half in canvas.halved_panels(self.panels)]
 
     def draw(self) -> Figure:
         sizes = [(heading, 0.24 * len(bars)) for heading, bars in self.panels.items()]
@@ -87,7 +91,5 @@ class StepBars:
             for step, label in self.palette.labels.items()
             if step in shown
         ]
-        figure.legend(
-            handles=keys, loc="outside lower center", ncols=self.legend_columns, frameon=False
-        )
+        canvas.add_legend(figure, keys, self.legend_columns)
         return figure

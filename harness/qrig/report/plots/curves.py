@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+import textwrap
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -85,6 +86,9 @@ class Curves:
     axis: str
     panels: list[CurvePanel]
 
+    def halves(self) -> list["Curves"]:
+        return [replace(self, panels=half) for half in canvas.halved(self.panels)]
+
     def draw(self) -> Figure:
         figure, column = canvas.stacked(
             self.title, [(p.heading, _PANEL_INCHES) for p in self.panels]
@@ -98,14 +102,16 @@ class Curves:
                 _remark(axes, panel.curves[series], line, style[0])
             _scale(axes, panel)
             axes.set_xticks(range(len(panel.steps)), panel.steps)
+            if sum(map(len, panel.steps)) > 9 * canvas.sheet().inches:
+                axes.tick_params(axis="x", labelrotation=90)
+                figure.set_figheight(figure.get_figheight() + 0.06 * max(map(len, panel.steps)))
             axes.set_xlim(-0.5, len(panel.steps) - 0.5)
-            axes.set_ylabel(self.axis)
+            axes.set_ylabel(textwrap.fill(self.axis, 34))
             axes.grid(axis="y", color="#e4e4e4")
             axes.set_axisbelow(True)
             axes.spines[["top", "right"]].set_visible(False)
         keys = [canvas.key(series, *style) for series, style in styles.items()]
         keys.append(canvas.key("hollow: no verdict", canvas.GREY, "o", hollow=True))
         keys.append(canvas.key("95% interval", canvas.GREY, "|"))
-        figure.set_figheight(figure.get_figheight() + 0.2 * len(keys))
-        figure.legend(handles=keys, loc="outside lower center", frameon=False)
+        canvas.add_legend(figure, keys, 1)
         return figure

@@ -1,7 +1,7 @@
 """Every valid sample of some cells."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -59,6 +59,15 @@ def _means(axes: Axes, costs: Mapping[int, Estimate], unit: Unit) -> None:
             axes.plot(ends, [row, row], color="black", linewidth=0.9, zorder=3)
 
 
+def log_ticks(spread: float, share: float = 1) -> LogLocator:
+    """For an axis whose ends have this ratio, and that takes this share of a narrow figure."""
+    room = canvas.sheet().inches * (share if canvas.sheet().is_print else 1)
+    is_fine = spread < min(500, max(12, 2**room))
+    return LogLocator(
+        subs=(1, 2, 5) if is_fine else (1,), numticks=None if is_fine else int(1.6 * room + 1)
+    )
+
+
 def _scale(axes: Axes, costs: Sequence[Estimate], unit: Unit, *, may_be_wide: bool) -> bool:
     """Returns whether it is logarithmic."""
     largest = max((cost.maximum for cost in costs), default=0) or unit.scale
@@ -70,7 +79,7 @@ def _scale(axes: Axes, costs: Sequence[Estimate], unit: Unit, *, may_be_wide: bo
         return False
     axes.set_xscale("log")
     axes.set_xlim(0.8 * smallest / unit.scale, 1.2 * largest / unit.scale)
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if largest < 500 * smallest else (1,)))
+    axes.xaxis.set_major_locator(log_ticks(largest / smallest, 0.4))
     axes.xaxis.set_minor_formatter(NullFormatter())
     if largest > _MOST_FOR_MINOR_TICKS * smallest:
         axes.minorticks_off()
@@ -100,7 +109,7 @@ def _panel(axes: Axes, cells: Sequence[CellResult], unit: Unit, *, as_pixels: bo
         mean = result.cost.mean
         text = wording.short(result.cost_metric, mean) if may_be_wide else unit.number(mean, 3)
         axes.text(1.01, row, text + failures, transform=beside, va="center")
-    axes.text(1.01, 1.01, "mean", transform=axes.transAxes, va="bottom", color="#555555")
+    axes.text(1.01, 1.01, " mean", transform=axes.transAxes, va="bottom", color="#555555")
     labels = [describe(result.cell).row_name for result in cells]
     canvas.label_rows(axes, labels, unit.name + " (logarithmic)" * is_log)
 
@@ -110,6 +119,9 @@ class Distribution:
     title: str
     panels: Mapping[str, Sequence[CellResult]]  # by heading
     unit: Unit
+
+    def halves(self) -> list["Distribution"]:
+        return [replace(self, panels=half) for half in canvas.halved_panels(self.panels)]
 
     def draw(self) -> Figure:
         sizes = [(heading, _ROW_INCHES * len(cells)) for heading, cells in self.panels.items()]

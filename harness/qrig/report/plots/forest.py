@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -76,6 +76,10 @@ class Forest:
                 axes.plot(point.value, height, marker, color=colour, mfc=face, markersize=5)
         axes.set_xlim(self._limits(panel))
         canvas.label_rows(axes, [label for label, _ in panel.rows], self.axis)
+
+    def halves(self) -> list["Forest"]:
+        halves = canvas.halved_panels(dict(self.panels))
+        return [replace(self, panels=[*itertools.starmap(Panel, h.items())]) for h in halves]
 
     def draw(self) -> Figure:
         figure, column = canvas.stacked(self.title, [(p.heading, p.inches) for p in self.panels])

@@ -13,7 +13,7 @@ from qrig.report.wording import joined
 from qrig.store.manifest import LibraryRecord, Manifest, ProfileRecord
 
 _SHIPPED = {
-    PAPER: "is the size-optimised build of the original study",
+    PAPER: "is the size-optimised build of the QEaaS study",
     FAST: "is wolfSSL built for speed, with qrig's own arithmetic for classical and post-quantum "
     "algorithms alike",
     STOCK: "is unmodified wolfSSL with its own speed options",

@@ -32,5 +32,10 @@ WORKLOAD = Workload(
     runner=f"{__name__}.runner:BenchmarkRunner",
     report=f"{__name__}.report.sections:sections",
     description=f"{__name__}.report.sections:BenchmarkDescription",
-    commands={"new": Command(f"{__name__}.command:app", "Start a benchmark of your own C.")},
+    commands={
+        "new benchmark": Command(
+            f"{__name__}.command:benchmark",
+            "Write NAME/NAME.c and NAME/campaign.toml, which run as they are.",
+        )
+    },
 )

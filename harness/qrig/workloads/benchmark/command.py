@@ -1,4 +1,4 @@
-"""`qrig new`."""
+"""`qrig new benchmark`."""
 
 import json
 import os
@@ -15,15 +15,12 @@ from qrig.core.errors import InputError
 from qrig.workloads.benchmark import pqclean as schemes
 from qrig.workloads.benchmark.planner import benchmark_name
 
-app = typer.Typer(no_args_is_help=True)
-
 
 def _filled(template: str, **values: str) -> str:
     text = (Path(__file__).with_name("starters") / template).read_text()
     return Template(text).substitute(values)
 
 
-@app.command()
 def benchmark(
     folder: Annotated[Path, typer.Argument(metavar="NAME", help="The new folder.")],
     pqclean: Annotated[
@@ -31,7 +28,6 @@ def benchmark(
         typer.Option(metavar="DIR", help="Measure this scheme, which is in PQClean's layout."),
     ] = None,
 ) -> None:
-    """Write NAME/NAME.c and NAME/campaign.toml, which run as they are."""
     try:
         name = benchmark_name(folder.name)
     except ValueError as error:

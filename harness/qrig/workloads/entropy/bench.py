@@ -1,10 +1,10 @@
 """One board, measured one cell at a time, for users' own tests."""
 
 import statistics
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from qrig.api.runs import choose_seed
 from qrig.campaign import cells
@@ -18,7 +18,7 @@ from qrig.device.target import Attach
 from qrig.runner.execute import Share, execute
 from qrig.runner.provenance import new_manifest
 from qrig.runner.setup import PreparedRun
-from qrig.store.run_folder import create_run, open_run
+from qrig.store.run_folder import RunFolder, create_run, open_run
 from qrig.store.samples import read_samples
 from qrig.workloads.entropy.sampler.runner import EntropyRunner
 from qrig.workloads.entropy.sampler.service import Service
@@ -53,6 +53,16 @@ class Measurement:
         return statistics.median(self.values(column))
 
 
+class Keeper(Protocol):
+    """Where a board's measurements go."""
+
+    labels: dict[str, str]
+
+    def new_folder(self) -> Path: ...
+
+    def record(self, run: RunFolder) -> None: ...
+
+
 class Board:
     """What the `board` fixture gives. Do not make one yourself."""
 
@@ -60,13 +70,13 @@ class Board:
         self,
         rig: Rig,
         service: Service,
-        new_folder: Callable[[], Path],
+        keeper: Keeper,
         lent: tuple[Attach, ImageContents] | None = None,
     ) -> None:
         ((name, board),) = rig.boards.items()
         self.name = name
         self.target = board.target
-        self._rig, self._service, self._new_folder = rig, service, new_folder
+        self._rig, self._service, self._keeper = rig, service, keeper
         self._devices = {name: lent[0]} if lent else {}
         self._usual = lent[1] if lent else ImageContents("fast")
 
@@ -90,8 +100,9 @@ class Board:
         op: str | None = None,
         size: int = 32,
         iterations: int = 20,
+        boots: int = 1,
     ) -> Measurement:
-        """Builds and flashes if it must, boots once, and runs one cell.
+        """Builds and flashes if it must, and runs one cell.
 
         The defaults are ML-KEM-512, ML-DSA-44 and `fast`, or under twister the scenario's own.
         The default cipher is the profile's. `network` names a shipped one.
@@ -109,7 +120,7 @@ class Board:
             "client_sig": client_sig,
             "network": network,
         }
-        settings = {"name": "measure", "trials": trial, "iterations": iterations, "boots": 1}
+        settings = {"name": "measure", "trials": trial, "iterations": iterations, "boots": boots}
         settings |= {"request_size": size, "pool_sizes": size, "matrix": matrix}
         campaign = campaign_from(settings, "measure")
         planned = cells.expand(campaign, self._rig)
@@ -120,9 +131,11 @@ class Board:
         setup = PreparedRun(campaign, self._rig, chosen)
         if self._service.own and self._service.serves(chosen[0]):
             setup.runner(EntropyRunner).service = self._service
-        with create_run(self._new_folder(), new_manifest(setup, choose_seed(None), None)) as run:
+        manifest = new_manifest(setup, choose_seed(None), None, self._keeper.labels)
+        with create_run(self._keeper.new_folder(), manifest) as run:
             execute(run, setup, share=Share(devices=self._devices))
-        record = open_run(run.path).manifest.boards[self.name]
+        self._keeper.record(run := open_run(run.path))
+        record = run.manifest.boards[self.name]
         if record.given_up:
             raise QrigError(f"{record.given_up}. Its log is in {run.logs}")
         return Measurement(tuple(read_samples(run.samples)), record.cost, run.path)

@@ -86,7 +86,7 @@ HANDSHAKE = _trial(
     title="Handshake",
     span=(
         "From creating the session to connected. The first response is counted from the same "
-        "start, and is what the original study calls a handshake."
+        "start, and is what the QEaaS study calls a handshake."
     ),
     effort=50,
 )

@@ -26,7 +26,19 @@ class Saving(NamedTuple):
     interval: Interval | None
 
     def __str__(self) -> str:
-        return wording.percent_within(self.fraction, self.interval)
+        if self.interval and not self.sign:
+            return "no sure difference"
+        if self.fraction >= 0:
+            return f"{wording.percent_within(self.fraction, self.interval)} less"
+        ends = self.interval and (-self.interval[1], -self.interval[0])
+        return f"{wording.percent_within(-self.fraction, ends)} more"
+
+    @property
+    def costs(self) -> str:
+        return f"{'costs' if self.sign or not self.interval else 'shows'} {self}"
+
+    def than(self, other: str) -> str:
+        return f"{self if self.sign or not self.interval else 'not surely less'} than {other}"
 
     @property
     def sign(self) -> int:
@@ -101,9 +113,9 @@ def _certainty(ranked: Ranking) -> Finding:
 def _margins(entries: Sequence[Entry]) -> Finding:
     best, runner_up, classical = entries[0], entries[1], _baseline(entries)
     savings = {each.cell: saving(best, each) for each in (runner_up, classical or runner_up)}
-    text = f"That is {savings[runner_up.cell]} less than the next, {runner_up.name}"
+    text = f"That is {savings[runner_up.cell].than(f'the next, {runner_up.name}')}"
     if classical and classical is not best and classical is not runner_up:
-        text += f", and {savings[classical.cell]} less than {classical.name}"
+        text += f", and {savings[classical.cell].than(classical.name)}"
     return Finding("margins", f"{text}.", savings=savings)
 
 
@@ -172,8 +184,8 @@ def _lead_left(handshakes: Sequence[CellResult]) -> Iterator[Finding]:
         outcome = f"{how_much} of that lead is left"
     where = _where(winner.cell, _in_any_setting(handshakes, "fast"))
     text = (
-        f"Against {small_base.name}{where}, {winner.name} saves {before} under paper and {after} "
-        f"under fast, so {outcome}."
+        f"Against {small_base.name}{where}, {winner.name} {before.costs} under paper and "
+        f"{after.costs} under fast, so {outcome}."
     )
     yield Headline("lead-left", text, before=before, after=after, share=share)
 
@@ -196,7 +208,7 @@ def savings_exhibit(results: Results, handshakes: Sequence[CellResult]) -> Exhib
                 each.name: saving(each, base) for each in entries if each is not base
             }
     caption = (
-        f"saving over {algorithms.label(*BASELINE.values())} in the same profile, all verified"
+        f"cost against {algorithms.label(*BASELINE.values())} in the same profile, all verified"
     )
     table = TextTable(f"{results.origin(board)}: {caption}", ["Configuration", *savings])
     for name in dict.fromkeys(name for column in savings.values() for name in column):

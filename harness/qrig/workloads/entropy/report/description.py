@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from qrig.core.configuration import PLAIN
 from qrig.core.contents import ImageContents
 from qrig.report import algorithms
-from qrig.report.description import Description
-from qrig.report.results import CellResult
+from qrig.report.description import Description, Facts
+from qrig.report.results import CellResult, Results
 from qrig.report.wording import counted, listed, series
 from qrig.workloads.entropy.deployments import NO_CLIENT
 from qrig.workloads.entropy.sessions import CIPHER_LABELS, PSK
@@ -49,6 +49,7 @@ class EntropyDescription(Description):
         self.rival_dimensions = [] if cell.kex in (None, PLAIN) else ["kex", "sig"]
         self.post_quantum_parts = algorithms.post_quantum_parts(cell.kex, cell.sig)
         self.has_our_arithmetic = bool(cell.session)
+        self.is_an_aside = cell.trial != "handshake" or cell.verify is False
         if cell.op:
             self.subject, self.is_ranked = "Operation", False
             self.configuration = listed(cell.op, cell.size and f"{cell.size} bytes")
@@ -63,6 +64,14 @@ class EntropyDescription(Description):
     def holdings(self, contents: ImageContents) -> str:
         held = algorithms.label(contents.kex, contents.sig) or "Every algorithm"
         return f"{held}, with {series(contents.extras)}" if contents.extras else held
+
+    @classmethod
+    def environment(cls, results: Results, cells: Sequence[CellResult]) -> Facts:
+        if results.manifest.server:
+            server = results.manifest.rig.get("server", {})
+            yield "server: resource", server.get("resource", "the usual one")
+            yield "server: protocol", server.get("protocol") or "coaps"
+            yield "server: IP version", results.manifest.server.ip_version
 
     @classmethod
     def image_details(cls, cells: Sequence[CellResult]) -> dict[str, str]:

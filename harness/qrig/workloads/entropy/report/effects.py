@@ -13,7 +13,7 @@ from qrig.report.table import TextTable
 from qrig.report.wording import MISSING, Unit
 from qrig.stats.quantity import Quantity, average
 
-# The original study's classical baseline.
+# The QEaaS study's classical baseline.
 BASELINE = {"kex": "p256", "sig": "ecdsa-p256"}
 Means = Mapping[Cell, Quantity]
 

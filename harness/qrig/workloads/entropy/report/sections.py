@@ -17,6 +17,7 @@ from qrig.workloads.entropy.report import answer
 from qrig.workloads.entropy.report.deployments import deployment_exhibit
 from qrig.workloads.entropy.report.effects import effect_exhibit
 from qrig.workloads.entropy.report.energy import energy_exhibit
+from qrig.workloads.entropy.report.grid import grid_exhibit
 from qrig.workloads.entropy.report.levels import level_exhibit
 from qrig.workloads.entropy.report.networks.crossover import network_section
 from qrig.workloads.entropy.report.sessions import session_exhibit
@@ -48,7 +49,7 @@ def memory_exhibit(results: Results, cells: list[CellResult]) -> Exhibit:
         return Exhibit("memory", board, "", memory.memory_table(results, cells))
     table = memory.memory_table(results, cells, {f"Fits in {left:,}, beside Wi-Fi": left})
     table.notes.append(
-        f"This board has the original study's heap. Wi-Fi took {_TAKEN_BY_WIFI:,} bytes of that "
+        f"This board has the QEaaS study's heap. Wi-Fi took {_TAKEN_BY_WIFI:,} bytes of that "
         f"there, which leaves {left:,}."
     )
     return Exhibit("memory", board, "", table)
@@ -88,7 +89,7 @@ def _caveats(board: str, cells: list[CellResult]) -> Iterator[Finding]:
         yield caveat(
             "hardened-aes",
             "AES is hardened against cache timing, as wolfSSL does on RISC-V. That costs most "
-            "where certificates are largest, and the original study did not have it.",
+            "where certificates are largest, and the QEaaS study did not have it.",
         )
     uses_pool = any(result.cell.kind in (trials.POOL, trials.REFILL) for result in cells)
     if uses_pool and any(readings(cells, "power_save")):
@@ -175,6 +176,9 @@ def _sections(results: Results) -> Iterator[Section]:
     ran = sorted(dict.fromkeys(r.cell.trial for r in own), key=lambda trial: trial != "handshake")
     handshakes = results.by_board("handshake").values()
     yield _answer(results, own)
+    yield Section(
+        "grid", "Key exchange by signature", [grid_exhibit(results, c) for c in handshakes]
+    )
     yield network_section(results)
     yield from (_of_trial(results, trial, is_main=trial == ran[0]) for trial in ran)
     yield Section(

@@ -1,4 +1,4 @@
-"""Each session and cipher against the original study's: a full handshake, built as `paper`."""
+"""Each session and cipher against the QEaaS study's: a full handshake, built as `paper`."""
 
 from qrig.core.cell import Cell
 from qrig.report import wording

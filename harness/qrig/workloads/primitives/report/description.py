@@ -1,13 +1,13 @@
 """How primitives are named and ordered."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from types import MappingProxyType
 
 from qrig.core.cell import Cell
 from qrig.core.contents import ImageContents
 from qrig.core.operations import EVERY_OP
 from qrig.core.statuses import NOT_ENABLED
-from qrig.report.description import Description
+from qrig.report.description import Description, Facts
 from qrig.report.results import CellResult, Results
 from qrig.report.wording import listed
 from qrig.workloads.primitives import algorithms
@@ -82,6 +82,11 @@ class PrimitiveDescription(Description):
         self.has_one_cost = cell.trial != LEAKAGE.name
         self.rival_dimensions = ["algorithm", "implementation"] if self.has_one_cost else []
         self.condition_dimensions = ["implementation"]
+
+    @classmethod
+    def environment(cls, results: Results, cells: Sequence[CellResult]) -> Facts:
+        for key in () if results.manifest.imports else ("duration_s", "block_limit_s"):
+            yield f"campaign: {key}", results.manifest.campaign.get(key, "not set")
 
     def holdings(self, contents: ImageContents) -> str:
         maker, _, family = str(contents.application).removeprefix("primitives-").partition("-")

@@ -3,15 +3,16 @@
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, NullLocator
 
 from qrig.report.description import describe
 from qrig.report.plots import canvas
+from qrig.report.plots.distribution import log_ticks
 from qrig.report.results import CellResult, Results, grouped
 from qrig.report.wording import MS, Unit, listed
 from qrig.workloads.primitives import algorithms as primitives
@@ -42,9 +43,10 @@ _FAMILY_LABELS = {
     "uov": "UOV",
     "p256": "P-256",
 }
-# In points: about what the layout leaves for a panel, and what a label takes.
-_WIDE, _HIGH = 580, 230
-_FONT, _LETTER, _GAP = 6.5, 3.9, 4.5
+# In points: about what the layout takes from a panel's width, and what a label takes.
+_BESIDE = 68
+_FONT, _LETTER, _GAP = canvas.SMALLEST_TEXT, 4.2, 4.5
+_PANEL_INCHES = 3.2
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 
 
@@ -70,8 +72,10 @@ def _overlap(one: Box, other: Box) -> bool:
 
 def _name_points(axes: Axes, points: Sequence[Dot]) -> None:
     """Those that have room to their left or right, where a label can mean only one point."""
+    wide = 72 * canvas.sheet().inches - _BESIDE
+    high = 72 * _PANEL_INCHES * canvas.sheet().font / canvas.Sheet().font
     places = [
-        (_WIDE * _share(p.size, axes.get_xlim()), _HIGH * _share(p.cost, axes.get_ylim()))
+        (wide * _share(p.size, axes.get_xlim()), high * _share(p.cost, axes.get_ylim()))
         for p in points
     ]
     taken: list[Box] = [(x - 3, y - 3, x + 3, y + 3) for x, y in places]
@@ -79,7 +83,7 @@ def _name_points(axes: Axes, points: Sequence[Dot]) -> None:
         width = _LETTER * len(point.label)
         for side, left in ((1, x + _GAP), (-1, x - _GAP - width)):
             box = left, y - 0.6 * _FONT, left + width, y + 0.6 * _FONT
-            if 0 < left < _WIDE - width and not any(_overlap(box, other) for other in taken):
+            if 0 < left < wide - width and not any(_overlap(box, other) for other in taken):
                 taken.append(box)
                 axes.annotate(
                     point.label,
@@ -107,11 +111,11 @@ class SizeAgainstCost:
 
     def _fill(self, axes: Axes, output: str, points: Sequence[Dot]) -> None:
         axes.set(xscale="log", yscale="log", ylabel=f"mean, {self.unit.name} (logarithmic)")
-        axes.set_xlabel(f"public key and {output}, bytes (logarithmic)")
+        canvas.name_axis(axes, f"public key and {output}, bytes (logarithmic)")
         axes.set_xlim(_limits([point.size for point in points], 0.15))
         axes.set_ylim(_limits([point.cost for point in points], 0.05))
         for axis, (low, high) in ((axes.xaxis, axes.get_xlim()), (axes.yaxis, axes.get_ylim())):
-            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 500 * low else (1,)))
+            axis.set_major_locator(log_ticks(high / low))
             axis.set_minor_locator(NullLocator())
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
         axes.grid(color="#ececec")
@@ -124,8 +128,14 @@ class SizeAgainstCost:
             axes.plot(sizes, costs, color=colour, marker=marker, linestyle="", ms=5, alpha=0.8)
         _name_points(axes, points)
 
+    def halves(self) -> list["SizeAgainstCost"]:
+        halves = canvas.halved(list(self.panels.items()))
+        return [replace(self, panels=dict(half)) for half in halves]
+
     def draw(self) -> Figure:
-        figure, column = canvas.stacked(self.title, [(heading, 3.2) for heading, _ in self.panels])
+        figure, column = canvas.stacked(
+            self.title, [(heading, _PANEL_INCHES) for heading, _ in self.panels]
+        )
         for axes, ((_, output), points) in zip(column, self.panels.items(), strict=True):
             self._fill(axes, output, points)
         families = dict.fromkeys(p.family for points in self.panels.values() for p in points)

@@ -51,6 +51,6 @@ class SessionDescription(Description):
             settings = key_managers.Settings.of(results)
             for key in ("key_rate", "store", "delay_ms"):
                 value = getattr(settings, key)
-                yield f"qkd: {key}", None if value is None else f"{value:.10g}"
+                yield f"qkd: {key}", "not set" if value is None else f"{value:.10g}"
             yield "qkd: reconnect", settings.reconnect
-            yield "qkd: key managers", ", ".join(sorted(settings.urls)) or None
+            yield "qkd: key managers", ", ".join(sorted(settings.urls)) or "the rig's own"

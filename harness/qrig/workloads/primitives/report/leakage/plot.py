@@ -1,7 +1,7 @@
 """Each cell's largest |t| against the threshold, and the two distributions where they differ."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -33,7 +33,7 @@ def _draw_t(axes: Axes, cells: Sequence[Assessment]) -> None:
     axes.axvline(dudect.THRESHOLD, color="black", linewidth=0.8)
     name = f"largest |t|; the line is the threshold, {dudect.THRESHOLD}"
     canvas.label_rows(axes, [each.name for each in cells], name)
-    axes.set_xticks([0, 1, 10, 100, _MOST_T], ["0", "1", "10", "100", f"{_MOST_T:,} or more"])
+    axes.set_xticks([0, 1, 10, 100, _MOST_T], ["0", "1", "10", "100", f"≥{_MOST_T:,}"])
     axes.set_xlim(-0.1, 1.5 * _MOST_T)
 
 
@@ -48,16 +48,19 @@ def _draw_distributions(axes: Axes, each: Assessment) -> None:
         costs = np.quantile(values, _SHARES, method="lower") / unit.scale
         axes.step(costs, 100 * _SHARES, line, where="post", color=colour, label=name)
     axes.ticklabel_format(axis="x", useOffset=False, style="plain")
-    axes.set_xlabel(f"{unit.name} from the lower quartile of the sample's block")
+    canvas.name_axis(axes, f"{unit.name} from the lower quartile of the sample's block")
     axes.set(ylabel="% at or below", ylim=(0, 100))
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
+    axes.legend(loc="lower right", frameon=False)
 
 
 @dataclass(frozen=True)
 class LeakagePlot:
     title: str
     cells: Sequence[Assessment]  # each has a |t|
+
+    def halves(self) -> list["LeakagePlot"]:
+        return [replace(self, cells=half) for half in canvas.halved(self.cells)]
 
     def draw(self) -> Figure:
         profiles: dict[str, list[Assessment]] = {}

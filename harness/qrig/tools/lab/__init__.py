@@ -1,0 +1,1 @@
+"""Starting a repository of a lab's own."""
