@@ -120,7 +120,7 @@ def _lost(timeline: Timeline, is_accepted: bool) -> Iterator[str]:
     *earlier, newest = timeline.nights
     for each in timeline.left_out:
         if each.may_be_newest:
-            yield f"{each.name} is later than {newest.name}, but {each.why.removesuffix('.')}"
+            yield f"{each.name} seems later than {newest.name}, but {each.why.removesuffix('.')}"
     last = next((n for n in reversed(earlier) if n.digest.plan == newest.digest.plan), None)
     if last and not is_accepted:
         chosen = {line.key.cell for line in timeline.lines}

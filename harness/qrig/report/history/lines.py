@@ -1,9 +1,9 @@
 """Runs in the order of their starts, and each cell's line through them."""
 
 import contextlib
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,10 +89,15 @@ class Timeline:
         return [step for line in self.lines for step in line.steps]
 
 
-def _started(run: Path) -> datetime | None:
+def _may_be_later(name: str, runs: Mapping[str, Path], last: Night) -> bool:
     with contextlib.suppress(InputError):
-        return open_run(run).manifest.started
-    return None
+        return open_run(runs[name]).manifest.started >= last.digest.started
+    # Without a manifest there are its files' times, and its name, which is usually its date.
+    ours, theirs = (
+        max((os.lstat(file).st_mtime for file in runs[each].glob("*.json*")), default=0)
+        for each in (name, last.name)
+    )
+    return name > last.name and ours >= theirs
 
 
 def _without_repeats(read: Mapping[str, Digest], left_out: list[LeftOut]) -> Iterator[str]:
@@ -118,9 +123,7 @@ def _nights(runs: Mapping[str, Path]) -> tuple[list[Night], list[LeftOut]]:
         Night(at, name, read[name]) for at, name in enumerate(_without_repeats(read, left_out))
     ]
     for name in sorted(found.keys() - read.keys()):
-        # With no manifest to go by there is still its name, which by default starts with its date.
-        started, last = _started(runs[name]), nights[-1] if nights else None
-        is_newer = not last or (started >= last.digest.started if started else name > last.name)
+        is_newer = not nights or _may_be_later(name, runs, nights[-1])
         why = str(found[name]).replace(str(runs[name]), name)
         left_out.append(LeftOut(name, why, is_newer))
     if not nights:
