@@ -115,7 +115,8 @@ def test_xdist_gives_each_board_a_worker_and_all_of_them_one_folder(lab):
     assert [sample["status"] for sample in cli.exported(folder)] == ["ok"] * 24
     records = json.loads((folder / "manifest.json").read_text())["boards"]
     assert [records[name]["mac"][-1] for name in names] == ["1", "2"]
-    assert sum("time_us.median" in properties(case) for case in junit(lab).values()) == 4
+    # Four cells, and what four tests of the user measured.
+    assert sum("time_us.median" in properties(case) for case in junit(lab).values()) == 8
 
 
 def test_users_tests_run_on_the_default_boards_and_hardware_tests_skip(lab):
@@ -140,7 +141,7 @@ def test_a_missing_board_fails_its_cells_with_the_cause(lab):
         ({"cells": "handshak", "heap_peak": 1}, "matches no cell"),
         ({"cells": "rv32", "median_ms": 1}, "median_ms applies to none of its cells"),
         ({"failure_rate": 1}, "failure_rate: should be less than 1"),
-        ({"cells": "rv32"}, "give median_ms"),
+        ({"cells": "rv32"}, "give a limit: median_ms"),
     ],
 )
 def test_a_budget_that_cannot_fail_is_refused(lab, budget, cause):
