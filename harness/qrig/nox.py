@@ -1,4 +1,4 @@
-"""nox sessions for a lab's own repository. docs/labs.md describes them.
+"""nox sessions for a lab's own repository. docs/automation.md describes them.
 
 They run in the environment that nox does, which has qrig.
 """

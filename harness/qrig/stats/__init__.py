@@ -1,1 +1,1 @@
-"""Estimates, intervals and tests, on plain arrays. docs/statistics.md gives the methods."""
+"""Estimates, intervals and tests, on plain arrays. docs/method.md gives the methods."""

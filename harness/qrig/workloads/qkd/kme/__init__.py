@@ -1,4 +1,4 @@
-"""A simulated pair of ETSI GS QKD 014 key managers. docs/kme.md describes it."""
+"""A simulated pair of ETSI GS QKD 014 key managers. docs/qkd.md describes it."""
 
 from qrig.workloads.qkd.kme.control import SimulatedKme, running_kme
 from qrig.workloads.qkd.kme.folder import prepare_pki
