@@ -10,7 +10,7 @@ def flash(
     rig: RigOption = None,
     board: BoardOption = None,
     profile: Annotated[
-        str | None, typer.Option(metavar="NAME", help="paper or fast (default).")
+        str | None, typer.Option(metavar="NAME", help="paper, stock or fast (default).")
     ] = None,
     kex: Annotated[
         str | None, typer.Option(metavar="NAME", help="Hold only this key exchange.")

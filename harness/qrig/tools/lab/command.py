@@ -41,8 +41,12 @@ def _files() -> dict[str, bytes]:
     sources = {_RENAMED.get(file.name, file.name): file for file in sorted(_STARTER.iterdir())}
     sources |= {f"notebooks/{file.name}": file for file in sorted(paths.NOTEBOOKS.glob("*.ipynb"))}
     for name in ("manifest.json", "samples.jsonl"):
-        sources[f"results/example/{name}"] = paths.EXAMPLE_RUN / name
-    contents = {name: file.read_bytes() for name, file in sources.items()}
+        sources[f"example/{name}"] = paths.EXAMPLE_RUN / name
+    # Under results, the example would count as the first run of the lab's history.
+    contents = {
+        name: file.read_bytes().replace(b"results/example", b"example")
+        for name, file in sources.items()
+    }
     return contents | {"requirements.txt": _requirements().encode()}
 
 
