@@ -1,11 +1,14 @@
 # The algorithms of one implementation, with the primitive and leakage trials. The image's name says
-# which: primitives-wolfssl, -tuned, -pqclean, -control or -liboqs-FAMILY.
-if(NOT QRIG_APPLICATION MATCHES "^primitives-(wolfssl|tuned|pqclean|control|liboqs)(-(.+))?$")
+# which: primitives-wolfssl, -tuned, -pqclean, -mlkem-native, -mldsa-native, -control or
+# -liboqs-FAMILY.
+set(implementations "wolfssl|tuned|pqclean|mlkem-native|mldsa-native|control|liboqs")
+if(NOT QRIG_APPLICATION MATCHES "^primitives-(${implementations})(-(.+))?$")
   message(FATAL_ERROR "There is no image of primitives named \"${QRIG_APPLICATION}\".")
 endif()
 set(implementation "${CMAKE_MATCH_1}")
 set(family "${CMAKE_MATCH_3}")
-string(TOUPPER "${implementation}" macro)
+string(REPLACE "-" "_" identifier "${implementation}")
+string(TOUPPER "${identifier}" macro)
 target_compile_definitions(qrig_library_headers INTERFACE QR_IMPLEMENTATION_${macro})
 
 # SHA-256 serves every implementation's known-answer test.
@@ -32,6 +35,9 @@ elseif(implementation STREQUAL "pqclean")
   target_include_directories(qrig_library_headers SYSTEM INTERFACE
     "${PQCLEAN_DIR}" "${PQCLEAN_DIR}/common")
   set(schemes SOURCES pqclean.c)
+elseif(implementation MATCHES "-native$")
+  add_subdirectory(peers)
+  set(schemes SOURCES peers/glue.c peers/${identifier}.c)
 elseif(implementation STREQUAL "control")
   set(schemes SOURCES control.c)
 else()

@@ -9,12 +9,15 @@ from qrig.core.names import matching, name_or_glob
 from qrig.core.operations import OPS
 
 WOLFSSL, TUNED, PQCLEAN, LIBOQS = "wolfssl", "tuned", "pqclean", "liboqs"
+MLKEM_NATIVE, MLDSA_NATIVE = PEERS = ("mlkem-native", "mldsa-native")
 CONTROL = "control"  # the leakage trial's, which no campaign names
 IMPLEMENTATION_LABELS = {
     WOLFSSL: "wolfSSL",
     TUNED: "wolfSSL with qrig's arithmetic",
     PQCLEAN: "PQClean",
     LIBOQS: "liboqs",
+    MLKEM_NATIVE: "mlkem-native",
+    MLDSA_NATIVE: "mldsa-native",
 }
 LEAKY_CONTROL, CONSTANT_CONTROL = CONTROLS = ("leaky-control", "constant-control")
 
@@ -86,6 +89,8 @@ IMPLEMENTATIONS: dict[str, tuple[str, ...]] = {
         *("ml-kem", "kyber", "bike", "classic-mceliece", "frodokem", "ntruprime"),
         *("ml-dsa", "dilithium", "falcon", "sphincs", "mayo", "cross", "uov"),
     ),
+    MLKEM_NATIVE: _in_families("ml-kem"),
+    MLDSA_NATIVE: _in_families("ml-dsa"),
 }
 _ALIASES = {
     **dict.fromkeys(("secp256r1", "prime256v1", "ecdh-p256"), "p256"),

@@ -12,7 +12,7 @@ from qrig.report.results import CellResult, Results
 from qrig.report.section import AS_A_TABLE, Exhibit, Section
 from qrig.report.table import TextTable
 from qrig.report.wording import Unit
-from qrig.workloads.primitives.algorithms import IMPLEMENTATION_LABELS, LIBOQS, WOLFSSL
+from qrig.workloads.primitives.algorithms import IMPLEMENTATION_LABELS, LIBOQS, PEERS, WOLFSSL
 from qrig.workloads.primitives.report import answer, details, sizes, studies
 from qrig.workloads.primitives.report.description import OPERATIONS
 from qrig.workloads.primitives.report.energy import energy_section
@@ -41,6 +41,7 @@ def _provenance(results: Results) -> str:
         manifest=manifest,
         boards=dict.fromkeys(cell.board for cell in cells),
         implementations={implementation for implementation, _ in used},
+        peers=PEERS,
         has_pinned_wolfssl=any(each[0] == WOLFSSL and each not in own for each in used),
         changed={
             IMPLEMENTATION_LABELS[library]: [p for i, p in used if i == library and (i, p) in own]
