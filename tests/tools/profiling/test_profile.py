@@ -78,6 +78,28 @@ def test_every_view_of_the_heap_reaches_the_firmwares_peak(default):
     assert not askers & {"XMALLOC", "qr_heap_alloc", "coap_malloc_type"}
 
 
+def test_every_view_of_the_misses_adds_up_to_the_printed_whole(default):
+    shown = re.search(r"Modelled misses.*?Whole +([\d,]+)", default[0], re.DOTALL)[1]
+    whole, functions = int(shown.replace(",", "")), table(default, "functions.csv")
+    by_phase = [int(row["modelled_fetch_misses"] or 0) for row in table(default, "phases.csv")]
+    assert sum(by_phase) == whole
+    assert sum(int(row["modelled_fetch_misses_self"]) for row in functions) == whole
+    assert max(int(row["modelled_fetch_misses_inclusive"]) for row in functions) == whole
+    assert f">{shown}<" in (default[1] / "profile.html").read_text()
+    # A handshake runs more code than the cache's 512 lines hold.
+    assert 512 < whole < firmware_figure(default, "instructions")
+
+
+def test_the_misses_come_with_their_assumptions(default):
+    for text in (" ".join(default[0].split()), (default[1] / "profile.html").read_text()):
+        for said in ("Modelled, not measured", "least recently used", "Only instruction fetches"):
+            assert said in text
+    for name in ("phases.csv", "functions.csv"):
+        row = table(default, name)[0]
+        assert list(row)[3:6] == ["cell", "build_id", "emulated"]
+        assert "instruction fetches only" in row["cache_model"]
+
+
 def test_the_two_signature_checks_fall_in_their_own_phases(default):
     counts = {row["phase"]: int(row["instructions"] or 0) for row in table(default, "phases.csv")}
     functions = {row["function"]: int(row["inclusive"]) for row in table(default, "functions.csv")}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from qrig.core.errors import QrigError
 from qrig.tools.profiling import phases
+from qrig.tools.profiling.flash_cache import FlashCache
 from qrig.tools.profiling.phases import Phase
 from qrig.tools.profiling.qemu_log import Block, Ending
 
@@ -17,11 +18,11 @@ _BRIDGE, _SPAN_START, _TRIAL = "qr_bridge_call", "qr_span_start", "qr_trial_"
 class Frame:
     """A function, as reached by one chain of calls."""
 
-    __slots__ = ("callees", "function", "instructions", "phase", "stack")
+    __slots__ = ("callees", "function", "instructions", "misses", "phase", "stack")
 
     def __init__(self, stack: Stack, phase: Phase) -> None:
         self.stack, self.function, self.phase = stack, stack[-1] if stack else "", phase
-        self.instructions = 0
+        self.instructions = self.misses = 0
         self.callees: dict[str, Frame] = {}
 
     def enter(self, function: str) -> "Frame":
@@ -41,6 +42,7 @@ class Cost(NamedTuple):
     stack: Stack
     phase: Phase
     instructions: int  # in the innermost function itself
+    misses: int  # of the modelled flash cache, in fetching those instructions
 
 
 class Visit(NamedTuple):
@@ -67,12 +69,12 @@ class Trace:
         if _SPAN_START in frame.stack or (self.is_operation and len(self.readings) != 1):
             self.readings, self.phase_changes = [clock], [(clock, frame.phase)]
             for each in root.walk():
-                each.instructions = 0
+                each.instructions = each.misses = 0
             return
         self.readings.append(clock)
         if len(self.readings) == 2:
             self.costs = [
-                Cost(each.stack, each.phase, each.instructions)
+                Cost(each.stack, each.phase, each.instructions, each.misses)
                 for each in root.walk()
                 if each.instructions
             ]
@@ -85,6 +87,7 @@ def follow(blocks: Iterable[Block], watched: Collection[int]) -> Trace:
     callers = [(root, 0)]  # each with the address that it resumes at
     clock, in_bridge, phase = 0, False, root.phase
     left_by, left_at = None, 0
+    cache: FlashCache | None = None  # only within a span
     # One loop with local state, because it runs tens of millions of times.
     for start, end, instructions, function, ending in blocks:
         if left_by or function != frame.function:
@@ -105,6 +108,8 @@ def follow(blocks: Iterable[Block], watched: Collection[int]) -> Trace:
         if not in_bridge:
             frame.instructions += instructions
             clock += instructions
+            if cache:
+                frame.misses += cache.fetch(start, end)
         left_by, left_at = ending, end
         if ending and ending is Ending.COUNTER_READ:
             # The port subtracts what runs between the bridge's two readings.
@@ -112,6 +117,7 @@ def follow(blocks: Iterable[Block], watched: Collection[int]) -> Trace:
                 in_bridge = not in_bridge
             else:
                 trace.note_reading(clock, frame, root)
+                cache = FlashCache() if len(trace.readings) == 1 else None
     if len(trace.readings) < 2:
         raise QrigError("QEMU's log holds no measured span")
     return trace

@@ -7,7 +7,7 @@ from qrig.campaign.campaign_file import load_campaign
 from qrig.cli import terminal
 from qrig.cli.tables import print_table
 from qrig.core.errors import InputError
-from qrig.tools.profiling import api, files, tables
+from qrig.tools.profiling import api, files, miss_tables, tables
 
 _CHOOSE_THE_CELL = ("kex", "sig", "verify", "build", "session", "cipher", "trial")
 
@@ -58,6 +58,8 @@ def profile(
     terminal.out.print(" ".join(tables.remarks(found)), soft_wrap=True)
     print_table(tables.phase_table(found))
     print_table(tables.function_table(found, top))
+    print_table(miss_tables.phase_table(found))
+    print_table(miss_tables.function_table(found, top))
     print_table(tables.holding_table(found, top))
     print_table(tables.check_table(found))
     terminal.out.print(f"\nPage: {folder / files.PAGE}", soft_wrap=True)

@@ -31,6 +31,8 @@ class FunctionCost(NamedTuple):
     function: str
     own: int
     inclusive: int
+    own_misses: int
+    inclusive_misses: int
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,11 @@ class Profile:
         return sum(cost.instructions for cost in self.costs)
 
     @property
+    def misses(self) -> int:
+        """Of the modelled flash cache, by instruction fetches alone."""
+        return sum(cost.misses for cost in self.costs)
+
+    @property
     def checks(self) -> list[Check]:
         profiled = {"instructions": self.instructions, "heap_peak": self.heap.peak.live_bytes}
         return [Check(metric, value, self.sample[metric]) for metric, value in profiled.items()]
@@ -56,15 +63,28 @@ class Profile:
             totals[cost.phase] += cost.instructions
         return totals
 
+    def misses_by_phase(self) -> Counter[Phase]:
+        totals: Counter[Phase] = Counter()
+        for cost in self.costs:
+            totals[cost.phase] += cost.misses
+        return totals
+
     def by_function(self) -> list[FunctionCost]:
         """Those with the most instructions of their own come first."""
         own: Counter[str] = Counter()
         inclusive: Counter[str] = Counter()
-        for stack, _, instructions in self.costs:
+        own_misses: Counter[str] = Counter()
+        inclusive_misses: Counter[str] = Counter()
+        for stack, _, instructions, misses in self.costs:
             own[stack[-1]] += instructions
+            own_misses[stack[-1]] += misses
             # Once, however often recursion has put a function on the stack.
             inclusive.update(dict.fromkeys(stack, instructions))
-        found = (FunctionCost(name, own[name], total) for name, total in inclusive.items())
+            inclusive_misses.update(dict.fromkeys(stack, misses))
+        found = (
+            FunctionCost(name, own[name], total, own_misses[name], inclusive_misses[name])
+            for name, total in inclusive.items()
+        )
         return sorted(found, key=lambda each: (-each.own, each.function))
 
 

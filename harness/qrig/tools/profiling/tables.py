@@ -32,7 +32,7 @@ def remarks(profile: Profile) -> list[str]:
     return said
 
 
-def _share(part: int, whole: int) -> str:
+def share(part: int, whole: int) -> str:
     return wording.percent(part / whole) if whole else MISSING
 
 
@@ -52,7 +52,7 @@ def phase_table(profile: Profile) -> TextTable:
     counts, peaks, whole = profile.by_phase(), profile.heap.peak_by_phase(), profile.instructions
 
     def row(name: str, count: int, peak: int) -> Row:
-        figures = [f"{count:,}", _share(count, whole)] if count else [MISSING] * 2
+        figures = [f"{count:,}", share(count, whole)] if count else [MISSING] * 2
         return Row([name, *figures, f"{peak:,}"])
 
     rows = [row(phase.value, counts[phase], peaks[phase]) for phase in Phase if phase in peaks]
@@ -72,8 +72,8 @@ def function_table(profile: Profile, most: int, *, inclusive: bool = False) -> T
     if inclusive:
         costs.sort(key=lambda each: -each.inclusive)
     rows = [
-        Row([name, f"{own:,}", _share(own, whole), f"{total:,}", _share(total, whole)])
-        for name, own, total in costs[:most]
+        Row([name, f"{own:,}", share(own, whole), f"{total:,}", share(total, whole)])
+        for name, own, total, *_ in costs[:most]
     ]
     order = "inclusive" if inclusive else "self"
     return TextTable(
@@ -88,7 +88,7 @@ def holding_table(profile: Profile, most: int) -> TextTable:
     peak, holdings = profile.heap.peak, profile.heap.at_peak
 
     def row(names: list[str], blocks: int, size: int) -> Row:
-        return Row([*names, f"{blocks:,}", f"{size:,}", _share(size, peak.live_bytes)])
+        return Row([*names, f"{blocks:,}", f"{size:,}", share(size, peak.live_bytes)])
 
     rows = [
         row([owner.function, owner.called_by, owner.phase.value], blocks, size)
