@@ -10,7 +10,7 @@ set(QRIG_PROFILE_NAME "" CACHE STRING "Of a campaign's own profile, which starts
 set(QRIG_PROFILE_DIR "" CACHE PATH "That profile's compile.sh and defines.h")
 set(QRIG_KEX "" CACHE STRING "The only key exchange to hold, or none for plain CoAP. Empty for all")
 set(QRIG_SIG "" CACHE STRING "The only signature to hold. It goes with a QRIG_KEX other than none")
-set(QRIG_EXTRAS "" CACHE STRING "What else to hold, with commas: mutual, psk, further algorithms")
+set(QRIG_EXTRAS "" CACHE STRING "What else to hold, with commas: aes, known, mutual, psk, further algorithms")
 set(QRIG_SIMULATED OFF CACHE BOOL "Marks an image whose board is an imitation")
 set(QRIG_BUILD_ID "unnamed" CACHE STRING "What the image calls itself")
 set(QRIG_SANITIZE OFF CACHE BOOL "Build with AddressSanitizer and UndefinedBehaviorSanitizer")

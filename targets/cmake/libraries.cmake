@@ -54,6 +54,14 @@ function(qrig_wolfssl)
     foreach(name curve25519 logging mldsa mlkem p256 poly1305 sha256 sha3)
       qrig_third_party("${ours}/${name}.c")
     endforeach()
+    target_compile_definitions(qrig_library_headers INTERFACE QR_TUNED)
+    if("kdf" IN_LIST arg_CRYPTO)
+      list(REMOVE_ITEM arg_CRYPTO kdf)
+      qrig_third_party("${ours}/hkdf.c")
+    endif()
+    # Otherwise the compiler would turn its loops back into calls of memcpy.
+    qrig_third_party("${ours}/copy.c")
+    qrig_third_party_options(-fno-tree-loop-distribute-patterns "${ours}/copy.c")
     # At -Os these spend much of a short record on calls and loop counters.
     qrig_third_party_options("-O2;-fpeel-loops"
       "${ours}/poly1305.c" "${WOLFSSL_DIR}/wolfcrypt/src/chacha.c")

@@ -7,7 +7,9 @@
 #include <wolfssl/error-ssl.h>
 #include <wolfssl/internal.h>
 
+#include "known.h"
 #include "names.h"
+#include "pin.h"
 
 /* RFC 8446, section 4.4.2. A server's message starts with an empty context. */
 enum { LIST_LENGTH_AT = 1, LIST_AT = 4, LENGTH_BYTES = 3 };
@@ -48,7 +50,7 @@ static int check_first_alone(WOLFSSL *ssl, byte *input, word32 *index, word32 le
 
 int ProcessPeerCerts(WOLFSSL *ssl, byte *input, word32 *index, word32 length)
 {
-    qr_client *client = qr_client_of(wolfSSL_get_app_data(ssl));
+    qr_client *client = qr_client_behind(ssl);
     const qr_client_config *config = client->internal.config;
 
     if (length == 0 || input[*index] != 0) {
@@ -57,7 +59,22 @@ int ProcessPeerCerts(WOLFSSL *ssl, byte *input, word32 *index, word32 length)
     qr_der list = qr_der_certificate_list((qr_der){input + *index, length}), after_first = list;
     qr_der first = qr_der_take_certificate(&after_first);
 
+#ifdef QR_WITH_KNOWN
+    if (config->known_key != NULL) {
+        qr_der known = qr_known_key(config);
+        if (after_first.length != 0 || first.length != known.length ||
+            memcmp(first.bytes, known.bytes, known.length) != 0) {
+            SendAlert(ssl, alert_fatal, bad_certificate);
+            return QR_NOT_THE_PIN;
+        }
+        return ProcessPeerCertsInWolfssl(ssl, input, index, length);
+    }
+#endif
     note_chain(client, list);
+#ifdef QR_TUNED
+    /* The key exchange is over, and its share would stay beside the chain. */
+    TLSX_Remove(&ssl->extensions, TLSX_KEY_SHARE, ssl->heap);
+#endif
     if (config->psk != NULL) {
         SendAlert(ssl, alert_fatal, handshake_failure);
         return ASN_NO_SIGNER_E;

@@ -67,6 +67,35 @@ static void on_nack(coap_session_t *session, const coap_pdu_t *sent, coap_nack_r
     }
 }
 
+/* The QEaaS study's server gives 8 bytes at a time. */
+static size_t first_piece(const qr_client_config *config, size_t length)
+{
+    return config->is_original_server ? QR_ORIGINAL_REPLY_BYTES : length;
+}
+
+/* This happens only if the acknowledgement that ends the handshake was lost, or is late. */
+static void hold_first_reply(qr_client *client, const coap_pdu_t *reply)
+{
+    const qr_client_config *config = client->internal.config;
+
+    client->internal.reply_length = first_piece(config, config->first_fetch_length);
+    if (client->internal.first.held == NULL &&
+        (client->internal.first.held = qr_heap_alloc(client->internal.reply_length)) != NULL) {
+        client->internal.reply = client->internal.first.held;
+        client->internal.first.outcome = qr_fetch_take_reply(client, reply);
+        client->internal.reply = NULL;
+    }
+}
+
+static void drop_first_request(qr_client *client)
+{
+    if (client->internal.first.held != NULL) {
+        qr_heap_wipe_and_free(client->internal.first.held);
+    }
+    client->internal.first.held = NULL;
+    client->internal.first.is_sent = false;
+}
+
 static coap_response_t on_response(coap_session_t *session, const coap_pdu_t *sent,
                                    const coap_pdu_t *reply, coap_mid_t id)
 {
@@ -76,9 +105,13 @@ static coap_response_t on_response(coap_session_t *session, const coap_pdu_t *se
     (void)id;
 
     /* Anything else is a late answer to an earlier request. */
-    if (client->internal.waiting && client->internal.reply != NULL &&
-        token.length == sizeof client->internal.token &&
-        memcmp(token.s, client->internal.token, token.length) == 0) {
+    if (token.length != sizeof client->internal.token ||
+        memcmp(token.s, client->internal.token, token.length) != 0) {
+        return COAP_RESPONSE_OK;
+    }
+    if (client->internal.is_connecting && client->internal.first.is_sent) {
+        hold_first_reply(client, reply);
+    } else if (client->internal.waiting && client->internal.reply != NULL) {
         settle(client, qr_fetch_take_reply(client, reply));
     }
     return COAP_RESPONSE_OK;
@@ -87,7 +120,6 @@ static coap_response_t on_response(coap_session_t *session, const coap_pdu_t *se
 /* Returns the deadline. */
 static uint64_t begin(qr_client *client)
 {
-    client->detail = 0;
     client->internal.waiting = true;
     client->internal.outcome = QR_OK;
     client->internal.heap_failures = qr_heap.failures;
@@ -99,6 +131,24 @@ static bool allocation_failed(const qr_client *client)
     return qr_heap.failures != client->internal.heap_failures;
 }
 
+static bool send_request(qr_client *client, size_t length);
+
+/* The session carries data from our Finished on, and is connected once the server confirms it. */
+static void send_first_request(qr_client *client)
+{
+    size_t length = client->internal.config->first_fetch_length;
+    unsigned before = qr_traffic.tx_bytes;
+
+    if (length != 0 && !client->internal.first.is_sent && client->internal.waiting &&
+        coap_session_get_state(client->internal.session) == COAP_SESSION_STATE_ESTABLISHED) {
+        client->internal.first.is_sent = true;
+        if (!send_request(client, length)) {
+            settle(client, QR_NETWORK_ERROR);
+        }
+        client->internal.first.datagram_bytes = qr_traffic.tx_bytes - before;
+    }
+}
+
 static qr_status finish(qr_client *client, uint64_t deadline)
 {
     qr_waiting waiting;
@@ -108,6 +158,8 @@ static qr_status finish(qr_client *client, uint64_t deadline)
         qr_status status = qr_waiting_step(&waiting);
         if (status != QR_OK) {
             settle(client, status);
+        } else if (client->internal.is_connecting) {
+            send_first_request(client);
         }
     }
     client->internal.waiting = false;
@@ -151,13 +203,16 @@ static bool is_plain(const qr_client_config *config)
 static bool is_complete(const qr_client_config *config)
 {
     bool has_own_resource = config->resource != NULL;
+    size_t first = config->first_fetch_length;
 
     if (config->kex == NULL || config->timeout_ms == 0 || config->timeout_ms > INT32_MAX ||
+        (first != 0 && (first < QR_FETCH_MIN || first > QR_FETCH_MAX)) ||
         config->is_original_server + config->is_mixed_path + has_own_resource > 1 ||
         (has_own_resource && strlen(config->resource) > QR_RESOURCE_MAX)) {
         return false;
     }
-    bool has_certificate_trust = config->pin != NULL || config->ticket != NULL;
+    bool has_certificate_trust =
+        config->pin != NULL || config->ticket != NULL || config->known_key != NULL;
     if (is_plain(config)) {
         return !config->verify && !has_certificate_trust && config->psk == NULL &&
                config->client_key == NULL;
@@ -167,6 +222,9 @@ static bool is_complete(const qr_client_config *config)
     }
     if (config->psk != NULL) {
         return config->verify && !has_certificate_trust && config->client_key == NULL;
+    }
+    if (config->known_key != NULL) {
+        return config->verify && config->pin == NULL;
     }
     bool can_trust =
         config->verify ? config->ca != NULL || config->pin != NULL : !has_certificate_trust;
@@ -222,8 +280,10 @@ static qr_status connect_once(qr_client *client, const qr_client_config *config)
     coap_startup();
 
     uint64_t deadline = begin(client);
+    client->internal.is_connecting = true;
     start_session(client);
     qr_status status = finish(client, deadline);
+    client->internal.is_connecting = false;
     if (status == QR_OK && is_plain(config)) {
         client->kex = config->kex;
     } else if (status == QR_OK) {
@@ -282,18 +342,30 @@ qr_status qr_client_fetch(qr_client *client, uint8_t *out, size_t length)
     if (client->internal.session == NULL || length < QR_FETCH_MIN || length > QR_FETCH_MAX) {
         return QR_BAD_ARGUMENT;
     }
-    /* The original server gives 8 bytes at a time. The requests share one deadline. */
-    size_t most = client->internal.config->is_original_server ? QR_ORIGINAL_REPLY_BYTES : length;
+    if (length != client->internal.config->first_fetch_length) {
+        drop_first_request(client);
+    }
+    /* The pieces share one deadline. */
+    size_t most = first_piece(client->internal.config, length);
     uint64_t deadline = begin(client);
     qr_status status = QR_OK;
-    client->source[0] = '\0';
+    if (client->internal.first.held == NULL) {
+        client->source[0] = '\0';
+        client->detail = 0;
+    }
     for (size_t done = 0; status == QR_OK && done < length; done += most) {
         client->internal.waiting = true;
         client->internal.reply = out + done;
         client->internal.reply_length = length - done < most ? length - done : most;
-        if (!send_request(client, length)) {
+        if (client->internal.first.held != NULL) {
+            if (client->internal.first.outcome == QR_OK) {
+                memcpy(out, client->internal.first.held, most);
+            }
+            settle(client, client->internal.first.outcome);
+        } else if (!client->internal.first.is_sent && !send_request(client, length)) {
             settle(client, QR_NETWORK_ERROR);
         }
+        drop_first_request(client);
         status = finish(client, deadline);
     }
     client->internal.reply = NULL;
@@ -315,6 +387,7 @@ qr_status qr_client_refill(qr_client *client, size_t length)
 
 void qr_client_close(qr_client *client)
 {
+    drop_first_request(client);
     qr_tls_end(client);
     coap_session_release(client->internal.session);
     coap_free_context(client->internal.context);

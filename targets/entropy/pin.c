@@ -3,6 +3,8 @@
 #include <string.h>
 #include <wolfssl/internal.h>
 
+#include "owner.h"
+
 static int check_date(const byte *encoded, int length, int which, int failure)
 {
     const byte *date;
@@ -23,7 +25,7 @@ static int on_certificate(WOLFSSL *ssl, DecodedCert *certificate)
     /* This also shows that the parser got to the end. */
     if (certificate->signature == NULL ||
         wc_Sha256Hash(certificate->source, certificate->maxIdx, digest) != 0 ||
-        memcmp(digest, wolfSSL_get_ex_data(ssl, 1), sizeof digest) != 0) {
+        memcmp(digest, qr_client_behind(ssl)->internal.config->pin, sizeof digest) != 0) {
         return QR_NOT_THE_PIN;
     }
     if (certificate->criticalExt) {
@@ -36,10 +38,8 @@ static int on_certificate(WOLFSSL *ssl, DecodedCert *certificate)
                                    ASN_AFTER_DATE_E);
 }
 
-void qr_pin_require(WOLFSSL *ssl, const uint8_t *sha256)
+void qr_pin_require(WOLFSSL *ssl)
 {
-    /* libcoap has the first place. */
-    wolfSSL_set_ex_data(ssl, 1, (void *)sha256);
     /* Not public. If a later wolfSSL stops calling it, every certificate fails for lack of a
      * signer. */
     ssl->ctx->ProcessPeerCertCb = on_certificate;

@@ -10,6 +10,6 @@
 #define QR_NOT_THE_PIN VERIFY_CERT_ERROR
 
 /* For a session that verifies its peer and has no CA. The digest must outlive the handshake. */
-void qr_pin_require(WOLFSSL *ssl, const uint8_t *sha256);
+void qr_pin_require(WOLFSSL *ssl);
 
 #endif

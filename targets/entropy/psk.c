@@ -9,7 +9,7 @@ enum { LEAST_BYTES = 16, MOST_BYTES = 64, LONGEST_IDENTITY = 128 };
 static unsigned give_key(WOLFSSL *ssl, const char *hint, char *identity, unsigned identity_room,
                          unsigned char *key, unsigned key_room, const char *cipher)
 {
-    const qr_client_config *config = qr_client_of(wolfSSL_get_app_data(ssl))->internal.config;
+    const qr_client_config *config = qr_client_behind(ssl)->internal.config;
     (void)hint;
     (void)cipher;
 

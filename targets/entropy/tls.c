@@ -8,7 +8,9 @@
 
 #include "algorithms.h"
 #include "glue/traffic.h"
+#include "known.h"
 #include "names.h"
+#include "next_key.h"
 #include "psk.h"
 #ifdef QR_PROFILE_FAST
 #include "pin.h"
@@ -23,16 +25,14 @@ static WOLFSSL *ssl_of(const coap_session_t *session)
 
 static qr_status date_failure_or(int error, qr_status otherwise)
 {
-    switch (error) {
-    case ASN_AFTER_DATE_E:
-    case WOLFSSL_X509_V_ERR_CERT_HAS_EXPIRED:
-        return QR_EXPIRED_CERTIFICATE;
-    case ASN_BEFORE_DATE_E:
-    case WOLFSSL_X509_V_ERR_CERT_NOT_YET_VALID:
-        return QR_PREMATURE_CERTIFICATE;
-    default:
-        return otherwise;
-    }
+#ifdef OPENSSL_EXTRA
+    error = error == WOLFSSL_X509_V_ERR_CERT_HAS_EXPIRED     ? ASN_AFTER_DATE_E
+            : error == WOLFSSL_X509_V_ERR_CERT_NOT_YET_VALID ? ASN_BEFORE_DATE_E
+                                                             : error;
+#endif
+    return error == ASN_AFTER_DATE_E    ? QR_EXPIRED_CERTIFICATE
+           : error == ASN_BEFORE_DATE_E ? QR_PREMATURE_CERTIFICATE
+                                        : otherwise;
 }
 
 #ifdef QR_PROFILE_FAST
@@ -41,16 +41,29 @@ static bool take_shortcuts(qr_client *client, WOLFSSL *ssl)
 {
     const qr_client_config *config = client->internal.config;
 
-    /* libcoap's callback only grants exceptions that we never ask for, and copies the certificate.
-     */
     wolfSSL_set_verify(ssl, config->verify ? WOLFSSL_VERIFY_PEER : WOLFSSL_VERIFY_NONE, NULL);
     /* It would keep a second copy of the session's secret, which nothing frees. */
     ssl->options.internalCacheOff = 1;
     if (config->pin != NULL) {
-        qr_pin_require(ssl, config->pin);
+        qr_pin_require(ssl);
     }
     client->internal.offered_ticket = config->ticket != NULL && qr_ticket_offer(config, ssl);
+    qr_next_key_offer(config->next_key);
     return config->pin != NULL || client->internal.offered_ticket;
+}
+
+/* Our server takes a ticket in place of a cookie, if the first hello has a key share. It keeps
+ * nothing before that hello is whole, so it must be one datagram. */
+static bool hello_has_room_for_share(const WOLFSSL *ssl, int group, const char *name)
+{
+    enum { THE_REST = 200, CURVE = 65, ML_KEM_512 = 800, LARGEST = 1665 };
+    size_t share = group == WOLFSSL_ML_KEM_512                                     ? ML_KEM_512
+                   : group == WOLFSSL_ECC_SECP256R1 || group == WOLFSSL_ECC_X25519 ? CURVE
+                                                                                   : LARGEST;
+
+    return THE_REST + share + ssl->session->ticketLen + ssl->suites->hashSigAlgoSz +
+               (name == NULL ? 0 : strlen(name)) <=
+           ssl->dtlsMtuSz;
 }
 
 static bool offer_cipher(WOLFSSL *ssl, const char *name)
@@ -131,8 +144,7 @@ static qr_status trust_cas(qr_client *client, WOLFSSL *ssl)
 
     do {
         qr_der ca = format == WOLFSSL_FILETYPE_PEM ? rest : qr_der_take(&rest, NULL);
-        int loaded = wolfSSL_CTX_load_verify_buffer(wolfSSL_get_SSL_CTX(ssl), ca.bytes,
-                                                    (long)ca.length, format);
+        int loaded = wolfSSL_CTX_load_verify_buffer(ssl->ctx, ca.bytes, (long)ca.length, format);
         if (loaded != WOLFSSL_SUCCESS) {
             client->detail = loaded;
             return date_failure_or(loaded, QR_BAD_CA);
@@ -141,23 +153,53 @@ static qr_status trust_cas(qr_client *client, WOLFSSL *ssl)
     return QR_OK;
 }
 
+/* RFC 6066, section 3, allows only a host name. */
+static const char *name_to_send(const qr_client_config *config)
+{
+    const char *name = config->sni != NULL ? config->sni : config->server_name;
+
+    return name != NULL && qr_name_kind_of(name) == QR_HOST_NAME ? name : NULL;
+}
+
+static qr_status trust(qr_client *client, WOLFSSL *ssl, bool needs_ca)
+{
+    const qr_client_config *config = client->internal.config;
+
+    if (config->known_key != NULL) {
+#ifdef QR_WITH_KNOWN
+        return qr_known_require(config, ssl);
+#else
+        return QR_BAD_ARGUMENT;
+#endif
+    }
+    qr_status status = needs_ca ? trust_cas(client, ssl) : QR_OK;
+    return status == QR_OK && !qr_name_require(ssl, config->server_name) ? QR_BAD_ARGUMENT : status;
+}
+
 static qr_status configure(qr_client *client, WOLFSSL *ssl)
 {
     const qr_client_config *config = client->internal.config;
     int group = qr_kex_group(config->kex);
 
-    /* The server always asks for a cookie first, so a share in the first hello is wasted. */
+    /* The server asks for a cookie first, so a share in the first hello would be wasted. */
     if (wolfSSL_set_groups(ssl, &group, 1) != WOLFSSL_SUCCESS ||
         wolfSSL_NoKeyShares(ssl) != WOLFSSL_SUCCESS) {
         return QR_TLS_ERROR;
     }
-    if (config->mtu != 0 && wolfSSL_dtls_set_mtu(ssl, config->mtu) != WOLFSSL_SUCCESS) {
+    if (wolfSSL_dtls_set_mtu(ssl, config->mtu != 0 ? config->mtu : COAP_DEFAULT_MTU) !=
+        WOLFSSL_SUCCESS) {
         return QR_BAD_ARGUMENT;
     }
     bool needs_ca = true;
 #ifdef QR_PROFILE_FAST
-    if (config->cipher != NULL && !offer_cipher(ssl, config->cipher)) {
+    const char *name = name_to_send(config);
+    if (!offer_cipher(ssl, config->cipher != NULL ? config->cipher : "chacha20-poly1305")) {
         return QR_BAD_ARGUMENT;
+    }
+    if (wolfSSL_dtls_cid_use(ssl) != WOLFSSL_SUCCESS ||
+        (name != NULL && wolfSSL_UseSNI(ssl, WOLFSSL_SNI_HOST_NAME, name, (word16)strlen(name)) !=
+                             WOLFSSL_SUCCESS)) {
+        return QR_TLS_ERROR;
     }
     needs_ca = !take_shortcuts(client, ssl);
 #else
@@ -174,60 +216,73 @@ static qr_status configure(qr_client *client, WOLFSSL *ssl)
 #endif
     }
     qr_status status = config->client_key == NULL ? QR_OK : present_certificate(client, ssl);
-    if (status == QR_OK && config->verify && needs_ca) {
-        status = trust_cas(client, ssl);
-    }
-    if (status == QR_OK && config->verify && !qr_name_require(ssl, config->server_name)) {
-        status = QR_BAD_ARGUMENT;
+    if (status == QR_OK && config->verify) {
+        status = trust(client, ssl, needs_ca);
     }
     /* This comes last, since loading a key makes the list anew. */
     if (status == QR_OK && config->offers_only_sig && config->sig != NULL &&
         !offer_only(ssl, config->sig)) {
         status = QR_BAD_ARGUMENT;
     }
+#ifdef QR_PROFILE_FAST
+    if (status == QR_OK && client->internal.offered_ticket &&
+        hello_has_room_for_share(ssl, group, name) &&
+        wolfSSL_UseKeyShare(ssl, (word16)group) != WOLFSSL_SUCCESS) {
+        status = QR_TLS_ERROR;
+    }
+#endif
     return status;
 }
 
-static int on_setup(void *ssl, coap_dtls_pki_t *setup)
+bool qr_tls_set_up(qr_client *client, WOLFSSL *ssl)
 {
-    qr_client *client = setup->cn_call_back_arg;
     client->internal.outcome = configure(client, ssl);
     return client->internal.outcome == QR_OK;
 }
 
+#ifdef QR_PROFILE_FAST
 coap_session_t *qr_tls_start(qr_client *client, const coap_address_t *server)
 {
-    const qr_client_config *config = client->internal.config;
-    const char *sni = config->sni != NULL ? config->sni : config->server_name;
-    /* RFC 6066, section 3, allows only a host name. */
-    bool may_send = sni != NULL && qr_name_kind_of(sni) == QR_HOST_NAME;
+    return coap_new_client_session(client->internal.context, NULL, server, COAP_PROTO_DTLS);
+}
+#else
+static int on_setup(void *ssl, coap_dtls_pki_t *setup)
+{
+    return qr_tls_set_up(setup->cn_call_back_arg, ssl);
+}
+
+coap_session_t *qr_tls_start(qr_client *client, const coap_address_t *server)
+{
     coap_dtls_pki_t setup = {
         .version = COAP_DTLS_PKI_SETUP_VERSION,
-        .verify_peer_cert = config->verify,
-        .client_sni = may_send ? (char *)sni : NULL,
+        .verify_peer_cert = client->internal.config->verify,
+        .client_sni = (char *)name_to_send(client->internal.config),
         .additional_tls_setup_call_back = on_setup,
         .cn_call_back_arg = client,
-#ifdef WOLFSSL_DTLS_CID
-        .use_cid = 1,
-#endif
         .pki_key.key_type = COAP_PKI_KEY_ASN1,
     };
     return coap_new_client_session_pki(client->internal.context, NULL, server, COAP_PROTO_DTLS,
                                        &setup);
 }
-
-static const char *server_signature(WOLFSSL *ssl)
-{
-    int nid = 0;
-
-    wolfSSL_get_peer_signature_type_nid(ssl, &nid);
-#ifdef HAVE_ECC384
-    /* wolfSSL names no curve, but in TLS 1.3 each has its own hash. */
-    if (ssl->options.peerSigAlgo == ecc_dsa_sa_algo && ssl->options.peerHashAlgo != sha256_mac) {
-        return "ecdsa-p384";
-    }
 #endif
-    return qr_sig_from_nid(nid);
+
+static const char *signature_named(int algorithm, int hash)
+{
+    switch (algorithm) {
+    case ecc_dsa_sa_algo:
+        /* wolfSSL names no curve, but in TLS 1.3 each has its own hash. */
+        return hash == sha256_mac ? "ecdsa-p256" : "ecdsa-p384";
+    case ed25519_sa_algo:
+        return "ed25519";
+    case mldsa_44_sa_algo:
+        return "ml-dsa-44";
+    case mldsa_65_sa_algo:
+        return "ml-dsa-65";
+    case mldsa_87_sa_algo:
+        return "ml-dsa-87";
+    default:
+        return "unknown";
+    }
 }
 
 static void note_session(qr_client *client, WOLFSSL *ssl)
@@ -239,14 +294,15 @@ static void note_session(qr_client *client, WOLFSSL *ssl)
     } else if (client->certificates == 0 && client->internal.config->psk != NULL) {
         client->session = "psk";
     } else {
-        client->session = client->internal.config->pin != NULL ? "pinned" : "full";
-        client->sig = server_signature(ssl);
+        /* chain.c notes every certificate, and has compared a raw key. */
+        client->session = client->certificates == 0              ? "known"
+                          : client->internal.config->pin != NULL ? "pinned"
+                                                                 : "full";
+        client->sig = signature_named(ssl->options.peerSigAlgo, ssl->options.peerHashAlgo);
     }
 #ifdef QR_WITH_MUTUAL
     if (ssl->options.sendVerify == SEND_CERT) {
-        int nid = 0;
-        wolfSSL_get_signature_type_nid(ssl, &nid);
-        client->client_sig = qr_sig_from_nid(nid);
+        client->client_sig = signature_named(ssl->options.sigAlgo, ssl->options.hashAlgo);
     }
 #endif
 }
@@ -306,6 +362,10 @@ void qr_tls_end(qr_client *client)
     if (ssl != NULL && client->internal.config->ticket != NULL) {
         qr_ticket_keep(client->internal.config, ssl);
     }
+    qr_next_key_offer(NULL);
+#ifdef QR_WITH_KNOWN
+    qr_known_end();
+#endif
 }
 #else
 void qr_tls_end(qr_client *client)

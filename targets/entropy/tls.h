@@ -6,6 +6,8 @@
 
 /* Starts a handshake. A failure to set it up is left in client->internal.outcome. */
 coap_session_t *qr_tls_start(qr_client *client, const coap_address_t *server);
+/* Applies the config to a new session. If that fails, the cause is in client->internal.outcome. */
+bool qr_tls_set_up(qr_client *client, WOLFSSL *ssl);
 /* Records what was negotiated, and refuses a session that is not the one asked for. */
 qr_status qr_tls_read_back(qr_client *client);
 /* Sends the last flight again, or says what has arrived. In the fast profile only. */

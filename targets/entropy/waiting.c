@@ -50,7 +50,7 @@ void qr_waiting_start(qr_waiting *waiting, qr_client *client, uint64_t deadline_
 qr_status qr_waiting_step(qr_waiting *waiting)
 {
     qr_client *client = waiting->client;
-    bool is_handshake = client->internal.reply == NULL;
+    bool is_handshake = client->internal.is_connecting;
     qr_traffic_totals before = qr_traffic;
     uint64_t now_ns = qr_port_now_ns();
     uint32_t started_ms = (uint32_t)(now_ns / NS_PER_MS);

@@ -17,7 +17,7 @@
 #define QR_WIPE_ON_FREE
 #endif
 
-#ifndef HAVE_ECC
+#if defined(OPENSSL_EXTRA) && !defined(HAVE_ECC)
 /* wolfSSL does not start without its global generator, which glue/wolfssl_ssl.c declares. With one
  * thread, that generator's mutex needs no setting up. */
 #define HAVE_GLOBAL_RNG

@@ -1,7 +1,7 @@
 # The entropy server, the sampler of raw sources, the maker of keys, and the load generator.
 include(../entropy/protocol/libraries.cmake)
 qrig_dtls(SETTINGS wolfssl_settings.h TLS internal ssl CRYPTO aes falcon wc_slhdsa)
-qrig_libcoap(wolfssl mem time)
+qrig_libcoap(block wolfssl mem time)
 target_sources(qrig_libraries PRIVATE random.c)
 target_compile_definitions(qrig_library_headers INTERFACE QR_SERVER QR_WITH_ALL _GNU_SOURCE)
 target_compile_options(qrig_platform INTERFACE -O2 -fstack-protector-strong)
@@ -28,13 +28,14 @@ add_subdirectory(source)
 qrig_executable(qrig-server
   address.c connection_ids.c connections.c dtls.c exchange.c http.c identities.c kernel_feed.c
   limiter.c log.c main.c metrics.c options.c places.c proxy.c psks.c request.c resources.c
-  revocations.c routing.c service.c serving.c sessions.c worker.c
+  revocations.c routing.c service.c serving.c sessions.c tickets.c worker.c
   ../entropy/protocol/der.c ../entropy/protocol/number_reply.c ../runtime/common/algorithms.c)
 set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS "QR_BUILD_ID=\"${QRIG_BUILD_ID}\"")
 target_link_libraries(qrig-server PRIVATE qrig_libraries qrig_source microhttpd curl)
 target_link_options(qrig-server PRIVATE -Wl,--wrap=bind,--wrap=wolfSSL_dtls_cid_set
   -Wl,--wrap=coap_endpoint_get_session,--wrap=coap_handle_dgram
-  -Wl,--wrap=ProcessPeerCerts,--wrap=FindPskSuite)
+  -Wl,--wrap=ProcessPeerCerts,--wrap=FindPskSuite,--wrap=DoClientTicket_ex
+  -Wl,--wrap=coap_netif_dgrm_write,--wrap=wc_CertGetPubKey)
 
 qrig_executable(qrig-sample sample.c)
 target_link_libraries(qrig-sample PRIVATE qrig_libraries qrig_source)

@@ -45,8 +45,12 @@ static int on_new_session(void *ssl, coap_dtls_pki_t *setup)
     const qr_options *options = options_of(ssl);
     (void)setup;
 
+    /* A client that would take either gets the chain. */
+    static const char kinds[] = {WOLFSSL_CERT_TYPE_X509, WOLFSSL_CERT_TYPE_RPK};
+
     qr_psks_accept(ssl);
     return qr_identities_use(ssl, "") &&
+           wolfSSL_set_server_cert_type(ssl, kinds, sizeof kinds) == WOLFSSL_SUCCESS &&
            (options->group_count == 0 ||
             wolfSSL_set_groups(ssl, (int *)options->groups, options->group_count) ==
                 WOLFSSL_SUCCESS) &&

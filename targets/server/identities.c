@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <wolfssl/internal.h>
 
+#include "der.h"
 #include "wipe.h"
 
 enum { PEM_MAX = 1 << 20 };
@@ -14,6 +15,7 @@ typedef struct identity {
     struct identity *next;
     const char *name;
     WOLFSSL_CTX *context;
+    DerBuffer *raw_key; /* its certificate's SubjectPublicKeyInfo */
     bool is_mutual;
 } identity;
 
@@ -40,6 +42,21 @@ static bool load_pem(WOLFSSL_CTX *context, const char *path, loader *load, const
         fprintf(stderr, "%s is not a PEM %s of a supported kind\n", path, what);
     }
     return loaded;
+}
+
+static bool keep_raw_key(identity *own)
+{
+    const DerBuffer *whole = own->context->certificate;
+    qr_der subject = qr_der_certificate((qr_der){whole->buffer, whole->length}).subject;
+    qr_der rest = {subject.bytes, (size_t)(whole->buffer + whole->length - subject.bytes)};
+
+    qr_der_take(&rest, NULL);
+    qr_der key = qr_der_take(&rest, NULL);
+    if (AllocDer(&own->raw_key, (word32)key.length, CERT_TYPE, NULL) != 0) {
+        return false;
+    }
+    memcpy(own->raw_key->buffer, key.bytes, key.length);
+    return true;
 }
 
 WOLFSSL_CTX *qr_identities_load(const char *folder, const char *name, const char *client_ca)
@@ -75,7 +92,7 @@ WOLFSSL_CTX *qr_identities_load(const char *folder, const char *name, const char
         fprintf(stderr, "%s is not the key of %s\n", key, certificate);
         return NULL;
     }
-    return context;
+    return keep_raw_key(added) ? context : NULL;
 }
 
 /* RFC 8446, section 4.2.3, and the draft that adds ML-DSA. */
@@ -118,6 +135,42 @@ static const identity *find(const WOLFSSL *ssl, const char *name)
     return accepted != NULL ? accepted : first;
 }
 
+/* RFC 7250. wolfSSL agrees to the kind, and then sends whatever it holds. */
+static void show_raw_key_if_agreed(WOLFSSL *ssl, const identity *own)
+{
+    int kind;
+
+    if (wolfSSL_get_negotiated_server_cert_type(ssl, &kind) != WOLFSSL_SUCCESS ||
+        kind != WOLFSSL_CERT_TYPE_RPK) {
+        return;
+    }
+    if (ssl->buffers.weOwnCert) {
+        FreeDer(&ssl->buffers.certificate);
+    }
+    if (ssl->buffers.weOwnCertChain) {
+        FreeDer(&ssl->buffers.certChain);
+    }
+    ssl->buffers.certificate = own->raw_key;
+    ssl->buffers.certChain = NULL;
+    ssl->buffers.certChainCnt = ssl->buffers.weOwnCert = ssl->buffers.weOwnCertChain = 0;
+}
+
+int __real_wc_CertGetPubKey(const byte *shown, word32 length, const byte **key, word32 *key_length);
+int __wrap_wc_CertGetPubKey(const byte *shown, word32 length, const byte **key, word32 *key_length);
+
+/* The linker sends wolfSSL's call here. To sign with Ed25519 it takes the public key from what it
+ * has shown, and cannot read that if it is a raw key. */
+int __wrap_wc_CertGetPubKey(const byte *shown, word32 length, const byte **key, word32 *key_length)
+{
+    for (const identity *each = first; each != NULL; each = each->next) {
+        if (each->raw_key != NULL && shown == each->raw_key->buffer) {
+            const DerBuffer *whole = each->context->certificate;
+            return __real_wc_CertGetPubKey(whole->buffer, whole->length, key, key_length);
+        }
+    }
+    return __real_wc_CertGetPubKey(shown, length, key, key_length);
+}
+
 bool qr_identities_use(WOLFSSL *ssl, const char *name)
 {
     const identity *chosen = find(ssl, name);
@@ -126,7 +179,21 @@ bool qr_identities_use(WOLFSSL *ssl, const char *name)
     wolfSSL_set_verify(ssl, chosen->is_mutual ? verify : WOLFSSL_VERIFY_NONE, NULL);
     /* wolfSSL copies everything but this, without which it picks the wrong level of ML-DSA. */
     ssl->pkCurveOID = chosen->context->pkCurveOID;
-    return wolfSSL_set_SSL_CTX(ssl, chosen->context) != NULL;
+    if (wolfSSL_set_SSL_CTX(ssl, chosen->context) == NULL) {
+        return false;
+    }
+    show_raw_key_if_agreed(ssl, chosen);
+    return true;
+}
+
+WOLFSSL_CTX *qr_identities_context(size_t index)
+{
+    const identity *each = first;
+
+    while (each != NULL && index-- != 0) {
+        each = each->next;
+    }
+    return each == NULL ? NULL : each->context;
 }
 
 void qr_identities_free(void)
@@ -134,6 +201,7 @@ void qr_identities_free(void)
     while (first != NULL) {
         identity *next = first->next;
         wolfSSL_CTX_free(first->context);
+        FreeDer(&first->raw_key);
         free(first);
         first = next;
     }

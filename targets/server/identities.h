@@ -13,6 +13,8 @@ WOLFSSL_CTX *qr_identities_load(const char *folder, const char *name, const char
 /* Gives a session the identity of that name. For an unknown name it gets the first whose
  * signature the client accepts. It also decides whether the client needs a certificate. */
 bool qr_identities_use(WOLFSSL *ssl, const char *name);
+/* NULL past the last. */
+WOLFSSL_CTX *qr_identities_context(size_t index);
 void qr_identities_free(void);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "monotonic.h"
 #include "sessions.h"
+#include "tickets.h"
 #include "wipe.h"
 
 /* RFC 9147, sections 4 and 5.2: where these are in a datagram that starts with a ClientHello. */
@@ -71,7 +72,8 @@ static bool starts_a_hello(const coap_packet_t *packet)
            memcmp(bytes + FRAGMENT_OFFSET_AT, "\0\0\0", 3) == 0;
 }
 
-/* wolfSSL calls this for a good cookie, even in a first fragment, before any costly work. */
+/* wolfSSL calls this for a good cookie or ticket, even in a first fragment, before any costly work.
+ */
 static int on_cookie(WOLFSSL *ssl, void *unused)
 {
     (void)unused;
@@ -85,6 +87,10 @@ static int on_cookie(WOLFSSL *ssl, void *unused)
         SendAlert(ssl, alert_fatal, access_denied);
         return WOLFSSL_FATAL_ERROR;
     }
+    if (ssl->options.dtls13NoHrrOnResume) {
+        qr_session_doubt_address(wolfSSL_get_app_data(ssl));
+        qr_session_heard(wolfSSL_get_app_data(ssl), arriving->length);
+    }
     return 0;
 }
 
@@ -97,6 +103,8 @@ static void greet(coap_endpoint_t *endpoint, coap_session_t *occupant, coap_tick
         file_under_address(coap_session_reference(occupant), false);
     }
     predecessor = occupant;
+    /* Only a client that has proved the address may put another out of it. */
+    qr_tickets_may_replace_cookie(occupant == NULL || occupant->tls == NULL);
     coap_session_t *session = __real_coap_endpoint_get_session(endpoint, arriving, now);
     if (session != NULL && coap_dtls_hello(session, arriving->payload, arriving->length) == 1) {
         coap_session_new_dtls_session(session, now);
@@ -197,6 +205,9 @@ coap_session_t *__wrap_coap_endpoint_get_session(coap_endpoint_t *endpoint,
         occupant = NULL;
     }
     arriving = NULL;
+    if (occupant != NULL) {
+        qr_session_heard(occupant, packet->length);
+    }
     return occupant == NULL ? NULL : __real_coap_endpoint_get_session(endpoint, packet, now);
 }
 
@@ -207,6 +218,21 @@ int __wrap_coap_handle_dgram(coap_context_t *context, coap_session_t *session, u
     follow_peer(session);
     qr_session_renew(session);
     return __real_coap_handle_dgram(context, session, message, length);
+}
+
+ssize_t __real_coap_netif_dgrm_write(coap_session_t *session, const uint8_t *bytes, size_t length);
+ssize_t __wrap_coap_netif_dgrm_write(coap_session_t *session, const uint8_t *bytes, size_t length);
+
+/* The linker sends every datagram here. One that is held back counts as lost. */
+ssize_t __wrap_coap_netif_dgrm_write(coap_session_t *session, const uint8_t *bytes, size_t length)
+{
+    const WOLFSSL *ssl = session->proto == COAP_PROTO_DTLS ? ssl_of(session) : NULL;
+    /* The client's Finished shows that it got our hello, and so is where it says. */
+    bool is_free = session->proto != COAP_PROTO_DTLS || (ssl != NULL && ssl->options.handShakeDone);
+
+    return is_free || qr_session_may_send(session, length)
+               ? __real_coap_netif_dgrm_write(session, bytes, length)
+               : (ssize_t)length;
 }
 
 bool qr_routing_start(void)

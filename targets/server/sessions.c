@@ -5,6 +5,7 @@
 #include "log.h"
 #include "revocations.h"
 #include "sessions.h"
+#include "wire.h"
 
 /* When places are short, a session is idle after this part of the idle timeout. */
 enum { SHORT_PATIENCE_DIVISOR = 30 };
@@ -17,6 +18,8 @@ typedef struct {
     uint8_t random[QR_HELLO_RANDOM_BYTES];
     qr_marks *marks; /* of each of its certificates */
     size_t certificates;
+    bool is_in_doubt; /* it came with no cookie, so it is sent only its allowance */
+    size_t allowance;
 } tenant;
 
 void qr_sessions_review(qr_worker *worker)
@@ -79,6 +82,32 @@ bool qr_session_admit(coap_session_t *session, const uint8_t *random)
 bool qr_session_is_admitted(const coap_session_t *session)
 {
     return coap_session_get_app_data(session) != NULL;
+}
+
+void qr_session_doubt_address(const coap_session_t *session)
+{
+    ((tenant *)coap_session_get_app_data(session))->is_in_doubt = true;
+}
+
+void qr_session_heard(const coap_session_t *session, size_t length)
+{
+    tenant *own = coap_session_get_app_data(session);
+
+    if (own != NULL) {
+        own->allowance += QR_AMPLIFICATION * length;
+    }
+}
+
+bool qr_session_may_send(const coap_session_t *session, size_t length)
+{
+    tenant *own = coap_session_get_app_data(session);
+
+    if (own == NULL || !own->is_in_doubt) {
+        return true;
+    }
+    bool fits = length <= own->allowance;
+    own->allowance -= fits ? length : 0;
+    return fits;
 }
 
 bool qr_session_began_with(const coap_session_t *session, const uint8_t *random)

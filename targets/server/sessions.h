@@ -10,6 +10,10 @@ enum { QR_HELLO_RANDOM_BYTES = 32 };
 void qr_sessions_init(qr_service *service);
 /* For a client whose cookie has proved its address. `random` is that of its hello. */
 bool qr_session_admit(coap_session_t *session, const uint8_t *random);
+/* For one that was admitted with no cookie. It may then be sent three times what it has sent. */
+void qr_session_doubt_address(const coap_session_t *session);
+void qr_session_heard(const coap_session_t *session, size_t length);
+bool qr_session_may_send(const coap_session_t *session, size_t length);
 bool qr_session_is_admitted(const coap_session_t *session);
 bool qr_session_began_with(const coap_session_t *session, const uint8_t *random);
 /* Takes the client's verified certificates. False if one has been revoked. */

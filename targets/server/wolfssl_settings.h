@@ -19,6 +19,10 @@
 #define SESSION_TICKET_HINT_DEFAULT (6 * 60 * 60)
 #define WOLFSSL_SESSION_TIMEOUT SESSION_TICKET_HINT_DEFAULT
 #define WOLFSSL_TICKET_KEY_LIFETIME (3 * SESSION_TICKET_HINT_DEFAULT)
+#define WOLFSSL_DTLS13_NO_HRR_ON_RESUME
+/* libcoap needs the second wherever there is the first. */
+#define HAVE_RPK
+#define WOLFSSL_PUB_PEM_TO_DER
 #define WOLFSSL_DTLS_CID
 #define DTLS_CID_MAX_SIZE 8
 /* It must be less than the client's shortest wait, or a request for a repeat would be ignored. */

@@ -20,7 +20,7 @@ class Parts(NamedTuple):
 
 
 REMOVABLE = {
-    "primitives": Parts(("primitives", "energy"), ("primitives", "leakage", "liboqs")),
+    "primitives": Parts(("primitives", "energy"), ("primitives", "leakage", "liboqs", "peers")),
     "qkd": Parts(("qkd",), ("qkd",), ("kme",), ("simulate_kme", "SimulatedKme")),
     "token": Parts(("token",), ("token",), ("token",), ("serve_logins",)),
 }

@@ -50,13 +50,19 @@ def on_host(folder, profile):
     return Driver(folder, (program,))
 
 
-def on_rv32(folder):
-    program = folder / "crypto_driver"
+def link_for_rv32(folder, name, *options):
+    """Links a program of tests/c against the library of the `fast` image."""
+    program = folder / name
     command = [
-        *(tools.RV32_COMPILER.program, *_RV32_OPTIONS, "-o", program),
+        *(tools.RV32_COMPILER.program, *_RV32_OPTIONS, *options, "-o", program),
         *("-isystem", sources.fetch(sources.WOLFSSL)),
-        *(c_programs.C_FOLDER / name for name in ("crypto_driver.c", "bare_port.c")),
+        *(c_programs.C_FOLDER / file for file in (f"{name}.c", "bare_port.c")),
         targets()["rv32"].image("fast").build().with_name("libqrig_firmware.a"),
     ]
     subprocess.run(command, check=True, timeout=120)
+    return program
+
+
+def on_rv32(folder):
+    program = link_for_rv32(folder, "crypto_driver")
     return Driver(folder, (tools.QEMU.program, *_QEMU_OPTIONS, "-kernel", program))

@@ -180,6 +180,16 @@ def test_ecdh(fast, seeded):
     assert fast.ask("ecdh", cases) == expected
 
 
+def test_ecdh_with_every_window_and_carry(fast, seeded):
+    """Each scalar repeats one 6-bit window, after a lowest one that does or does not carry."""
+    peer = p256_keys(seeded)[-1]
+    repeated = (sum(window << 6 * i for i in range(1, 42)) for window in range(64))
+    scalars = [upper + lowest for upper in repeated for lowest in (1, 63)]
+    keys = [ec.derive_private_key(scalar, ec.SECP256R1()) for scalar in scalars]
+    expected = [point(key) + key.exchange(ec.ECDH(), peer.public_key()) for key in keys]
+    assert fast.ask("ecdh", [(each.to_bytes(32), point(peer)) for each in scalars]) == expected
+
+
 def test_ecdsa_accepts_a_signature_and_nothing_near_it(fast, seeded):
     cases = []
     for key in p256_keys(seeded):

@@ -68,10 +68,10 @@ def say_error(message: str, error: BaseException | None = None) -> None:
         err.print(note, soft_wrap=True)
 
 
-def write_new(path: Path, text: str) -> None:
+def write_new(path: Path, content: str | bytes) -> None:
     try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
+        with path.open("xb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
     except FileExistsError:
         raise InputError(f"{path} exists, and is never overwritten. Give another name.") from None
     except OSError as error:

@@ -2,7 +2,7 @@
  * which it declares only beside RSA, DH or ECC. Nothing that we call draws from it. */
 #include <wolfssl/wolfcrypt/libwolfssl_sources.h>
 
-#ifndef HAVE_ECC
+#if defined(OPENSSL_EXTRA) && !defined(HAVE_ECC)
 #include <wolfssl/internal.h>
 #include <wolfssl/openssl/fips_rand.h>
 

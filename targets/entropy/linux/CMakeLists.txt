@@ -9,6 +9,7 @@ target_link_libraries(qrig_linux PRIVATE qrig_firmware qrig_strict)
 # of its own as well.
 set(public
   qr_client_connect qr_client_fetch qr_client_refill qr_client_close qr_ticket_forget
+  qr_next_key_make qr_next_key_forget
   qr_status_name qr_entropy_get qr_entropy_get_best_effort qr_entropy_get_isr qr_entropy_add
   qr_entropy_top_up qr_entropy_is_ready qr_entropy_credit)
 list(TRANSFORM public PREPEND "-Wl,--undefined=" OUTPUT_VARIABLE kept)

@@ -89,26 +89,29 @@ static qr_status fetch_patiently(qr_client *client, uint8_t *out, size_t length,
     }
 }
 
+static uint16_t next_length(size_t left)
+{
+    return left < QR_FETCH_MIN ? QR_FETCH_MIN : left > QR_FETCH_MAX ? QR_FETCH_MAX : (uint16_t)left;
+}
+
 int main(void)
 {
     if (!read_fields()) {
         return 2;
     }
-    const qr_client_config config = configured();
+    qr_client_config config = configured();
     size_t wanted = (size_t)atol(fields[BYTES].text), labels_length;
     uint8_t *bytes = malloc(wanted + QR_FETCH_MIN);
     char *labels;
     FILE *noted = open_memstream(&labels, &labels_length);
     qr_client client = {0};
 
+    config.first_fetch_length = next_length(wanted);
     qr_status status =
         bytes == NULL || noted == NULL ? QR_OUT_OF_MEMORY : qr_client_connect(&client, &config);
     for (size_t done = 0; status == QR_OK && done < wanted; done += QR_FETCH_MAX) {
-        size_t left = wanted - done;
-        size_t length = left < QR_FETCH_MIN   ? QR_FETCH_MIN
-                        : left > QR_FETCH_MAX ? QR_FETCH_MAX
-                                              : left;
-        status = fetch_patiently(&client, bytes + done, length, config.timeout_ms);
+        status =
+            fetch_patiently(&client, bytes + done, next_length(wanted - done), config.timeout_ms);
         fprintf(noted, "%s\n", client.source[0] == '\0' ? "unlabelled" : client.source);
     }
     if (status != QR_OK) {

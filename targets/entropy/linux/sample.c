@@ -47,6 +47,7 @@ int main(int argc, char **argv)
         .ca = cas,
         .ca_length = fread(cas, 1, sizeof cas, file),
         .timeout_ms = 10000,
+        .first_fetch_length = 32,
     };
     fclose(file);
     if (!resolve(argv[1], &config.server)) {

@@ -15,11 +15,13 @@
 #define NO_OLD_TLS
 #define NO_SESSION_CACHE
 
-/* libcoap's back end is written against the OpenSSL layer. */
+#ifndef QR_PROFILE_FAST
+/* libcoap's back end is written against the OpenSSL layer. The fast client has its own. */
 #define OPENSSL_EXTRA
 #define HAVE_EX_DATA
 /* That layer queues every error on the heap, and libcoap never empties the queue. */
 #define NO_ERROR_QUEUE
+#endif
 
 #ifdef WOLFSSL_SHA384
 /* That hash is for certificates. It would also bring in a cipher suite that nothing measures. */

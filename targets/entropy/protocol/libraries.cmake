@@ -11,11 +11,11 @@ function(qrig_dtls)
       sp_c32 sp_c64 sp_int wc_encrypt wc_mldsa wc_mlkem wc_mlkem_poly wc_port wolfmath)
 endfunction()
 
-# Takes further files of libcoap's, which must include a back end: wolfssl or notls.
+# Takes further files of libcoap's, such as block, and one of its back ends.
 function(qrig_libcoap)
   qrig_use_source(libcoap)
   set(files
-    address asn1 async block cache debug dtls encode event hashkey io layers net netif option oscore
+    address asn1 async cache debug dtls encode event hashkey io layers net netif option oscore
     pdu prng proxy resource session str subscribe tcp threadsafe uri ws ${ARGN})
   list(TRANSFORM files REPLACE ".+" "${LIBCOAP_DIR}/src/coap_\\0.c")
   qrig_third_party(${files})

@@ -11,6 +11,7 @@ const qr_verb qr_application_verbs[] = {
     {"marker", qr_marker_open, false},
     {"configure", qr_session_configure, false},
     {"handshake", qr_trial_handshake, true},
+    {"key-ahead", qr_trial_key_ahead, true},
     {"request", qr_trial_request, true},
     {"refill", qr_trial_refill, true},
     {"pool", qr_trial_pool, true},

@@ -13,6 +13,7 @@ qr_handler qr_credentials_load_secret;
 qr_handler qr_credentials_unseal;
 
 qr_handler qr_trial_handshake;
+qr_handler qr_trial_key_ahead;
 qr_handler qr_trial_request;
 qr_handler qr_trial_refill;
 qr_handler qr_trial_pool;

@@ -18,7 +18,7 @@ static qr_status measure(timed_step *step, const qr_command *command, qr_reply *
     }
     qr_status status = qr_session_prepare();
     if (status == QR_OK) {
-        status = qr_session_open();
+        status = qr_session_open(0);
     }
     if (status == QR_OK) {
         qr_entropy_top_up();

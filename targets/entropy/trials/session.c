@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <wolfssl/options.h>
 
 #include "commands.h"
 #include "wipe.h"
@@ -14,15 +15,31 @@ enum { CA_MAX = 31744 };
 enum { CA_MAX = 8192 };
 #endif
 
+/* A product has its known key in flash. The agent gets a new one for each block, so it uses RAM. */
+#ifndef QR_WITH_KNOWN
+enum { KNOWN_MAX = 0 };
+#elif !defined(WOLFSSL_NO_ML_DSA_87)
+enum { KNOWN_MAX = 45696 };
+#elif !defined(WOLFSSL_NO_ML_DSA_65)
+enum { KNOWN_MAX = 25088 };
+#elif defined(HAVE_ECC)
+enum { KNOWN_MAX = 18532 };
+#else
+enum { KNOWN_MAX = 13696 };
+#endif
+
 qr_client qr_session;
 bool qr_session_is_handshake_only;
 
 static bool is_open;
-static uint8_t ca[CA_MAX];
+/* Or the known key. */
+static _Alignas(4) uint8_t ca[(int)CA_MAX > KNOWN_MAX ? CA_MAX : KNOWN_MAX];
 static uint8_t pin[QR_PIN_BYTES];
 static qr_ticket ticket;
+static qr_next_key next_key;
 static char kex[24], sig[24], cipher[24], server_name[254], sni[40], resource[QR_RESOURCE_MAX + 1];
-static qr_client_config config = {.kex = kex, .sig = sig, .server_name = server_name, .ca = ca};
+static qr_client_config config = {
+    .kex = kex, .sig = sig, .server_name = server_name, .ca = ca, .next_key = &next_key};
 
 qr_status qr_session_prepare(void)
 {
@@ -41,8 +58,14 @@ qr_status qr_session_prepare(void)
     return status;
 }
 
-qr_status qr_session_open(void)
+qr_status qr_session_make_key(void)
 {
+    return qr_next_key_make(&next_key, kex);
+}
+
+qr_status qr_session_open(size_t first_fetch_length)
+{
+    config.first_fetch_length = (uint16_t)first_fetch_length;
     qr_status status = is_open ? QR_OK : qr_client_connect(&qr_session, &config);
 
     is_open = status == QR_OK;
@@ -55,6 +78,7 @@ qr_status qr_session_open(void)
 void qr_session_drop(void)
 {
     qr_client_close(&qr_session);
+    qr_next_key_forget(&next_key);
     is_open = false;
 }
 
@@ -81,6 +105,9 @@ void qr_session_report(qr_reply *reply)
     qr_reply_text(reply, "negotiated_sig", qr_session.sig);
     qr_reply_text(reply, "cipher", qr_session.cipher);
     qr_reply_text(reply, "negotiated_session", qr_session.session);
+    if (config.known_key != NULL) {
+        qr_reply_number(reply, "stored_bytes", (int64_t)config.known_key_length);
+    }
     qr_reply_text(reply, "source", qr_session.source);
     qr_reply_number(reply, "detail", qr_session.detail);
 }
@@ -130,14 +157,16 @@ static bool choose_session(const qr_command *command, bool is_mutual)
     kind = kind != NULL ? kind : "full";
     bool is_psk = strcmp(kind, "psk") == 0;
     config.pin = strcmp(kind, "pinned") == 0 ? pin : NULL;
+    config.known_key = strcmp(kind, "known") == 0 ? ca : NULL;
+    config.known_key_length = config.ca_length;
     config.ticket = strcmp(kind, "resumed") == 0 ? &ticket : NULL;
 #if defined(QR_WITH_MUTUAL) || defined(QR_WITH_PSK)
     bool has_credentials = qr_credentials_choose(&config, is_mutual, is_psk);
 #else
     bool has_credentials = !is_mutual && !is_psk;
 #endif
-    return has_credentials &&
-           (config.pin != NULL || config.ticket != NULL || is_psk || strcmp(kind, "full") == 0);
+    return has_credentials && (config.pin != NULL || config.known_key != NULL ||
+                               config.ticket != NULL || is_psk || strcmp(kind, "full") == 0);
 }
 
 /* The field is NULL if it is left out. */

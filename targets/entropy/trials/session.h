@@ -12,7 +12,9 @@ extern bool qr_session_is_handshake_only;
 /* Earns a ticket with a full handshake, if sessions are to be resumed and there is none. */
 QR_MUST_CHECK qr_status qr_session_prepare(void);
 /* Connects, unless it is connected already. */
-QR_MUST_CHECK qr_status qr_session_open(void);
+QR_MUST_CHECK qr_status qr_session_open(size_t first_fetch_length);
+/* The ML-KEM key of the next session. */
+qr_status qr_session_make_key(void);
 void qr_session_drop(void);
 /* Adds what the session negotiated, and the detail of a failure. */
 void qr_session_report(qr_reply *reply);

@@ -2,8 +2,15 @@
 
 #include <string.h>
 #include <wolfssl/options.h>
+#ifdef OPENSSL_EXTRA
 #include <wolfssl/openssl/ssl.h>
+#endif
 #include <wolfssl/ssl.h>
+
+#ifndef OPENSSL_EXTRA
+/* Only the OpenSSL layer has these numbers, and only its callers ask for them. */
+enum { WC_NID_X9_62_id_ecPublicKey = -1, WC_NID_ED25519 = -2 };
+#endif
 
 #define COUNT(table) (sizeof(table) / sizeof *(table))
 
@@ -34,7 +41,9 @@ static const struct {
     const char *name;
     int number;
 } ciphers[] = {
+#ifdef HAVE_AESGCM
     {"aes-128-gcm", 0x1301},
+#endif
 #ifdef HAVE_CHACHA
     {"chacha20-poly1305", 0x1303},
 #endif

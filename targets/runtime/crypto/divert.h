@@ -8,8 +8,10 @@
 #define QRIG_CRYPTO_DIVERT_H
 
 #define QR_STARTS_WITH_const ~, original_,
+#define QR_STARTS_WITH_DtlsMsg ~, original_,
 #define QR_STARTS_WITH_MlKemKey ~, original_,
 #define QR_STARTS_WITH_sp_digit ~, original_,
+#define QR_STARTS_WITH_sp_point_256 ~, original_,
 #define QR_STARTS_WITH_sword16 ~, original_,
 #define QR_STARTS_WITH_wc_MlDsaKey ~, original_,
 #define QR_STARTS_WITH_wc_Sha256 ~, original_,

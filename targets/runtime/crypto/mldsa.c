@@ -8,10 +8,17 @@
 #include <wolfssl/wolfcrypt/dilithium.h>
 
 #include "divert.h"
+#include "prepared.h"
 
 static int qr_mldsa_verify_with_mu(wc_MlDsaKey *key, const byte *mu, const byte *signature,
                                    word32 length, int *is_valid);
 #define mldsa_verify_with_mu(...) QR_DIVERT(mldsa_verify_with_mu, __VA_ARGS__)
+#ifdef QR_WITH_KNOWN
+static int qr_mldsa_verify_ctx_msg(wc_MlDsaKey *key, const byte *context, byte context_length,
+                                   const byte *message, word32 message_length,
+                                   const byte *signature, word32 length, int *is_valid);
+#define mldsa_verify_ctx_msg(...) QR_DIVERT(mldsa_verify_ctx_msg, __VA_ARGS__)
+#endif
 #include <wolfcrypt/src/wc_mldsa.c>
 
 #include "mldsa_ntt.h"
@@ -27,6 +34,10 @@ enum {
     CANDIDATE_MASK = (1 << 23) - 1
 };
 
+#define CANDIDATES(words)                                                                          \
+    {words[0] & CANDIDATE_MASK, (words[0] >> 24 | words[1] << 8) & CANDIDATE_MASK,                 \
+     (words[1] >> 16 | words[2] << 16) & CANDIDATE_MASK, words[2] >> 8 & CANDIDATE_MASK}
+
 typedef struct {
     word16 low[MLDSA_N];
     sword8 high[MLDSA_N];
@@ -39,6 +50,7 @@ typedef struct {
         word32 words[50];
         byte bytes[200];
     } scratch;
+    const word32 *matrix; /* the entries that are still to come, if the key is prepared */
     sword32 poly[MLDSA_N];
     packed_poly minus_c, z[];
 } workspace;
@@ -84,9 +96,7 @@ __attribute__((noinline)) static void add_sampled_product(workspace *work, const
             BlockSha3(work->scratch.lanes);
             next = work->scratch.words;
         }
-        const sword32 a[4] = {
-            next[0] & CANDIDATE_MASK, (next[0] >> 24 | next[1] << 8) & CANDIDATE_MASK,
-            (next[1] >> 16 | next[2] << 16) & CANDIDATE_MASK, next[2] >> 8 & CANDIDATE_MASK};
+        const sword32 a[4] = CANDIDATES(next);
         if (sum <= end - 4 && a[0] < MLDSA_Q && a[1] < MLDSA_Q && a[2] < MLDSA_Q &&
             a[3] < MLDSA_Q) {
             QR_UNROLLED
@@ -105,6 +115,23 @@ __attribute__((noinline)) static void add_sampled_product(workspace *work, const
     }
 }
 
+#ifdef QR_WITH_KNOWN
+/* The same for an entry that was sampled beforehand. */
+static void add_stored_product(workspace *work, const packed_poly *z)
+{
+    const word32 *next = work->matrix;
+
+    for (int at = 0; at < MLDSA_N; at += 4, next += 3) {
+        const sword32 a[4] = CANDIDATES(next);
+        QR_UNROLLED
+        for (int i = 0; i < 4; i++) {
+            work->poly[at + i] += multiply_packed(a[i], z->low + at + i, z->high + at + i);
+        }
+    }
+    work->matrix = next;
+}
+#endif
+
 /* Leaves one row of A * z - c * t1 * 2^d in the polynomial. */
 static void compute_row(workspace *work, const wc_MlDsaKey *key, byte row)
 {
@@ -115,6 +142,12 @@ static void compute_row(workspace *work, const wc_MlDsaKey *key, byte row)
             multiply_packed(work->poly[i], &work->minus_c.low[i], &work->minus_c.high[i]);
     }
     for (byte column = 0; column < key->params->l; column++) {
+#ifdef QR_WITH_KNOWN
+        if (work->matrix != NULL) {
+            add_stored_product(work, &work->z[column]);
+            continue;
+        }
+#endif
         start_sampling(work, key->p, row, column);
         add_sampled_product(work, &work->z[column]);
     }
@@ -189,8 +222,8 @@ static int recompute_commitment(workspace *work, wc_MlDsaKey *key, const byte *m
 }
 
 /* FIPS 204, algorithm 8, from mu onwards. */
-static int qr_mldsa_verify_with_mu(wc_MlDsaKey *key, const byte *mu, const byte *signature,
-                                   word32 length, int *is_valid)
+static int verify(wc_MlDsaKey *key, const word32 *matrix, const byte *mu, const byte *signature,
+                  word32 length, int *is_valid)
 {
     const wc_MlDsaParams *params = key->params;
     const word32 commitment_length = params->lambda / 4;
@@ -209,6 +242,7 @@ static int qr_mldsa_verify_with_mu(wc_MlDsaKey *key, const byte *mu, const byte 
     if (work == NULL) {
         return MEMORY_E;
     }
+    work->matrix = matrix;
     if (load_z(work, params, z)) {
         error = load_challenge(work, key, signature);
         if (error == 0) {
@@ -219,4 +253,34 @@ static int qr_mldsa_verify_with_mu(wc_MlDsaKey *key, const byte *mu, const byte 
     XFREE(work, key->heap, DYNAMIC_TYPE_MLDSA);
     return error;
 }
+
+static int qr_mldsa_verify_with_mu(wc_MlDsaKey *key, const byte *mu, const byte *signature,
+                                   word32 length, int *is_valid)
+{
+    return verify(key, NULL, mu, signature, length, is_valid);
+}
+
+#ifdef QR_WITH_KNOWN
+/* A prepared key's tables are its hash, and then its matrix. */
+static int qr_mldsa_verify_ctx_msg(wc_MlDsaKey *key, const byte *context, byte context_length,
+                                   const byte *message, word32 message_length,
+                                   const byte *signature, word32 length, int *is_valid)
+{
+    const wc_MlDsaParams *params = key == NULL ? NULL : key->params;
+    const word32 *tables = params == NULL
+                               ? NULL
+                               : qr_tables_for(key->p, params->pkSz,
+                                               MLDSA_TR_SZ + 3u * MLDSA_N * params->k * params->l);
+    byte mu[MLDSA_MU_SZ];
+
+    if (tables == NULL) {
+        return original_mldsa_verify_ctx_msg(key, context, context_length, message, message_length,
+                                             signature, length, is_valid);
+    }
+    int error = mldsa_hash256_ctx_msg(&key->shake, (const byte *)tables, MLDSA_TR_SZ, 0, context,
+                                      context_length, message, message_length, mu, sizeof mu);
+    return error != 0 ? error
+                      : verify(key, tables + MLDSA_TR_SZ / 4, mu, signature, length, is_valid);
+}
+#endif
 #endif

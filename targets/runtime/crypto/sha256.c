@@ -4,6 +4,7 @@
 
 #include "compiler.h"
 #include "divert.h"
+#include "sha256.h"
 
 static int qr_Sha256Update(wc_Sha256 *hash, const byte *data, word32 length);
 static int qr_Sha256Final(wc_Sha256 *hash);
@@ -65,7 +66,7 @@ QR_INLINE void run_steps(word32 digest[STATE_WORDS], word32 schedule[STEPS])
     WC_BARRIER_DATA(schedule);
 }
 
-static void compress(word32 digest[STATE_WORDS], const byte *block)
+void qr_sha256_compress(word32 digest[STATE_WORDS], const byte *block)
 {
     word32 schedule[STEPS];
 
@@ -91,12 +92,12 @@ static int qr_Sha256Update(wc_Sha256 *hash, const byte *data, word32 length)
     while (length > 0) {
         word32 step = min(length, WC_SHA256_BLOCK_SIZE - hash->buffLen);
         if (step == WC_SHA256_BLOCK_SIZE) {
-            compress(hash->digest, data);
+            qr_sha256_compress(hash->digest, data);
         } else {
             XMEMCPY(buffer + hash->buffLen, data, step);
             hash->buffLen = (hash->buffLen + step) % WC_SHA256_BLOCK_SIZE;
             if (hash->buffLen == 0) {
-                compress(hash->digest, buffer);
+                qr_sha256_compress(hash->digest, buffer);
             }
         }
         data += step;
@@ -116,11 +117,11 @@ static int qr_Sha256Final(wc_Sha256 *hash)
     XMEMSET(buffer + hash->buffLen, 0, WC_SHA256_BLOCK_SIZE - hash->buffLen);
     buffer[hash->buffLen] = 0x80;
     if (hash->buffLen >= WC_SHA256_PAD_SIZE) {
-        compress(hash->digest, buffer);
+        qr_sha256_compress(hash->digest, buffer);
         XMEMSET(buffer, 0, WC_SHA256_PAD_SIZE);
     }
     c32toa(hash->hiLen << 3 | hash->loLen >> 29, buffer + WC_SHA256_PAD_SIZE);
     c32toa(hash->loLen << 3, buffer + WC_SHA256_PAD_SIZE + 4);
-    compress(hash->digest, buffer);
+    qr_sha256_compress(hash->digest, buffer);
     return 0;
 }

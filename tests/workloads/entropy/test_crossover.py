@@ -85,6 +85,6 @@ def test_instructions_give_no_crossover(tmp_path):
 
 def test_a_paper_gets_the_plot_the_sentences_and_the_networks(tmp_path):
     results = results_of(tmp_path / "run", {0: 90_000, 5: 120_000, 50: ["timeout"] * 20})
-    names = {path.name for path in write_files(results, tmp_path)}
+    names = {path.name for path in write_files(results, tmp_path, 3.5)}
     assert {"rv32-crossover.pdf", "rv32-crossover.tex", "networks.md"} <= names
     assert "falls behind between" in (tmp_path / "rv32-crossover-findings.md").read_text()

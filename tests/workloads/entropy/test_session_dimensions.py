@@ -4,6 +4,7 @@ import ssl
 import tomllib
 
 import pytest
+from cryptography.hazmat.primitives.hashes import SHA256
 
 from qrig import InputError
 from qrig.campaign.campaign_file import load_campaign
@@ -79,7 +80,7 @@ def test_refusals(tmp_path, matrix, complaint):
 
 def test_the_headline_campaign_pairs_its_algorithms():
     cells = expand(load_campaign("headline"), load_rig(None), "rv32/handshake")
-    assert len(cells) == 12
+    assert len(cells) == 27
     assert {(cell.kex, cell.sig) for cell in cells} == {
         *(("ml-kem-512", "ml-dsa-44"), ("ml-kem-1024", "ml-dsa-87"), ("p256", "ecdsa-p256"))
     }
@@ -115,11 +116,11 @@ def test_a_running_server_is_pinned_by_its_own_certificate_without_a_ca(pki, tmp
         settings = ServerSettings(url="coaps://127.0.0.1", **keys)
         cell = FULL.but(sig=sig, session="pinned")
         service = running_elsewhere(read_server_files(settings), [cell], 1400)
-        return service.identities[Deployment.of(cell)][0].pin
+        return service.identities[Deployment.of(cell)][0].own.fingerprint(SHA256())
 
     expected = hashlib.sha256(ssl.PEM_cert_to_DER_cert(leaf)).digest()
     assert pin("ml-dsa-44", certificate=str(chain)) == expected == pki.pin("ml-dsa-44.qrig.test")
-    with pytest.raises(InputError, match="pinned sessions need"):
+    with pytest.raises(InputError, match="pinned and known sessions need"):
         pin("ml-dsa-44")
     with pytest.raises(InputError, match="0 server certificates with ed25519"):
         pin("ed25519", certificate=str(chain))

@@ -22,7 +22,7 @@ def _contents(cell: Cell, per_config: bool) -> ImageContents:
 
 WORKLOAD = Workload(
     name="entropy",
-    trials=(trials.HANDSHAKE, trials.REQUEST, trials.POOL, trials.REFILL),
+    trials=(trials.HANDSHAKE, trials.REQUEST, trials.POOL, trials.REFILL, trials.KEY_AHEAD),
     planner=f"{__name__}.planner:EntropyPlanner",
     firmware=f"{__name__}.firmware:application",
     runner=f"{__name__}.sampler.runner:EntropyRunner",

@@ -7,7 +7,7 @@ from qrig.core import algorithms
 from qrig.core.algorithms import CA_SIGNATURES, KEY_EXCHANGES
 from qrig.core.cell import Cell
 from qrig.core.names import normalize
-from qrig.workloads.entropy.sessions import PSK
+from qrig.workloads.entropy.sessions import AES, KNOWN, PSK
 
 NO_CLIENT, SAME = "none", "same"  # the second stands for the cell's `sig`
 MOST_INTERMEDIATES = 3
@@ -16,7 +16,8 @@ _TOO_LARGE = ("192f", "256f")
 
 
 class Deployment(NamedTuple):
-    """The chain's values are None for a running server whose chain nobody has described."""
+    """The chain's values are None for a known key, and for a running server whose chain nobody
+    has described."""
 
     sig: str
     intermediates: int | None
@@ -68,6 +69,8 @@ def exclusion(cell: Cell) -> str | None:
 def extras(cell: Cell, *, per_config: bool) -> tuple[str, ...]:
     """What the cell's image needs besides the usual, so that no other image pays for it."""
     found = {"mutual"} if is_mutual(cell) else {"psk"} if cell.session == PSK else set()
+    found |= {KNOWN} if cell.session == KNOWN else set()
+    found |= {"aes"} if per_config and cell.departures.get("cipher") == AES else set()
     for name in (*signers(cell), *[cell.client_sig] * is_mutual(cell)):
         wolfssl = CA_SIGNATURES[name].wolfssl if name in CA_SIGNATURES else None
         if wolfssl and (wolfssl.extra or (per_config and name != cell.sig)):

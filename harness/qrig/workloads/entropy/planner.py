@@ -115,7 +115,8 @@ class EntropyPlanner(Planner):
         """A phrase, if the rig gives certificates and they are others."""
         own = self._files
         held = [(sig, chain.intermediates, chain.ca_sig) for sig, chain in own.chains.items()]
-        if held and wanted[:3] not in held:
+        is_known = wanted.intermediates is None and wanted.sig in own.chains
+        if held and wanted[:3] not in held and not is_known:
             words = 'sig = "{}" with intermediates = {} and ca_sig = "{}"'
             return f"server.chain has only {' or '.join(words.format(*each) for each in held)}"
         if own.client and wanted.client_sig not in (NO_CLIENT, own.client.sig):
@@ -125,7 +126,10 @@ class EntropyPlanner(Planner):
     def _secured(self, configuration: dict[str, Any]) -> Iterator[dict[str, Any]]:
         for session, cipher in itertools.product(self.matrix.session, self.matrix.cipher or [None]):
             values: dict[str, Any] = configuration | {"session": session, "cipher": cipher}
-            if session != sessions.PSK:
+            if session == sessions.KNOWN:
+                clients = dict.fromkeys(d.client_sig for d in self._deployments(values["sig"]))
+                yield from (values | {"client_sig": each} for each in clients)
+            elif session != sessions.PSK:
                 yield from (values | each._asdict() for each in self._deployments(values["sig"]))
             elif self.matrix.paired or values["sig"] == self.matrix.sig[0]:
                 yield values | {"sig": None}
@@ -145,12 +149,14 @@ class EntropyPlanner(Planner):
     def exclusion(self, cell: Cell, target: Target[Any]) -> str | None:
         if cell.sig and cell.sig not in algorithms.SIGNATURES:
             return f"{cell.sig} is only for the hybrid trial"
-        is_new_session = cell.kind is trials.HANDSHAKE and cell.session not in (
+        is_new_session = cell.kind in (trials.HANDSHAKE, trials.KEY_AHEAD) and cell.session not in (
             None,
             sessions.RESUMED,
         )
         if self._files.settings.is_handshake_only and cell.kex and not is_new_session:
             return 'with server.protocol = "dtls" there are no requests, and so no tickets'
+        if cell.kind is trials.KEY_AHEAD and (cell.built_as == "paper" or "ml-kem" not in cell.kex):
+            return "a key is made ahead only for ML-KEM, and not under paper"
         if cell.session == sessions.RESUMED and deployments.is_mutual(cell):
             return "a client that shows a certificate gets no ticket to resume with"
         return (

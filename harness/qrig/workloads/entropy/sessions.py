@@ -2,7 +2,7 @@
 
 from qrig.core.names import choose
 
-FULL, PINNED, RESUMED, PSK = SESSIONS = ("full", "pinned", "resumed", "psk")
+FULL, PINNED, KNOWN, RESUMED, PSK = SESSIONS = ("full", "pinned", "known", "resumed", "psk")
 AES, CHACHA = CIPHERS = ("aes-128-gcm", "chacha20-poly1305")
 CIPHER_LABELS = {AES: "AES-128-GCM", CHACHA: "ChaCha20-Poly1305"}
 PROFILE_CIPHERS = {"paper": AES, "fast": CHACHA, "stock": CHACHA}
@@ -24,6 +24,6 @@ def exclusion(
         return f"the paper profile has only {FULL} sessions and {AES}"
     if session in (PINNED, RESUMED) and not verify:
         return f"{PINNED} and {RESUMED} sessions need verify = true"
-    if session == PSK and not verify:
-        return "a pre-shared key always verifies the server"
+    if session in (KNOWN, PSK) and not verify:
+        return f"a {'known' if session == KNOWN else 'pre-shared'} key always verifies the server"
     return None

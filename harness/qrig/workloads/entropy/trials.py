@@ -60,6 +60,7 @@ _WITH_SERVER = (
         Metric(f"first_response_{each.name}", f"{each.label} to the first response", each.unit)
         for each in _WIRE
     ),
+    Metric("stored_bytes", "Known key", "bytes"),
     Metric("computing_us", "Computing", "µs"),
     Metric("waiting_us", "Waiting for the server", "µs"),
 )
@@ -88,6 +89,21 @@ HANDSHAKE = _trial(
         "From creating the session to connected. The first response is counted from the same "
         "start, and is what the QEaaS study calls a handshake."
     ),
+    effort=50,
+)
+KEY_PARTS = tuple(
+    Metric(f"{part}_{cost.name}", label, cost.unit)
+    for part, label in (("idle", "Making the key"), ("after_idle", "The handshake after it"))
+    for cost in (TIME, INSTRUCTIONS)
+)
+KEY_AHEAD = _trial(
+    name="key-ahead",
+    title="Handshake with its key made ahead",
+    span=(
+        "Making the ML-KEM key, as a device can while idle, and then the handshake that uses it. "
+        "The cost is that of both, since the work is moved and not saved."
+    ),
+    metrics=(*_WITH_SERVER, *KEY_PARTS),
     effort=50,
 )
 REQUEST = _trial(

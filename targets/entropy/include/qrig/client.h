@@ -39,9 +39,17 @@ typedef struct {
     struct {
         struct WOLFSSL_SESSION *session;
         int64_t certified_at;
-        uint8_t trust[32];
+        uint8_t trust_key[32], trust[16];
     } internal;
 } qr_ticket;
+
+/* The ML-KEM key of one later handshake. Start it zeroed. It holds a secret on the heap until that
+ * handshake takes it, or it is forgotten. */
+typedef struct {
+    struct {
+        struct MlKemKey *key;
+    } internal;
+} qr_next_key;
 
 typedef struct {
     qr_endpoint server;
@@ -79,6 +87,16 @@ typedef struct {
     const char *psk_identity;
     const uint8_t *psk;
     size_t psk_length;
+
+    /* With the extra "known", and `verify`: the server's public key, in place of a CA. It is what
+     * `qrig pki known` writes, at an address that is a multiple of 4, or a DER public key. */
+    const uint8_t *known_key;
+    size_t known_key_length;
+
+    /* The length of the first fetch or refill. In the fast profile its request then goes out with
+     * the end of the handshake, which saves a round trip. */
+    uint16_t first_fetch_length;
+    qr_next_key *next_key; /* is used up by the handshake, if it holds a key of the right size */
 } qr_client_config;
 
 /* How a certificate was signed. */
@@ -92,7 +110,7 @@ typedef struct {
     const char *kex;
     const char *sig; /* NULL with a ticket or a pre-shared key, since nothing is signed then */
     const char *cipher;
-    const char *session;    /* "full", "pinned", "resumed" or "psk" */
+    const char *session;    /* "full", "pinned", "known", "resumed" or "psk" */
     const char *client_sig; /* NULL unless the server asked for our certificate, and got it */
     /* The certificates that the server sent, its own first. */
     unsigned certificates;
@@ -116,6 +134,14 @@ typedef struct {
         uint8_t token[4];
         uint8_t *reply;
         size_t reply_length;
+        bool is_connecting;
+        /* The request that went out with the handshake. */
+        struct {
+            bool is_sent;
+            qr_status outcome;
+            unsigned datagram_bytes;
+            uint8_t *held; /* its reply, if that came before anyone asked for it */
+        } first;
     } internal;
 } qr_client;
 
@@ -127,6 +153,9 @@ QR_MUST_CHECK qr_status qr_client_fetch(qr_client *client, uint8_t *out, size_t 
 QR_MUST_CHECK qr_status qr_client_refill(qr_client *client, size_t length);
 void qr_client_close(qr_client *client);
 void qr_ticket_forget(qr_ticket *ticket);
+/* For the fast profile. Of a hybrid `kex`, it makes the ML-KEM half. */
+QR_MUST_CHECK qr_status qr_next_key_make(qr_next_key *next, const char *kex);
+void qr_next_key_forget(qr_next_key *next);
 
 #ifdef __cplusplus
 }

@@ -5,6 +5,8 @@ from support.udp import relay
 # Client: hello, hello with cookie, finished, request. Server: retry, hello, extensions, certificate
 # in three, signature in two, finished, acknowledgement, response.
 EVERY_DATAGRAM = [("up", index) for index in range(4)] + [("down", index) for index in range(11)]
+# The response shows what the acknowledgement would have, so that needs no repeat.
+EVERY_DATAGRAM.remove(("down", 9))
 
 
 def handshake_losing(board, server, pki, lost, *pair):

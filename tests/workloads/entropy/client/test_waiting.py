@@ -23,16 +23,23 @@ def sample_of(board, trial, cell=CELL, **arguments):
     return outcome.columns(cell, reply, cost=cost, aes_hardening=False)
 
 
-def delayed(direction, datagram):
-    if direction == "up":
-        time.sleep(DELAY_US / 1e6)
-    return datagram
+def slow_network():
+    """It holds up the first datagram of each of the client's flights."""
+    last = ["down"]
+
+    def delayed(direction, datagram):
+        if (last.pop(), direction) == ("down", "up"):
+            time.sleep(DELAY_US / 1e6)
+        last.append(direction)
+        return datagram
+
+    return delayed
 
 
 @pytest.mark.parametrize(("trial", "round_trips"), [("handshake", 3), ("request", 1)])
 def test_a_slow_network_counts_as_waiting(boot, server, pki, trial, round_trips):
     board = boot()
-    with relay(server.coaps_port, change=delayed) as (port, _):
+    with relay(server.coaps_port, change=slow_network()) as (port, _):
         board.trust(pki, port)
         sample = sample_of(board, trial)
     assert sample["status"] == "ok"

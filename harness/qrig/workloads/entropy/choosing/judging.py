@@ -101,6 +101,8 @@ def _option(results: Results, plan: Plan, limits: Limits, idle_mw: float | None)
         _highest(results, plan, each) if record.is_32_bit else None
         for each in ("heap_needed", "flash_bytes")
     )
+    # A product keeps a known key in flash.
+    flash = flash and flash + (_highest(results, plan, "stored_bytes") or 0)
     faults = list(_faults(plan, weakest, limits))
     if all(each.valid for each in plan.results):
         faults += [*_excess("heap", heap, limits.heap), *_excess("flash", flash, limits.flash)]

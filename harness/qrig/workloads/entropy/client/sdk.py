@@ -30,7 +30,7 @@ Libs: -L${{prefix}}/lib -lqrig -pthread
 def client_image() -> Image:
     """With every extra, and with wolfSSL's own arithmetic, which others have reviewed."""
     algorithms = (each.wolfssl for each in (*KEY_EXCHANGES.values(), *CA_SIGNATURES.values()))
-    extras = {"mutual", "psk", *(each.extra for each in algorithms if each and each.extra)}
+    extras = {"known", "mutual", "psk", *(each.extra for each in algorithms if each and each.extra)}
     image = host.TARGET.image("stock", extras=tuple(sorted(extras)))
     application = replace(
         image.application, options=(("QRIG_SDK", "ON"),), program="qrig-fetch", may_sanitize=False

@@ -4,10 +4,12 @@ from typing import Annotated
 
 import typer
 
-from qrig.cli.terminal import PkiOption, out
+from qrig.cli.terminal import PkiOption, out, write_new
 from qrig.core.algorithms import sig_name
 from qrig.core.errors import InputError
-from qrig.services.pki import create_for_serving, open_existing
+from qrig.services.certificates import is_ca, signature_of
+from qrig.services.pki import create_for_serving, open_existing, read_certificates
+from qrig.workloads.entropy.credentials.known_keys import as_c, known_key
 from qrig.workloads.entropy.server import upkeep
 
 app = typer.Typer(no_args_is_help=True)
@@ -59,6 +61,27 @@ def renew(pki: PkiOption = _FOLDER, host: Hosts = None, days: Days = 365) -> Non
     """Renew the server's and the clients' certificates. Restart the server afterwards."""
     for path in upkeep.renew(open_existing(pki), host or (), days):
         out.print(f"Renewed {path}", soft_wrap=True)
+
+
+@app.command()
+def known(
+    certificate: Annotated[Path, typer.Argument(help="The server's certificate, or its chain.")],
+    file: Annotated[
+        Path, typer.Option("--out", metavar="FILE", help="C source if it ends in .c, else bytes.")
+    ],
+    tables: Annotated[
+        bool, typer.Option(help="Add what makes its signatures quick to check.")
+    ] = True,
+) -> None:
+    """Prepare a server's public key, for devices that know it beforehand."""
+    own = read_certificates(certificate, "the certificate")[0]
+    if is_ca(own):
+        raise InputError(f"{certificate} starts with a CA's certificate. Give the server's own.")
+    if (sig := signature_of(own)) is None:
+        raise InputError(f"{certificate} has a kind of key that the client does not.")
+    prepared = known_key(own, sig, is_prepared=tables)
+    write_new(file, as_c(prepared) if file.suffix == ".c" else prepared)
+    out.print(f"It holds a key of {sig}, in {len(prepared):,} bytes.")
 
 
 @app.command()

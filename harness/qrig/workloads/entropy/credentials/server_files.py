@@ -104,8 +104,8 @@ class ServerFiles:
             return self.chains[sig].own
         if not self.pinnable:
             raise InputError(
-                "server.certificate: pinned sessions need a file with the running server's own "
-                "certificate."
+                "server.certificate: pinned and known sessions need a file with the running "
+                "server's own certificate."
             )
         fitting = [each for each in self.pinnable if certificates.signature_of(each) == sig]
         if len(fitting) > 1:

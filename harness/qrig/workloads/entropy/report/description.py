@@ -9,7 +9,7 @@ from qrig.report.description import Description, Facts
 from qrig.report.results import CellResult, Results
 from qrig.report.wording import counted, listed, series
 from qrig.workloads.entropy.deployments import NO_CLIENT
-from qrig.workloads.entropy.sessions import CIPHER_LABELS, PSK
+from qrig.workloads.entropy.sessions import CIPHER_LABELS, KNOWN, PSK
 
 VERIFICATION = {True: "verified", False: "unverified", None: ""}
 
@@ -29,6 +29,8 @@ def condition(dimension: str, value: object) -> str:
             if value == NO_CLIENT
             else f"{algorithms.label(str(value))} client"
         )
+    if (dimension, value) == ("session", KNOWN):
+        return "known key"
     if (dimension, value) == ("session", PSK):
         return "pre-shared key"
     return f"requests of {value} bytes" if dimension == "size" else f"{value} {dimension}"

@@ -140,6 +140,9 @@ def _of_trial(results: Results, trial: str, *, is_main: bool) -> Section:
     for cells in results.by_board(trial).values():
         exhibits += tables.cost_exhibits(results, cells, is_main=is_main)
         exhibits.insert(-2, session_exhibit(results, cells, is_main=is_main))
+        if kind is trials.KEY_AHEAD:
+            others = [each.name for each in kind.metrics if each not in trials.KEY_PARTS]
+            exhibits.insert(-2, tables.metric_exhibit(results, cells, others))
     intro = results.span(trial)
     if trial == "handshake" and _is_handshake_only(results):
         intro = "From creating the session to connected. No request follows."

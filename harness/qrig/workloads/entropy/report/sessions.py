@@ -7,11 +7,16 @@ from qrig.report.results import CellResult, Results, grouped, one_boot_remark
 from qrig.report.section import BRIEFLY, Exhibit
 from qrig.report.table import TextTable
 from qrig.report.tables import cost_unit
-from qrig.workloads.entropy.sessions import CIPHER_LABELS, PINNED, PSK, RESUMED
+from qrig.workloads.entropy.sessions import CIPHER_LABELS, KNOWN, PINNED, PSK, RESUMED
 
 _SIZES = ("heap_peak", "heap_needed", "stack_peak", "ram_bytes")
 _WHAT_IS_LEFT_OUT = {
     PINNED: "A pinned session checks the certificate's hash in place of the CA's signature.",
+    KNOWN: (
+        "A known session has the server's public key beforehand, and checks only the handshake's "
+        "signature: no dates and no name. Stored is that key with its tables, which a product "
+        "keeps in flash and the agent in static RAM."
+    ),
     PSK: "A psk session has a fresh key exchange, and a pre-shared key in place of certificates.",
     RESUMED: (
         "A resumed session has a fresh key exchange but no certificate or signature, and its "
@@ -21,7 +26,8 @@ _WHAT_IS_LEFT_OUT = {
 
 
 def _original(cell: Cell) -> Cell:
-    return cell.but(profile="paper", base_profile=None, session=None, cipher=None)
+    usual = {"intermediates": 0, "ca_sig": cell.sig} if cell.session == KNOWN else {}
+    return cell.but(profile="paper", base_profile=None, session=None, cipher=None, **usual)
 
 
 def _vary(cells: list[CellResult]) -> bool:
@@ -39,9 +45,11 @@ def session_exhibit(results: Results, cells: list[CellResult], *, is_main: bool)
         "Mean",
         f"Times {less} than paper, full (95% CI)",
     ]
+    is_stored = any(result.cell.session == KNOWN for result in cells)
+    sizes = [*_SIZES, *["stored_bytes"] * is_stored]
     table = TextTable(
         f"{results.origin(board)}: {cells[0].span} by session and cipher, in {unit.name}",
-        [*columns, "Heap peak", "Heap needed", "Stack peak", "Static RAM"],
+        [*columns, "Heap peak", "Heap needed", "Stack peak", "Static RAM", *["Stored"] * is_stored],
     )
     for original, group in grouped(secured if _vary(secured) else [], _original).items():
         if original.departures and not _vary(group):
@@ -56,7 +64,7 @@ def session_exhibit(results: Results, cells: list[CellResult], *, is_main: bool)
                 f"{result.failed:,}",
                 unit.number(cost.mean if cost else None),
                 "1" if result is base and cost else wording.times(ratio),
-                *(wording.whole(results.size_of(result, figure)) for figure in _SIZES),
+                *(wording.whole(results.size_of(result, figure)) for figure in sizes),
                 flagged=result.failed > 0,
             )
     present = {result.cell.session for result in secured if trial == "handshake"}

@@ -1,6 +1,5 @@
 """What a board trusts and presents in each deployment, and what the run's own server does."""
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -14,7 +13,7 @@ from qrig.workloads.entropy.credentials import issuing
 from qrig.workloads.entropy.credentials.chains import Chain
 from qrig.workloads.entropy.credentials.server_files import ServerFiles, as_der
 from qrig.workloads.entropy.deployments import NO_CLIENT, Deployment
-from qrig.workloads.entropy.sessions import PINNED, PSK
+from qrig.workloads.entropy.sessions import KNOWN, PINNED, PSK
 
 
 @dataclass(frozen=True)
@@ -32,16 +31,12 @@ class Client:
 class Identity:
     name: str
     ca: bytes | None  # DER
-    pin: bytes | None = None  # the SHA-256 of the server's own certificate
+    own: x509.Certificate | None = None  # the server's, for a pin or a known key
     sni: str | None = None  # the name to ask for, if that is another
     client: Client | None = None
 
 
 Identities = dict[Deployment, list[Identity]]  # each by round
-
-
-def _pin(certificate: x509.Certificate) -> bytes:
-    return hashlib.sha256(as_der(certificate)).digest()
 
 
 def _by_deployment(cells: Iterable[Cell]) -> dict[Deployment, list[Cell]]:
@@ -56,8 +51,8 @@ def _from_files(files: ServerFiles, wanted: Deployment, cells: list[Cell]) -> Id
     sessions = {cell.session for cell in cells if cell.verify}
     return Identity(
         files.name_for(wanted.sig),
-        files.ca_for(wanted.sig, wanted.ca_sig) if sessions - {PINNED} else None,
-        _pin(files.pinned_for(wanted.sig)) if PINNED in sessions else None,
+        files.ca_for(wanted.sig, wanted.ca_sig) if sessions - {PINNED, KNOWN} else None,
+        files.pinned_for(wanted.sig) if sessions & {PINNED, KNOWN} else None,
     )
 
 
@@ -83,7 +78,7 @@ def for_running_server(files: ServerFiles, cells: list[Cell]) -> Identities:
     for wanted, own in _by_deployment(cells).items():
         known = _from_files(files, wanted, own)
         client = Client.of(files.client) if files.client and wanted.is_mutual else None
-        found[wanted] = [Identity(known.name, known.ca, known.pin, client=client)]
+        found[wanted] = [Identity(known.name, known.ca, known.own, client=client)]
     return found
 
 
@@ -124,8 +119,8 @@ class OwnIdentities:
         if chain := self._files.chains.get(wanted.sig):
             known = _from_files(self._files, wanted, cells)
             self.chains[name] = chain
-            return Identity(known.name, known.ca, known.pin, name, client)
+            return Identity(known.name, known.ca, known.own, name, client)
         self.chains[name], root = issuing.new_server_chain(
             name, wanted.sig, wanted.intermediates or 0, wanted.ca_sig or wanted.sig
         )
-        return Identity(name, as_der(root), _pin(self.chains[name].own), client=client)
+        return Identity(name, as_der(root), self.chains[name].own, client=client)

@@ -35,7 +35,7 @@ _CAUSES = {
     "wrong-cipher": "the session used the cipher {negotiated_cipher}",
     "not-resumed": "the server did not resume the session",
     "wrong-session": "the session was not made in the way asked for",
-    "wrong-certificate": "the server's certificate is not the one that was pinned",
+    "wrong-certificate": "the server's certificate or key is not the one that the board knows",
     "wrong-chain": (
         "the server sent a chain with intermediates = {negotiated_intermediates} and "
         'ca_sig = "{negotiated_ca_sig}"'

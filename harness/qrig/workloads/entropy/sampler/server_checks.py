@@ -15,7 +15,7 @@ from qrig.device.wifi import LinkState
 from qrig.workloads.entropy import deployments
 from qrig.workloads.entropy.sampler import outcome
 from qrig.workloads.entropy.sampler.service import Service
-from qrig.workloads.entropy.sessions import PINNED, PSK
+from qrig.workloads.entropy.sessions import KNOWN, PINNED, PSK
 
 _log = logging.getLogger(__name__)
 _SECONDS = 5
@@ -77,7 +77,7 @@ def _advice(cell: Cell, reply: Mapping[str, str], status: object) -> str:
         return "Check `resource` and `api`"
     if cell.session == PSK:
         return "Check `psk`"
-    keys = ["ca", "name", *["certificate"] * (cell.session == PINNED)]
+    keys = ["ca", "name", *["certificate"] * (cell.session in (PINNED, KNOWN))]
     keys += ["client_chain"] * (status == "refused")
     return f"Check {', '.join(f'`{key}`' for key in keys[:-1])} and `{keys[-1]}`"
 

@@ -1,6 +1,7 @@
 """The server that a run uses, and how a board is pointed at it."""
 
 import contextlib
+import hashlib
 import ipaddress
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,13 +10,16 @@ from urllib.parse import quote, urlsplit
 
 from qrig.core.cell import Cell
 from qrig.core.errors import QrigError
+from qrig.core.profiles import FAST
 from qrig.device import seal
 from qrig.device.agent import Agent
+from qrig.device.target import targets
 from qrig.services import pki
 from qrig.workloads.entropy.credentials import psks
 from qrig.workloads.entropy.credentials.folder import private_folder, save_chains
+from qrig.workloads.entropy.credentials.known_keys import known_key
 from qrig.workloads.entropy.credentials.psks import Psk
-from qrig.workloads.entropy.credentials.server_files import ServerFiles
+from qrig.workloads.entropy.credentials.server_files import ServerFiles, as_der
 from qrig.workloads.entropy.deployments import Deployment
 from qrig.workloads.entropy.firmware import server_image
 from qrig.workloads.entropy.planner import DEFAULT_MTU, LEAST_RETRY_MS
@@ -25,7 +29,7 @@ from qrig.workloads.entropy.sampler.identities import Identities, Identity, OwnI
 from qrig.workloads.entropy.server.process import Access, Server, running_server
 from qrig.workloads.entropy.server.settings import COAP_PORT
 from qrig.workloads.entropy.server.sources import DEFAULT_CLAIM
-from qrig.workloads.entropy.sessions import PINNED, PSK
+from qrig.workloads.entropy.sessions import KNOWN, PINNED, PSK
 
 
 def _escaped(text: str) -> str:
@@ -74,8 +78,14 @@ class Service:
             assert self.psk
             give_secret(agent, self.psk.key, self.psk.identity)
         elif cell.session == PINNED:
-            assert identity.pin
-            agent.tell("pin", hex=identity.pin.hex())
+            assert identity.own
+            agent.tell("pin", hex=hashlib.sha256(as_der(identity.own)).hexdigest())
+        elif cell.session == KNOWN:
+            assert identity.own
+            # Only our arithmetic reads the tables, and for P-256 only on 32-bit boards.
+            is_32_bit = targets()[cell.target].capabilities.is_32_bit
+            is_read = cell.built_as == FAST and (is_32_bit or cell.sig.startswith("ml-dsa"))
+            agent.load("ca", known_key(identity.own, cell.sig, is_prepared=is_read))
         elif cell.verify:
             assert identity.ca
             agent.load("ca", identity.ca)

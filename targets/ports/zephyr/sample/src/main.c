@@ -109,6 +109,7 @@ int main(void)
         LOG_ERR("CONFIG_SAMPLE_SERVER_ADDRESS is not an IPv4 address, nor IPv6 with that on");
         return 0;
     }
+    config.first_fetch_length = POOL_BITS / 8;
     qr_calendar_set(BUILD_DATE);
     for (;;) {
         if (refill_until_failure()) {
