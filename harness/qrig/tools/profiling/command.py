@@ -28,7 +28,7 @@ def profile(
         str, typer.Option("--profile", metavar="NAME", help="The build: fast, stock or paper.")
     ] = "fast",
     session: Annotated[
-        str, typer.Option(metavar="NAME", help="full, pinned, resumed or psk.")
+        str, typer.Option(metavar="NAME", help="full, pinned, known, resumed or psk.")
     ] = "full",
     cipher: Annotated[
         str | None,
