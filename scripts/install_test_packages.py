@@ -18,6 +18,12 @@ NEEDED = (
     Tool("curl", ("curl",), ("curl", "--version")),
     Tool("openssl", ("openssl",), ("openssl", "version")),
     Tool("systemd-analyze", ("systemd",), ("systemd-analyze", "--version")),
+    Tool("pinentry", ("pinentry-tty",), ("pinentry-tty", "--version")),
+    Tool(
+        "Apache as a relying party",
+        ("apache2-bin", "libapache2-mod-auth-openidc"),
+        ("ls", "/usr/sbin/apache2", "/usr/lib/apache2/modules/mod_auth_openidc.so"),
+    ),
     tools.OPENSSL_HEADERS,
     SSH,
     # The tests start their own. Before OpenSSH 9.2 it has no option that only prints its version.

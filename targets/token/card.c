@@ -111,14 +111,15 @@ static qr_status_word authenticate(qr_request *request)
 {
     uint8_t message[QR_SIGNED_BYTES];
 
-    if (request->length != sizeof message) {
+    if (request->length != QR_SIGNED_BYTES && request->length != QR_SHORT_SIGNED_BYTES) {
         return QR_SW_WRONG_LENGTH;
     }
     if (!qr_vault_is_open_to(QR_OWNER)) {
         return QR_SW_NOT_VERIFIED;
     }
-    memcpy(message, request->data, sizeof message);
-    qr_status_word word = qr_keys_sign(message, request->data, &request->answer_length);
+    memcpy(message, request->data, request->length);
+    qr_status_word word =
+        qr_keys_sign(message, request->length, request->data, &request->answer_length);
     /* One PIN, one signature. */
     qr_vault_lock();
     return word;

@@ -45,10 +45,11 @@ int qr_wolfssl_random(unsigned char *out, unsigned length)
 
 static bool start_hedge(const qr_material *material)
 {
-    uint8_t salt[QR_SIGNED_BYTES + 32];
+    uint8_t salt[QR_SIGNED_BYTES + 32 + 1] = {[QR_SIGNED_BYTES + 32] =
+                                                  (uint8_t)material->message.length};
 
-    memcpy(salt, material->message.bytes, QR_SIGNED_BYTES);
-    qr_entropy_get_best_effort(salt + QR_SIGNED_BYTES, sizeof salt - QR_SIGNED_BYTES);
+    memcpy(salt, material->message.bytes, material->message.length);
+    qr_entropy_get_best_effort(salt + QR_SIGNED_BYTES, 32);
     hedge.is_on =
         wc_HKDF_Extract(WC_SHA512, salt, sizeof salt, WHOLE(material->secret_key), hedge.seed) == 0;
     return hedge.is_on;
@@ -102,10 +103,10 @@ qr_status_word qr_keys_public(uint8_t *out, size_t *length)
     return word;
 }
 
-static qr_status_word sign(const qr_scheme *scheme, qr_material *material, uint8_t *message,
+static qr_status_word sign(const qr_scheme *scheme, qr_material *material, qr_buffer message,
                            uint8_t *out)
 {
-    material->message = (qr_buffer){message, QR_SIGNED_BYTES};
+    material->message = message;
     material->output = (qr_buffer){out, scheme->output_bytes};
     qr_status_word word = start_hedge(material) ? run(scheme, QR_PRODUCE, material) : QR_SW_NO_ROOM;
     qr_wipe(&hedge, sizeof hedge);
@@ -127,7 +128,8 @@ qr_status_word qr_keys_generate(unsigned algorithm, bool must_sign, uint8_t *out
     qr_material material = keys_in(box, scheme);
     qr_status_word word = run(scheme, QR_KEYGEN, &material);
     if (word == QR_SW_OK && must_sign) {
-        word = sign(scheme, &material, (uint8_t[QR_SIGNED_BYTES]){0}, out);
+        word = sign(scheme, &material, (qr_buffer){(uint8_t[QR_SIGNED_BYTES]){0}, QR_SIGNED_BYTES},
+                    out);
         qr_wipe(out, scheme->output_bytes);
     }
     if (word == QR_SW_OK &&
@@ -144,7 +146,7 @@ qr_status_word qr_keys_generate(unsigned algorithm, bool must_sign, uint8_t *out
     return word;
 }
 
-qr_status_word qr_keys_sign(uint8_t message[QR_SIGNED_BYTES], uint8_t *out, size_t *length)
+qr_status_word qr_keys_sign(uint8_t *message, size_t message_length, uint8_t *out, size_t *length)
 {
     const qr_scheme *scheme = NULL;
     qr_status_word word = load(out, &scheme);
@@ -159,7 +161,7 @@ qr_status_word qr_keys_sign(uint8_t message[QR_SIGNED_BYTES], uint8_t *out, size
     }
     qr_material material = keys_in(box, scheme);
     if ((word = qr_vault_unseal(box, scheme->public_bytes, scheme->secret_bytes)) == QR_SW_OK) {
-        word = sign(scheme, &material, message, out);
+        word = sign(scheme, &material, (qr_buffer){message, message_length}, out);
     }
     /* A signature that was given up half way can betray the key. */
     *length = word == QR_SW_OK ? material.output.length : 0;

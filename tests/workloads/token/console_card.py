@@ -61,4 +61,4 @@ class Card:
         assert self.sign() == OK
         halves = (int.from_bytes(half) for half in (self.answer[:48], self.answer[48:]))
         key = ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP384R1(), public_key)
-        key.verify(utils.encode_dss_signature(*halves), MESSAGE, ec.ECDSA(hashes.SHA512()))
+        key.verify(utils.encode_dss_signature(*halves), MESSAGE, ec.ECDSA(hashes.SHA384()))

@@ -69,9 +69,10 @@ qr_status_word qr_keys_generate(unsigned algorithm, bool must_sign, uint8_t *out
     return opened_by == QR_ADMIN ? give(out, length, 32 * algorithm) : (abort(), 0);
 }
 
-qr_status_word qr_keys_sign(uint8_t message[QR_SIGNED_BYTES], uint8_t *out, size_t *length)
+qr_status_word qr_keys_sign(uint8_t *message, size_t message_length, uint8_t *out, size_t *length)
 {
-    return opened_by == QR_OWNER ? give(out, length, 257 + message[0]) : (abort(), 0);
+    return opened_by == QR_OWNER ? give(out, length, 257 + message[message_length - 1])
+                                 : (abort(), 0);
 }
 
 qr_status_word qr_store_read_state(qr_state *state)

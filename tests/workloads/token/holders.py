@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import ec, mldsa, utils
-from cryptography.hazmat.primitives.hashes import SHA512
+from cryptography.hazmat.primitives.hashes import SHA384
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
@@ -29,7 +29,7 @@ def _ecdsa():
     key = ec.generate_private_key(ec.SECP384R1())
 
     def sign(message):
-        r, s = utils.decode_dss_signature(key.sign(message, ec.ECDSA(SHA512())))
+        r, s = utils.decode_dss_signature(key.sign(message, ec.ECDSA(SHA384())))
         return r.to_bytes(48) + s.to_bytes(48)
 
     return key.public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint), sign
@@ -55,7 +55,8 @@ class Holder:
         self.certificate = AUTHORITY.issue(algorithm, self.public_key, "Zoë")
 
     def token(self, origin, challenge, certificate=None, **changes):
-        value = b"".join(hashlib.sha512(text.encode()).digest() for text in (origin, challenge))
+        digest = hashlib.sha384 if self.algorithm == "ecdsa-p384" else hashlib.sha512
+        value = b"".join(digest(text.encode()).digest() for text in (origin, challenge))
         token = format_token(certificate or self.certificate, self.algorithm, self.sign(value))
         return json.dumps(json.loads(token) | changes)
 

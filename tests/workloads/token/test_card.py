@@ -60,7 +60,7 @@ def test_cryptography_verifies_ml_dsa_and_ecdsa(storage, target):
     assert len(signatures) == 2
     for raw in signatures:
         der = encode_dss_signature(int.from_bytes(raw[:48]), int.from_bytes(raw[48:]))
-        key.verify(der, VALUE, ec.ECDSA(hashes.SHA512()))
+        key.verify(der, VALUE, ec.ECDSA(hashes.SHA384()))
 
 
 def test_liboqs_verifies_falcon_from_a_board_with_128_kib_of_heap(storage):

@@ -75,7 +75,7 @@ def test_a_pin_is_changed_blocked_and_unblocked(token):
     assert "--unblock" in authenticate(token, status=1)
     assert "is blocked" in authenticate(token, "pin-two", status=1)
     token("pin", "--unblock", codes="administrator\npin-three\n")
-    assert json.loads(authenticate(token, "pin-three"))["algorithm"] == "ES512"
+    assert json.loads(authenticate(token, "pin-three"))["algorithm"] == "ES384"
 
 
 def test_nothing_is_destroyed_by_mistake(token, tmp_path):
@@ -145,7 +145,7 @@ def test_the_emulator_gives_no_time_and_says_what_does_not_fit(tmp_path):
 
 
 def test_a_signature_that_does_not_verify_is_no_sample(tmp_path, monkeypatch):
-    monkeypatch.setattr(webeid, "signed_value", lambda origin, challenge: bytes(128))
+    monkeypatch.setattr(webeid, "signed_value", lambda *_: bytes(128))
     matrix = {"algorithm": "ecdsa-p384", "op": "login"}
     outcome = measured(tmp_path, {"target": "rv32"}, matrix, trials="token", iterations=1)
     assert outcome.statuses() == ["login-refused"]

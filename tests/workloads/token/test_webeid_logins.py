@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from qrig.workloads.token.algorithms import ALGORITHMS
 from qrig.workloads.token.webeid import Authority, Browser, LoginRefusedError, running_login_service
+from qrig.workloads.token.webeid.schemes import SCHEMES
 from workloads.token.holders import (
     AUTHORITY,
     CLIENT,
@@ -144,9 +145,9 @@ def test_somebody_elses_certificate_is_refused(browser, holder):
 
 def test_a_swapped_algorithm_is_refused(browser, holder):
     for other in ALGORITHMS.keys() - {holder.algorithm}:
-        name = ALGORITHMS[other].web_eid
+        name = SCHEMES[other].web_eid
         assert reason_for(holder.log_in, browser, algorithm=name) == "algorithm-mismatch"
-    for name in ("none", "ES384", "HS512"):
+    for name in ("none", "ES512", "HS512"):
         assert reason_for(holder.log_in, browser, algorithm=name) == "algorithm-not-allowed"
 
 
@@ -242,7 +243,7 @@ def test_the_cookie_is_guarded_and_changes_at_login(service):
 
 
 def test_other_routes_and_huge_bodies_are_refused(service):
-    assert call(service, "GET", "/")[0] == 404
+    assert call(service, "GET", "/absent")[0] == 404
     assert call(service, "POST", "/auth/login", **{"Content-Length": "65537"})[0] == 413
 
 

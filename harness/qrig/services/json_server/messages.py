@@ -19,6 +19,8 @@ class Reply(NamedTuple):
     content: Mapping[str, Any]
     status: HTTPStatus = HTTPStatus.OK
     cookie: str | None = None
+    headers: Mapping[str, str] = {}
+    text: str | None = None  # the body, in place of the content's JSON
 
 
 class RefusedError(Exception):

@@ -71,8 +71,9 @@ class _Exchange(httputil.HTTPMessageDelegate):
     def _send(self, reply: Reply) -> None:
         self._connection.allow(self._server.limits.request_seconds, answering=True)
         self._server.note(self._server.log_line(self._request, reply))
-        body = json.dumps(reply.content).encode()
+        body = (json.dumps(reply.content) if reply.text is None else reply.text).encode()
         headers = httputil.HTTPHeaders(_HEADERS | {"Content-Length": str(len(body))})
+        headers.update(reply.headers)
         if reply.cookie:
             headers["Set-Cookie"] = reply.cookie
         start_line = httputil.ResponseStartLine("HTTP/1.1", reply.status, reply.status.phrase)

@@ -10,15 +10,13 @@ TRIAL = APPLICATION = "token"
 class TokenAlgorithm(NamedTuple):
     number: int  # in the firmware's commands
     label: str
-    web_eid: str  # the name in an authentication token
     secret_key_bytes: int  # which the token never shows
 
 
 ALGORITHMS = {
-    "ml-dsa-87": TokenAlgorithm(1, "ML-DSA-87", "ML-DSA-87", 4896),
-    "falcon-1024": TokenAlgorithm(2, "Falcon-1024", "Falcon-1024", 2305),
-    # ES512 is the name that gives SHA-512 to Web eID's validators, whatever the curve.
-    "ecdsa-p384": TokenAlgorithm(3, "ECDSA P-384", "ES512", 48),
+    "ml-dsa-87": TokenAlgorithm(1, "ML-DSA-87", 4896),
+    "falcon-1024": TokenAlgorithm(2, "Falcon-1024", 2305),
+    "ecdsa-p384": TokenAlgorithm(3, "ECDSA P-384", 48),
 }
 ALIASES = tuple((alias, "ecdsa-p384") for alias in ("p384", "secp384r1", "ecdsa"))
 OPS = ("keygen", "unlock", "sign", "transfer", "login")

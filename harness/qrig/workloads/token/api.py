@@ -1,6 +1,7 @@
 """A token on one of a rig's boards, for the commands of `qrig token`."""
 
 import contextlib
+import logging
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -20,15 +21,27 @@ from qrig.workloads.token.card import ADMIN, OWNER, Card, Role, State
 
 DEFAULT_STORAGE = "token.bin"
 _ZEPHYR_STORAGE = "token"
+_log = logging.getLogger(__name__)
 
 # Asks for a role's code. The flag says that it is a new one.
 AskCode = Callable[[Role, bool], bytes]
+
+
+def _retire(old: webeid.TokenCertificate, authority: webeid.Authority, pki: Path) -> None:
+    with authority.register(pki) as register:
+        register.revoke(old)
+    if not authority.has_issued(old):
+        _log.warning(
+            "The old certificate of %s is from another CA. Revoke it in that CA's folder too.",
+            old.name,
+        )
 
 
 @dataclass(frozen=True)
 class Token:
     card: Card
     ask: AskCode
+    file: str | None  # where it is kept, unless that is the board's flash
 
     def _ready_state(self) -> State:
         if not (state := self.card.state()).is_initialised:
@@ -50,8 +63,10 @@ class Token:
     def issue(
         self, pki: Path, name: str, days: int, algorithm: str | None, *, new_key: bool
     ) -> bytes:
-        """Certifies the token's key, which it makes first if it has none."""
-        held = self._ready_state().algorithm
+        """Certifies the token's key, which it makes first if it has none. The certificate
+        that it had is revoked."""
+        state = self._ready_state()
+        held = state.algorithm
         if held and algorithm not in (None, held) and not new_key:
             raise InputError(
                 f"the token has a key for {held}. --new-key destroys it and makes another."
@@ -60,9 +75,26 @@ class Token:
         admin = self.ask(ADMIN, False)
         authority = webeid.Authority.open_or_create(pki)
         self.card.unlock(ADMIN, admin)
+        old = None
+        # One that cannot be read logs nobody in.
+        with contextlib.suppress(webeid.LoginRefusedError):
+            if state.has_certificate:
+                old = webeid.read_certificate(self.card.certificate())
+        # A register that cannot be kept must stop this before the old key is gone.
+        with authority.register(pki):
+            pass
         public_key = self.card.generate(chosen) if new_key or not held else self.card.public_key()
-        certificate = authority.issue(chosen, public_key, name, days)
-        self.card.store_certificate(certificate)
+        try:
+            certificate = authority.issue(chosen, public_key, name, days)
+            with authority.register(pki) as register:
+                register.record(webeid.read_certificate(certificate))
+            self.card.store_certificate(certificate)
+        except BaseException:
+            if old and new_key:
+                _retire(old, authority, pki)
+            raise
+        if old:
+            _retire(old, authority, pki)
         return certificate
 
     def change_code(self, role: Role) -> None:
@@ -79,7 +111,7 @@ class Token:
         if not (state.algorithm and state.has_certificate):
             raise InputError("the token has no certificate. Run `qrig token issue`.")
         certificate, pin = self.card.certificate(), self.ask(OWNER, False)
-        value = webeid.signed_value(origin, challenge())
+        value = webeid.signed_value(state.algorithm, origin, challenge())
         self.card.unlock(OWNER, pin)
         return webeid.format_token(certificate, state.algorithm, self.card.sign(value))
 
@@ -139,4 +171,6 @@ def open_token(
         board.kind.attach(name, board, log) as device,
         device.boot(image) as agent,
     ):
-        yield Token(Card(agent, where, _sealing_for(board)), ask)
+        yield Token(
+            Card(agent, where, _sealing_for(board)), ask, None if board.kind.has_flash else where
+        )

@@ -11,10 +11,11 @@ from qrig.core.errors import InputError
 from qrig.services.addresses import LOOPBACK
 from qrig.services.options import from_options
 from qrig.services.pki import read_certificates
-from qrig.workloads.token.algorithms import ALGORITHMS
+from qrig.workloads.token.oidc import clients
 from qrig.workloads.token.webeid import Authority, LoginService, running_login_service
 from qrig.workloads.token.webeid.certificate import UNREADABLE, shown
 from qrig.workloads.token.webeid.chain import ca_fault
+from qrig.workloads.token.webeid.schemes import SCHEMES
 from qrig.workloads.token.webeid.settings import (
     DEFAULT_CHALLENGE_SECONDS,
     DEFAULT_PKI,
@@ -25,10 +26,14 @@ from qrig.workloads.token.webeid.settings import (
 Paths = str | Path | Sequence[str | Path]
 
 
+def _listed(paths: Paths) -> list[Path]:
+    return list(map(Path, [paths] if isinstance(paths, str | Path) else paths))
+
+
 def _cas_in(paths: Paths, flag: str) -> list[x509.Certificate]:
     """A bundle may hold CAs that have expired, as long as one is of use."""
     cas = []
-    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
+    for path in _listed(paths):
         found = read_certificates(path, flag)
         try:
             faults = [(shown(ca.subject), ca_fault(ca, datetime.now(UTC))) for ca in found]
@@ -50,7 +55,7 @@ def serve_logins(
     bind: str = LOOPBACK,
     port: int = DEFAULT_PORT,
     origin: str | None = None,
-    algorithms: Sequence[str] = tuple(ALGORITHMS),
+    algorithms: Sequence[str] = tuple(SCHEMES),
     challenge_seconds: float = DEFAULT_CHALLENGE_SECONDS,
     log: str | Path | None = None,
 ) -> Iterator[LoginService]:
@@ -59,11 +64,15 @@ def serve_logins(
     settings = from_options(LoginSettings, {**locals(), "algorithm": algorithms})
     between = _cas_in(intermediates, "--intermediate")
     trusted = _cas_in(cas, "--ca") or [Authority.open_or_create(Path(pki)).certificate]
+    beside = [each.parent for path in _listed(cas) for each in (path.absolute(), path.resolve())]
+    folder = Path(pki).absolute()
     with running_login_service(
         trusted,
         settings.algorithm,
         intermediates=between,
         log=Path(log) if log else None,
-        **settings.model_dump(exclude={"algorithm"}),
+        registers=list(dict.fromkeys([folder, *beside])),
+        clients=folder if (folder / clients.FILE).exists() else None,
+        **settings.model_dump(exclude={"algorithm", "registers", "clients"}),
     ) as service:
         yield service

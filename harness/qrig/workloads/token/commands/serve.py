@@ -7,24 +7,28 @@ import typer
 
 from qrig.cli.terminal import PkiOption
 from qrig.services.addresses import LOOPBACK
-from qrig.workloads.token.algorithms import ALGORITHMS
 from qrig.workloads.token.login_service import serve_logins
 from qrig.workloads.token.webeid import LoginService
 from qrig.workloads.token.webeid.certificate import shown
+from qrig.workloads.token.webeid.register import FILE
+from qrig.workloads.token.webeid.schemes import SCHEMES
 from qrig.workloads.token.webeid.settings import (
     DEFAULT_CHALLENGE_SECONDS,
     DEFAULT_PKI,
     DEFAULT_PORT,
+    DISCOVERY,
 )
 
 
 def _announce(service: LoginService, source: str) -> None:
     names = ", ".join(shown(ca.subject) for ca in service.cas)
     lines = [
-        "Web eID login service. Revocation is not checked.",
+        "Web eID login service.",
         f"Trusted: {names} (from {source})",
+        f"Revocations: {', '.join(str(folder / FILE) for folder in service.registers)}",
         f"Algorithms: {', '.join(service.algorithms)}",
         f"Origin: {service.origin}",
+        *[f"OpenID Connect: {service.origin}{DISCOVERY}"] * service.is_provider,
         f"Listening: {service.url}",
     ]
     print(*lines, sep="\n", flush=True)
@@ -48,9 +52,7 @@ def serve(
     ] = None,
     algorithm: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="NAME", help=f"Allow only some of {', '.join(ALGORITHMS)}. Repeatable."
-        ),
+        typer.Option(metavar="NAME", help=f"Allow only some of {', '.join(SCHEMES)}. Repeatable."),
     ] = None,
     challenge_seconds: Annotated[
         float, typer.Option(metavar="N", help="How long a challenge lasts.")
@@ -67,7 +69,7 @@ def serve(
         bind=bind,
         port=port,
         origin=origin,
-        algorithms=algorithm or tuple(ALGORITHMS),
+        algorithms=algorithm or tuple(SCHEMES),
         challenge_seconds=challenge_seconds,
         log=log,
     )

@@ -8,9 +8,13 @@ from qrig.cli.terminal import PkiOption, RigOption, out
 from qrig.core.errors import InputError
 from qrig.workloads.token import algorithms as tokens
 from qrig.workloads.token import webeid
-from qrig.workloads.token.api import DEFAULT_STORAGE, open_token
+from qrig.workloads.token.api import open_token
 from qrig.workloads.token.card import ADMIN, OWNER
+from qrig.workloads.token.commands import client
 from qrig.workloads.token.commands.codes import CodeReader
+from qrig.workloads.token.commands.host import host
+from qrig.workloads.token.commands.options import Board, Storage
+from qrig.workloads.token.commands.revoke import revoke
 from qrig.workloads.token.commands.serve import serve
 
 app = typer.Typer(
@@ -19,15 +23,6 @@ app = typer.Typer(
     "standard input, one on each line.",
 )
 _LOGIN_SECONDS = 30
-Board = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The board. Without a rig file, host or rv32.")
-]
-Storage = Annotated[
-    str | None,
-    typer.Option(
-        metavar="FILE", help=f"Where a board without flash keeps it. {DEFAULT_STORAGE} by default."
-    ),
-]
 
 
 def _describe(certificate: bytes) -> None:
@@ -73,7 +68,8 @@ def issue(
     rig: RigOption = None,
     board: Board = None,
 ) -> None:
-    """Make a key, unless the token has one, and certify it. Reads the administrator's code."""
+    """Make a key, unless the token has one, and certify it. Its old certificate is revoked.
+    Reads the administrator's code."""
     try:
         proper = algorithm and tokens.algorithm_name(algorithm)
     except ValueError as error:
@@ -165,4 +161,7 @@ def login(
     out.print(f"Logged in as {name}", soft_wrap=True)
 
 
+app.command()(revoke)
 app.command()(serve)
+app.command()(host)
+app.add_typer(client.app, name="client")

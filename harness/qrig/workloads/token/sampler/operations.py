@@ -70,6 +70,9 @@ class Operations:
         sample["secret_key_bytes"] = tokens.ALGORITHMS[self._algorithm].secret_key_bytes
         return sample | ({"certificate_bytes": len(self._certificate)} if self._certificate else {})
 
+    def _any_value(self) -> bytes:
+        return webeid.signed_value(self._algorithm, self._browser.origin, secrets.token_hex())
+
     def _unlock(self) -> None:
         self._card.unlock(OWNER, _PIN)
 
@@ -82,7 +85,7 @@ class Operations:
             raise WrongResultError("the token's signature does not verify")
 
     def _sign_and_check(self) -> None:
-        value = secrets.token_bytes(128)
+        value = self._any_value()
         self._check(value, self._begin_signing(value) + self._card.link.rest())
 
     def keygen(self) -> Sample:
@@ -103,14 +106,14 @@ class Operations:
         return self._columns(cost)
 
     def sign(self) -> Sample:
-        value = secrets.token_bytes(128)
+        value = self._any_value()
         self._unlock()
         start, cost, _ = self._costed(lambda: self._begin_signing(value))
         self._check(value, signature := start + self._card.link.rest())
         return self._columns(cost) | {"signature_bytes": len(signature)}
 
     def transfer(self) -> Sample:
-        value = secrets.token_bytes(128)
+        value = self._any_value()
         self._unlock()
         start = self._begin_signing(value)
         (rest, certificate), cost, wall_us = self._costed(
@@ -131,7 +134,7 @@ class Operations:
         browser.forget()
         card.link.take_cost()
         times[0] = time.perf_counter_ns()
-        value = step(webeid.signed_value(browser.origin, browser.challenge()))
+        value = step(webeid.signed_value(self._algorithm, browser.origin, browser.challenge()))
         certificate = step(card.certificate())
         self._unlock()
         step(None)

@@ -7,6 +7,8 @@ from typing import IO
 from cryptography import x509
 
 from qrig.services.json_server.process import serve
+from qrig.workloads.token.oidc import provider_in
+from qrig.workloads.token.webeid.register import Login, Revocations
 from qrig.workloads.token.webeid.routes import LoginServer
 from qrig.workloads.token.webeid.sessions import Sessions
 from qrig.workloads.token.webeid.settings import LoginSettings
@@ -19,9 +21,11 @@ def _serve(settings_json: str, log: str, trusted: str, *pems: str) -> None:
     cas = [x509.load_pem_x509_certificate(pem.encode()) for pem in pems]
 
     def make(port: int, file: IO[bytes] | None) -> LoginServer:
-        origin = settings.origin_at(port)
+        origin, revocations = settings.origin_at(port), Revocations(settings.registers)
         validator = Validator(origin, cas[:count], settings.algorithm, intermediates=cas[count:])
-        return LoginServer(validator, Sessions(settings.challenge_seconds), file)
+        provider = provider_in(settings.clients, origin, revocations) if settings.clients else None
+        sessions = Sessions[Login](settings.challenge_seconds)
+        return LoginServer(validator, sessions, revocations, provider, file)
 
     serve(make, (settings.bind, settings.port), log, f"login service started: {settings}")
 

@@ -1,12 +1,14 @@
 """The CA that certifies tokens' keys, and its folder."""
 
 import unicodedata
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Self
 
 from cryptography import x509
+from cryptography.exceptions import InvalidSignature
 
 from qrig.core.errors import InputError, QrigError
 from qrig.core.files import printable
@@ -14,8 +16,8 @@ from qrig.core.names import choose
 from qrig.services import certificates
 from qrig.services.certificates import Credential
 from qrig.services.pki_folders import CA, CaFolder
-from qrig.workloads.token.webeid import der
-from qrig.workloads.token.webeid.certificate import LARGEST_CERTIFICATE
+from qrig.workloads.token.webeid import der, register
+from qrig.workloads.token.webeid.certificate import LARGEST_CERTIFICATE, TokenCertificate
 from qrig.workloads.token.webeid.signatures import is_public_key
 
 SIGNATURES = ("ml-dsa-87", "ecdsa-p384")
@@ -70,6 +72,18 @@ class Authority:
         """`sig` is for a new CA. One that is there keeps its key."""
         with _FOLDER.open(folder, {CA: _new_ca(sig)}) as found:
             return cls(found[CA])
+
+    def register(self, folder: Path) -> AbstractContextManager[register.Register]:
+        """To change, in a `with` block."""
+        empty = register.Register(ca=register.key_id(self.certificate))
+        return empty.or_stored(folder / register.FILE)
+
+    def has_issued(self, certificate: TokenCertificate) -> bool:
+        try:
+            certificate.parsed.verify_directly_issued_by(self.certificate)
+        except (ValueError, TypeError, InvalidSignature):
+            return False
+        return True
 
     def issue(self, algorithm: str, public_key: bytes, name: str, days: int = 365) -> bytes:
         """A DER certificate for logging in. It ends no later than the CA's own."""

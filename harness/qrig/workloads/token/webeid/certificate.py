@@ -64,5 +64,5 @@ def read_certificate(der: bytes) -> TokenCertificate:
             "algorithm-not-allowed", "the certificate has a kind of key that no token has"
         )
     if not is_public_key(*key):
-        raise _malformed(f"has a damaged {key[0]} key")
+        raise _malformed(f"has a damaged or weak {key[0]} key")
     return TokenCertificate(name, issuer, *dates, *key, parsed)

@@ -1,4 +1,4 @@
-"""Who may vouch for a login. `cryptography` finds the path, and does not check revocation."""
+"""Who may vouch for a login. `cryptography` finds the path."""
 
 import re
 from collections.abc import Sequence
@@ -97,15 +97,16 @@ def check_chain(
     trusted: Sequence[x509.Certificate],
     intermediates: Sequence[x509.Certificate],
     now: datetime,
-) -> None:
-    """Check the certificate's own dates and extensions first, for their more exact reasons."""
+) -> x509.Certificate:
+    """Returns the trusted CA that the chain ends in.
+    Check the certificate's own dates and extensions first, for their more exact reasons."""
     untrusted = LoginRefusedError("untrusted-certificate", "no trusted CA issued the certificate")
     # The library would let in a certificate that is itself among the trusted ones.
     if not (cas := [ca for ca in trusted if ca != certificate]):
         raise untrusted
     verifier = _POLICY.store(Store(cas)).time(now).build_client_verifier()
     try:
-        verifier.verify(certificate, list(intermediates))
+        return verifier.verify(certificate, list(intermediates)).chain[-1]
     except VerificationError as error:
         _, is_about_a_ca, cause = str(error).rpartition(_ABOUT_A_CA)
         if not is_about_a_ca:

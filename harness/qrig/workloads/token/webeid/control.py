@@ -25,6 +25,7 @@ class LoginService(ServerProcess):
         super().__init__(child, _NAME)
         self.url, self.origin = settings.url(self.port), settings.origin_at(self.port)
         self.algorithms, self.cas = settings.algorithm, tuple(cas)
+        self.registers, self.is_provider = settings.registers, settings.clients is not None
 
 
 @contextlib.contextmanager

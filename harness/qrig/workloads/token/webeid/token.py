@@ -8,8 +8,8 @@ import re
 from typing import NamedTuple
 
 from qrig.core.errors import InputError
-from qrig.workloads.token.algorithms import ALGORITHMS
 from qrig.workloads.token.webeid.refusal import LoginRefusedError
+from qrig.workloads.token.webeid.schemes import SCHEMES
 
 FORMAT = "web-eid:1.0"
 # The specification wants a URL. This name is reserved, so it leads nowhere.
@@ -27,8 +27,9 @@ class Token(NamedTuple):
     signature: bytes
 
 
-def signed_value(origin: str, challenge: str) -> bytes:
-    return b"".join(hashlib.sha512(text.encode()).digest() for text in (origin, challenge))
+def signed_value(algorithm: str, origin: str, challenge: str) -> bytes:
+    name = SCHEMES[algorithm].hash
+    return b"".join(hashlib.new(name, text.encode()).digest() for text in (origin, challenge))
 
 
 def is_loopback(host: str) -> bool:
@@ -77,7 +78,7 @@ def proper_challenge(typed: str) -> str:
 def format_token(certificate: bytes, algorithm: str, signature: bytes) -> str:
     fields = {
         "unverifiedCertificate": base64.b64encode(certificate).decode(),
-        "algorithm": ALGORITHMS[algorithm].web_eid,
+        "algorithm": SCHEMES[algorithm].web_eid,
         "signature": base64.b64encode(signature).decode(),
         "format": FORMAT,
         "appVersion": _APP_VERSION,

@@ -1,0 +1,1 @@
+"""The native messaging host that the Web eID browser extension talks to."""
