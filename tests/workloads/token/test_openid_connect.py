@@ -88,6 +88,13 @@ def test_an_id_token_verifies_and_a_subject_outlasts_a_new_key(site):
     assert site.user(site.redeem(site.code(site.holder("Eve"))))["sub"] != claims["sub"]
 
 
+def test_claims_that_it_lacks_may_be_asked_for(site):
+    # As Nextcloud does.
+    wanted = {"email": None, "name": None, "groups": None, "sub": {"essential": True}}
+    claims = json.dumps({"id_token": wanted, "userinfo": wanted})
+    assert site.user(site.redeem(site.code(claims=claims, prompt="consent")))["name"] == "Zoë"
+
+
 def test_a_code_needs_its_client_its_secret_and_its_verifier_and_counts_once(site):
     code = site.code()
     for changes, error in [
