@@ -139,7 +139,7 @@ def test_a_terminal_gets_a_bar_with_the_time_left(tmp_path):
 
 def test_a_cell_with_no_valid_sample_fails_the_run_and_keeps_its_cause(tmp_path):
     rig = tmp_path / "rig.toml"
-    rig.write_text("[boards.small]\ntarget = 'rv32'\nheap = 30000\n")
+    rig.write_text("[boards.small]\ntarget = 'rv32'\nheap = 23500\n")
     out = tmp_path / "run"
     done = qrig(
         "run", "quick", "--rig", rig, "--only", "handshake/p256", "--iterations", 2, "--out", out

@@ -15,6 +15,8 @@ from . import surface
 from .removable import REMOVED
 
 RELEASES = sorted((DATA).glob("*/surface.txt"))
+# Defaults that have changed, each with its step in CHANGELOG.md.
+CHANGED = {"python serve_logins: algorithms = ('ml-dsa-87', 'falcon-1024', 'ecdsa-p384')"}
 
 
 @pytest.mark.parametrize("listed", RELEASES, ids=lambda path: path.parent.name)
@@ -25,7 +27,7 @@ def test_no_name_of_a_release_is_gone(listed):
     then = text.splitlines()
     assert {line.split()[0] for line in then} == {kind.__name__ for kind in surface.KINDS}
     kept = {line for line in then if not any(parts.owns(line) for parts in REMOVED)}
-    assert sorted(kept - set(now.splitlines())) == []
+    assert sorted(kept - CHANGED - set(now.splitlines())) == []
 
 
 def test_every_workload_in_the_tree_is_installed():

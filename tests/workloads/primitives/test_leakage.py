@@ -138,8 +138,8 @@ def test_the_page_and_the_csv_hold_every_kind_of_cell(load, tmp_path):
         }
     )
     page = qrig.write_report(tmp_path / "run").read_text()
-    assert page.count('<h2 id="leakage">') == 1
-    assert page.count("<img") == 2
+    assert page.count('<details class="section" id="leakage">') == 1
+    assert page.partition('id="leakage"')[2].count("<img") == 2
     assert "<b>" not in page
     assert [len(rows_in(each)) for each in exhibits(results, "leakage-published")] == [3, 3]
     for words in ("20.06484", "0.12009", "−99.193%", "means of 100 runs", "Board <b> (host"):

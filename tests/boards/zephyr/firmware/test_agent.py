@@ -231,7 +231,7 @@ def test_a_crash_prints_a_backtrace_that_the_elf_decodes_and_then_hangs(online, 
     command = ["addr2line", "-f", "-e", agent.out / "zephyr.elf", *addresses]
     names = subprocess.check_output(command, text=True, timeout=60).splitlines()[::2]
     assert names[:2] == ["zsock_socket", "open_to"]
-    assert "qr_trial_handshake" in names
+    assert "qr_client_connect" in names
     assert console.child.ending() is None
     assert console.child.stop(patience=60) == 0
 
