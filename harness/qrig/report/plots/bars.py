@@ -13,6 +13,7 @@ from qrig.report.wording import Unit, listed
 
 _MOST_SPREAD = 6  # of the longest bar of a panel over its shortest
 _ROOM_FOR_A_FIGURE = 0.07  # of the longest bar
+_ROOM_FOR_A_LETTER = 0.02
 
 
 class Palette(NamedTuple):
@@ -60,6 +61,7 @@ class StepBars:
         scale, palette = unit.scale, self.palette
         narrowing = canvas.Sheet().inches / canvas.sheet().inches
         longest = max(max(bar.whole, sum(bar.steps.values())) for bar in bars) or scale
+        labels = [listed(unit.number(bar.whole, 3), bar.remark) for bar in bars]
         for row, bar in enumerate(bars):
             start = 0.0
             for step, size in bar.steps.items():
@@ -71,10 +73,9 @@ class StepBars:
                     axes.text(middle, row, text, color=ink, ha="center", va="center", size=7)
                 start += size
             end = (max(start, bar.whole) + 0.01 * longest) / scale
-            axes.text(
-                end, row, listed(unit.number(bar.whole, 3), bar.remark), va="center", weight="bold"
-            )
-        axes.set_xlim(0, (1 + (0.3 if bars[0].remark else 0.1) * narrowing**1.8) * longest / scale)
+            axes.text(end, row, labels[row], va="center", weight="bold")
+        room = max(0.1, _ROOM_FOR_A_LETTER * max(map(len, labels)))
+        axes.set_xlim(0, (1 + room * narrowing**1.8) * longest / scale)
         canvas.label_rows(axes, [bar.name for bar in bars], f"Mean, {unit.name}")
 
     def halves(self) -> list["StepBars"]:
